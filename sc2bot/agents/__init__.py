@@ -1,0 +1,1 @@
+"""Internal. Learning agents and baselines. Importing this package does not load TensorFlow."""

@@ -1,0 +1,1 @@
+"""Internal. The seam below the environments, and its two implementations."""

@@ -1,0 +1,73 @@
+"""The seam: pysc2 function calls go in, and what pysc2 would show comes out."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+import numpy as np
+
+from sc2bot.interface import Snapshot, View
+
+
+class Ending(IntEnum):
+    NONE = 0
+    TIME_UP = 1  # the map's timer or the step limit: a truncation
+    FINISHED = 2  # the army is lost, or the map ended the game for another reason: a termination
+    BROKEN = 3  # the game crashed or hung: this step and its episode count for nothing
+
+
+@dataclass(frozen=True)
+class GameSpec:
+    """Which game to play, and how to show it."""
+
+    map: str  # a minigame's name, or the path of a map file
+    view: View
+    num_games: int = 1
+    step_mul: int = 8
+    game_steps_per_episode: int = 0  # loops; 0 leaves it to the map
+
+
+@dataclass
+class Frames:
+    """What N games show. The arrays belong to the backend and are overwritten by its next call."""
+
+    screen: np.ndarray  # int16 [N, len(view.screen_layers), H, W], pysc2's values
+    minimap: np.ndarray  # int16 [N, len(view.minimap_layers), H, W]
+    available: np.ndarray  # bool [N, NUM_FUNCTIONS]
+    player: np.ndarray  # int32 [N, 11]
+    score: np.ndarray  # int32 [N], score_cumulative[0]
+    reward: np.ndarray  # float32 [N], as pysc2 gives it: 0 after a reset and on an episode's first step
+    loop: np.ndarray  # int32 [N]
+    ending: np.ndarray  # int8 [N], an Ending
+
+
+class Backend(ABC):
+    """N games of one map, stepped together. A game that has ended must be reset before the next step."""
+
+    spec: GameSpec
+    game: Literal["engine", "blizzard"]
+    build: str
+
+    @abstractmethod
+    def reset(self, games: np.ndarray, seeds: np.ndarray | None = None) -> Frames:
+        """Start a new episode in each of `games` (indices). The other games' rows stay as they are.
+
+        `seeds` (one a game, 0 <= seed < 2**32) starts a game's random stream anew, as pysc2's
+        `random_seed` does. Without them the stream goes on. A game's first reset must have a seed.
+        """
+
+    @abstractmethod
+    def step(self, calls: np.ndarray) -> Frames:
+        """Make one call (CALL [N]) in each game, then run step_mul loops. Unavailable calls do nothing."""
+
+    @abstractmethod
+    def spectate(self, game: int) -> Snapshot:
+        """The present moment of one game, for a recording."""
+
+    def game_replay(self, game: int) -> bytes | None:
+        """The game's own .SC2Replay so far, where it makes one."""
+        return None
+
+    @abstractmethod
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Internal. One file a command. Only this package reads flags."""

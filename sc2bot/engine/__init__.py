@@ -1,0 +1,1 @@
+"""Internal. Rules and state of the minigames, compiled with Numba."""

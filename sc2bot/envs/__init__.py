@@ -1,0 +1,1 @@
+"""Internal. Screen tensors, the combined action space, and tasks."""

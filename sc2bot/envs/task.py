@@ -1,0 +1,78 @@
+"""A batch of minigames or Gymnasium environments, as agents and the training loop see it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sc2bot.interface import Snapshot
+
+if TYPE_CHECKING:
+    from sc2bot.envs.actions import ActionCodec
+
+# Batched arrays, fresh on every step. A task has those of these keys that its TaskSpec lists:
+#   "screen"     uint8 [N, H, W, C], 0..255; the planes of a minigame, or a Gymnasium task's image
+#   "minimap"    uint8 [N, H, W, C], 0..255
+#   "vector"     float32 [N, D]; player counters scaled to about 0..1, or a Gymnasium task's vector
+#   "available"  bool [N, codec.num_slots], whenever actions are discrete
+Observation = dict[str, np.ndarray]
+
+
+class ArraySpec(NamedTuple):
+    shape: tuple[int, ...]  # without the batch axis
+    dtype: np.dtype
+
+
+@dataclass(frozen=True)
+class TaskSpec:
+    observations: dict[str, ArraySpec]
+    codec: "ActionCodec | None"  # None where actions are continuous
+    action_bounds: tuple[np.ndarray, np.ndarray] | None = None  # low and high, float32 [A]
+    plane_names: tuple[str, ...] = ()  # of one frame of "screen"
+    minimap_plane_names: tuple[str, ...] = ()
+    frames: int = 1  # "screen" holds this many frames along its channels, oldest first
+
+
+class Episode(NamedTuple):
+    env: int
+    score: float  # the game's own, never the shaped reward
+    length: int
+
+
+class Step(NamedTuple):
+    """One step of N environments. Those that end are reset within the same step."""
+
+    observation: Observation  # what to act on next: after an ending, the new episode's first
+    reached: Observation  # what the action led to: after an ending, the old episode's last
+    reward: np.ndarray  # float32 [N], shaped
+    terminated: np.ndarray  # bool [N]
+    truncated: np.ndarray  # bool [N]; bootstrap from `reached`
+    broken: np.ndarray  # bool [N]: the game died. Also truncated; reward and `reached` mean nothing
+    episodes: list[Episode]  # those that ended in this step, but for broken ones
+
+
+class Task(ABC):
+    spec: TaskSpec
+    num_envs: int
+    backend: str  # "builtin", "sc2" or "gymnasium"
+    game: str | None  # "engine" or "blizzard"; None for a Gymnasium task
+    build: str | None
+
+    @abstractmethod
+    def reset(self, seed: int) -> Observation:
+        """Start every environment anew. Environment i is seeded with seed + i, whatever the batch."""
+
+    @abstractmethod
+    def step(self, actions: np.ndarray) -> Step:
+        """`actions` is int [N] in the combined action space, or float32 [N, A], clipped to its bounds."""
+
+    @abstractmethod
+    def spectate(self, env: int, reached: bool = False) -> Snapshot | np.ndarray:
+        """What to draw of the latest `observation`, or of `reached`: a Snapshot, or an RGB image.
+
+        Needs a task opened with `spectated=True`.
+        """
+
+    @abstractmethod
+    def close(self) -> None: ...

@@ -1,0 +1,19 @@
+"""The error for anything that the user can put right."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UserError(ValueError):
+    """Bad input or a faulty installation. Commands print the message alone and exit with status 2."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message about an unknown name: the nearest one, or else the choices."""
+    by_lower_case = {choice.lower(): choice for choice in known}
+    nearest = difflib.get_close_matches(name.lower()[:100], by_lower_case, n=1)
+    if nearest:
+        return f" Did you mean {by_lower_case[nearest[0]]}?"
+    if 0 < len(by_lower_case) <= 15:
+        return f" Choose from: {', '.join(by_lower_case.values())}."
+    return ""

@@ -1,0 +1,1 @@
+"""Internal. Networks built from the layer lists in a config."""

@@ -1,0 +1,1 @@
+"""Internal. Recording, viewing and reading replays."""

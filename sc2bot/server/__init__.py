@@ -1,0 +1,1 @@
+"""Internal. The StarCraft II websocket API over the engine."""

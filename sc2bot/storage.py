@@ -1,0 +1,115 @@
+"""Internal. Atomic writes, and the archive format of checkpoints and recordings.
+
+An archive is a .npz file: a zip of .npy arrays, without pickle, and a `header.json` that names its
+kind and format version.
+"""
+
+import contextlib
+import json
+import math
+import os
+import secrets
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from sc2bot.errors import UserError
+
+PARTIAL_SUFFIX = ".partial"
+MAX_HEADER_BYTES = 16 * 2**20
+MAX_ARRAYS = 10_000
+
+_HEADER = "header.json"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, SyntaxError)
+
+
+class DamagedFileError(UserError):
+    """The file is cut short or corrupt, as opposed to being of a newer version or too large."""
+
+
+@contextlib.contextmanager
+def atomic_write(path: Path) -> Iterator[IO[bytes]]:
+    """A file that replaces `path` only once it is whole and on disk."""
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(partial, path)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def dump_archive(
+    file: IO[bytes], kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(_HEADER, json.dumps({"kind": kind, "format": version, **header}))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
+
+
+def write_archive(
+    path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+) -> None:
+    with atomic_write(path) as file:
+        dump_archive(file, kind, version, header, arrays)
+
+
+def read_archive(
+    path: Path, kind: str, newest_version: int, max_bytes: int, wanted: Callable[[str], bool] | None = None
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """The header and the `wanted` arrays (default: all), if they unpack to at most `max_bytes`."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            header = _read_header(archive, path, kind, newest_version)
+            members = {each.filename.removesuffix(".npy"): each for each in archive.infolist()}
+            members = {k: v for k, v in members.items() if k != _HEADER and (wanted is None or wanted(k))}
+            if len(members) > MAX_ARRAYS or sum(each.file_size for each in members.values()) > max_bytes:
+                raise UserError(f"{path} unpacks to more than the limit of {max_bytes // 2**20} MB.")
+            return header, {name: _read_array(archive, each) for name, each in members.items()}
+    except UserError:
+        raise
+    except (OSError, *_DAMAGE) as error:
+        raise DamagedFileError(f"{path} is damaged or is not a {kind} ({error}).") from None
+
+
+def _read_header(archive: zipfile.ZipFile, path: Path, kind: str, newest_version: int) -> dict[str, Any]:
+    if archive.getinfo(_HEADER).file_size > MAX_HEADER_BYTES:
+        raise ValueError("its header is too large")
+    with archive.open(_HEADER) as member:
+        header = json.loads(member.read(MAX_HEADER_BYTES))
+    if not isinstance(header, dict) or header.get("kind") != kind or type(header.get("format")) is not int:
+        raise ValueError("its header says otherwise")
+    if header["format"] > newest_version:
+        raise UserError(
+            f"{path} is a {kind} of format {header['format']}, from a newer sc2bot; this one reads up to "
+            f"format {newest_version}. Upgrade sc2bot."
+        )
+    return header
+
+
+def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
+    with archive.open(member) as stream:
+        # NumPy allocates whatever the array's header claims, so hold that against the real size first.
+        if np.lib.format.read_magic(stream) != (1, 0):
+            raise ValueError(f"{member.filename} has an unknown layout")
+        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+        if dtype.hasobject or math.prod(shape) * dtype.itemsize != member.file_size - stream.tell():
+            raise ValueError(f"{member.filename} is not a plain array")
+        stream.seek(0)
+        return np.lib.format.read_array(stream, allow_pickle=False)
