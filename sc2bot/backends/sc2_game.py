@@ -1,0 +1,230 @@
+"""One game played through pysc2's SC2Env, in the seam's terms. Only workers import this."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sc2bot.backends.base import Ending
+from sc2bot.backends.sc2_process import Launch
+from sc2bot.compat import enable_pysc2
+from sc2bot.interface import MINIMAP_LAYERS, NUM_FUNCTIONS, OWN, SCREEN_LAYERS, SPECTATED_UNIT, Snapshot
+
+enable_pysc2()
+
+from pysc2 import maps  # noqa: E402
+from pysc2.env import sc2_env  # noqa: E402
+from pysc2.lib import actions, remote_controller  # noqa: E402
+from s2clientprotocol import raw_pb2, sc2api_pb2  # noqa: E402
+
+# Our server's answer to a ping starts its data_version with this. The game's is a hash.
+_ENGINE_MARK = "sc2bot"
+_CARRYING = {271: 1, 273: 2}  # buff id: minerals, gas
+_VISIBLE = 2
+
+
+class _MapFile(maps.lib.Map):
+    """Any one-player map, by its file. Rewards come from the map's score."""
+
+    players = 1
+    score_index = 0
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    @property
+    def name(self) -> str:
+        return self._file.stem
+
+    @property
+    def path(self) -> str:
+        """What a replay calls the map: pysc2's player looks for it there, under Maps."""
+        folders = self._file.parts[:-1]
+        under_maps = folders[::-1].index("Maps") if "Maps" in folders else 0
+        return "/".join(self._file.parts[-1 - under_maps :])
+
+    def data(self, run_config: Any) -> bytes:
+        return self._file.read_bytes()
+
+
+class _Alive:
+    """Tells pysc2 whether the game runs. It would wait a quarter of its timeout for one that exits at once."""
+
+    def __init__(self, process: Any) -> None:
+        self._process = process
+
+    @property
+    def running(self) -> bool:
+        if not self._process.running:
+            raise RuntimeError(f"It exited with status {self._process._proc.returncode}.")
+        return True
+
+
+class _Env(sc2_env.SC2Env):
+    """SC2Env, which can also load its map anew with another seed. The launch is the slow part."""
+
+    def __init__(self, timeout: float, **arguments: Any) -> None:
+        self._timeout = math.ceil(timeout)
+        super().__init__(**arguments)
+
+    def _launch_game(self) -> None:
+        process = self._run_config.start(want_rgb=False, connect=False)
+        self._ports, self._sc2_procs = [], [process]  # type: ignore[var-annotated]
+        self._controllers = [
+            remote_controller.RemoteController(process.host, process.port, _Alive(process), self._timeout)
+        ]
+
+    @property
+    def controller(self) -> Any:
+        return self._controllers[0]
+
+    def reload(self, seed: int) -> Any:
+        self._random_seed = seed
+        self._create_join()
+        self._episode_count = 0  # or `reset` would restart the fresh game
+        return self.reset()
+
+
+class Game:
+    """`reset` and `step` return one row of Frames, as a dict."""
+
+    _env: _Env
+
+    def launch(self, launch: Launch) -> tuple[str, str]:
+        """Starts the game, and returns whose it is and its build."""
+        view = launch.spec.view
+        self._screen_layers = [SCREEN_LAYERS.index(name) for name in view.screen_layers]
+        self._minimap_layers = [MINIMAP_LAYERS.index(name) for name in view.minimap_layers]
+        self._env = _Env(
+            launch.timeout,
+            map_name=_MapFile(launch.map_file),
+            players=[sc2_env.Agent(sc2_env.Race.terran, "sc2bot")],
+            agent_interface_format=sc2_env.AgentInterfaceFormat(
+                feature_dimensions=sc2_env.Dimensions(screen=view.screen_size, minimap=view.minimap_size),
+                use_unit_counts=True,  # the cheapest way to have the game list its units
+                send_observation_proto=True,
+            ),
+            step_mul=launch.spec.step_mul,
+            game_steps_per_episode=launch.spec.game_steps_per_episode,
+            ensure_available_actions=False,
+            version=launch.version,
+        )
+        self._type_names = self._env.static_data().units
+        ping = self._env.controller.ping()
+        if ping.data_version.startswith(_ENGINE_MARK):
+            return "engine", ping.data_version
+        return "blizzard", ping.game_version
+
+    def reset(self, seed: int | None) -> dict[str, Any]:
+        if seed is None:
+            row = self._show(self._env.reset())
+            # The real maps do not bring back a mined-out field, which makes each later episode poorer.
+            if self._count_resources() >= self._resources_when_loaded:
+                return row
+            seed = int(self._reload_seeds.integers(2**32))
+        self._reload_seeds: np.random.Generator = np.random.default_rng(seed)
+        row = self._show(self._env.reload(seed))
+        self._resources_when_loaded: int = self._count_resources()
+        return row
+
+    def step(self, call: dict[str, int]) -> dict[str, Any]:
+        # Not even selected units have commands in the real game's first observation.
+        function = actions.FUNCTIONS[call["function"] if call["function"] in self._available else 0]
+        arguments = [_argument(kind.name, call) for kind in function.args]
+        return self._show(self._env.step([actions.FunctionCall(function.id, arguments)]))
+
+    def spectate(self) -> Snapshot:
+        observation = self._response.observation
+        camera = observation.raw_data.player.camera
+        area = self._env.game_info[0].start_raw.playable_area
+        units = [_spectated(unit) for unit in observation.raw_data.units]
+        types = {unit.unit_type for unit in observation.raw_data.units}
+        return Snapshot(
+            loop=observation.game_loop,
+            score=observation.score.score,
+            camera=(camera.x, camera.y),
+            playable=(area.p0.x, area.p0.y, area.p1.x, area.p1.y),
+            player=np.array(self._observation["player"], np.int32),
+            units=np.array(units, SPECTATED_UNIT),
+            type_names={each: self._type_names.get(each, f"Unit{each}") for each in types},
+            visibility=self._visibility(),
+        )
+
+    def replay(self) -> bytes:
+        return self._env.controller.save_replay()
+
+    def close(self) -> None:
+        if hasattr(self, "_env"):
+            self._env.close()
+
+    def _show(self, time_steps: Any) -> dict[str, Any]:
+        (time_step,) = time_steps
+        self._observation = observation = time_step.observation
+        self._response = observation["_response_observation"]()
+        self._available = set(observation["available_actions"].tolist())
+        available = np.zeros(NUM_FUNCTIONS, bool)
+        available[observation["available_actions"]] = True
+        return {
+            "screen": np.asarray(observation["feature_screen"])[self._screen_layers].astype(np.int16),
+            "minimap": np.asarray(observation["feature_minimap"])[self._minimap_layers].astype(np.int16),
+            "available": available,
+            "player": np.asarray(observation["player"]),
+            "score": self._response.observation.score.score,
+            "reward": float(time_step.reward),
+            "loop": self._response.observation.game_loop,
+            "ending": int(self._ending() if time_step.last() else Ending.NONE),
+        }
+
+    def _ending(self) -> Ending:
+        """The discount cannot tell: it is 0 on a time-out too, which the game reports as a victory."""
+        me = self._response.observation.player_common.player_id
+        results = [each.result for each in self._response.player_result if each.player_id == me]
+        has_units = any(unit.alliance == OWN for unit in self._response.observation.raw_data.units)
+        if not results or (results == [sc2api_pb2.Victory] and has_units):
+            return Ending.TIME_UP
+        return Ending.FINISHED
+
+    def _count_resources(self) -> int:
+        return sum(unit.mineral_contents > 0 for unit in self._response.observation.raw_data.units)
+
+    def _visibility(self) -> np.ndarray | None:
+        """From the minimap, whose rows run the same way in every version of the game."""
+        start = self._env.game_info[0].start_raw
+        minimap = np.asarray(self._observation["feature_minimap"])[MINIMAP_LAYERS.index("visibility_map")]
+        side = max(start.map_size.x, start.map_size.y)
+        rows = (np.arange(start.map_size.y)[::-1] + 0.5) * minimap.shape[0] / side
+        columns = (np.arange(start.map_size.x) + 0.5) * minimap.shape[1] / side
+        cells = minimap[np.ix_(rows.astype(int), columns.astype(int))].astype(np.uint8)
+        area = start.playable_area
+        return None if (cells[area.p0.y : area.p1.y, area.p0.x : area.p1.x] == _VISIBLE).all() else cells
+
+
+def _argument(kind: str, call: dict[str, int]) -> list[int]:
+    if kind in ("screen", "minimap"):
+        return [call["x"], call["y"]]
+    if kind == "screen2":
+        return [call["x2"], call["y2"]]
+    return [call["index"] if kind.endswith("_id") else call["mode"]]
+
+
+def _spectated(unit: Any) -> tuple[Any, ...]:
+    values = {
+        "tag": unit.tag,
+        "unit_type": unit.unit_type,
+        "alliance": OWN if unit.alliance == raw_pb2.Ally else unit.alliance,
+        "x": unit.pos.x,
+        "y": unit.pos.y,
+        "radius": unit.radius,
+        "facing": unit.facing,
+        "health": unit.health,
+        "health_max": unit.health_max,
+        "build_progress": unit.build_progress,
+        "selected": unit.is_selected,
+        "visible": unit.display_type == raw_pb2.Visible,
+        "target_tag": unit.engaged_target_tag,
+        "weapon_cooldown": unit.weapon_cooldown,
+        "contents": unit.mineral_contents + unit.vespene_contents,
+        "carrying": max((_CARRYING.get(buff, 0) for buff in unit.buff_ids), default=0),
+    }
+    return tuple(values[name] for name in SPECTATED_UNIT.names or ())

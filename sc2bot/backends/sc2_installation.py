@@ -1,0 +1,111 @@
+"""Finds the installed game and its maps, where pysc2 looks for them, and says what is missing."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from sc2bot.compat import enable_pysc2
+from sc2bot.errors import UserError, suggest
+from sc2bot.interface import MINIGAMES
+
+GAME_DOWNLOAD = "https://github.com/Blizzard/s2client-proto#downloads"
+MAPS_DOWNLOAD = "https://github.com/google-deepmind/pysc2#get-the-maps"
+
+_FIRST_VERSION_WITH_API = "3.16.1"
+
+
+@dataclass(frozen=True)
+class Installation:
+    root: Path
+    executable_name: str
+
+    def builds(self) -> list[int]:
+        """The installed builds, oldest first."""
+        builds = []
+        for folder in (self.root / "Versions").glob("Base*"):
+            if not re.fullmatch(r"Base[0-9]+", folder.name):
+                raise UserError(
+                    f"pysc2 takes {folder} for a build of the game, and fails. Move it elsewhere."
+                )
+            builds.append(int(folder.name.removeprefix("Base")))
+        return sorted(builds)
+
+    def executable(self, version: str | None = None) -> Path:
+        """What pysc2 will start for `version`, such as "4.10.0". The default is the newest installed."""
+        known, builds = _known_builds(), self.builds()
+        if version in (None, "latest"):
+            if not builds:
+                raise UserError(
+                    f"The game has no build: expected {self.root / 'Versions' / 'BaseNNNNN'}. "
+                    f"SC2PATH must name the folder that holds Versions and Maps. Downloads: {GAME_DOWNLOAD}"
+                )
+            build = builds[-1]
+        else:
+            assert version is not None
+            name = f"{version}.0" if version.count(".") == 1 else version
+            installed = [each for each in known if known[each] in builds]
+            if name not in known:
+                raise UserError(
+                    f"pysc2 does not know the game version '{version}'.{suggest(name, installed)}"
+                )
+            build = known[name]
+        path = self.root / "Versions" / f"Base{build:05d}" / self.executable_name
+        if build < known[_FIRST_VERSION_WITH_API]:
+            raise UserError(
+                f"{path} is older than {_FIRST_VERSION_WITH_API}, the first version with the API."
+            )
+        if not path.is_file():
+            what = f"Version {version} of the game" if version else "The game's executable"
+            raise UserError(f"{what} is not installed: expected {path}. Downloads: {GAME_DOWNLOAD}")
+        if not os.access(path, os.X_OK):
+            raise UserError(f"{path} is not executable. Give it the permission with chmod +x.")
+        return path
+
+    def find_map(self, name: str) -> Path:
+        """A map by its path, by its path under Maps, or by its name anywhere under Maps."""
+        maps = self.root / "Maps"
+        if name in MINIGAMES:
+            expected = maps / "mini_games" / f"{name}.SC2Map"
+            for path in (expected, expected.with_name(f"(1){expected.name}")):
+                if path.is_file():
+                    return path
+            raise UserError(
+                f"The map {name} is not installed: expected {expected}. "
+                f"Unzip mini_games.zip into {maps}. Download: {MAPS_DOWNLOAD}"
+            )
+        file_name = name if name.lower().endswith(".sc2map") else f"{name}.SC2Map"
+        for path in (Path(name).expanduser(), maps / file_name):
+            if os.path.isfile(path):
+                return path.absolute()
+        installed = sorted(path for path in maps.rglob("*") if path.suffix.lower() == ".sc2map")
+        for path in installed:
+            if path.name.lower() == file_name.lower():
+                return path
+        hint = suggest(Path(file_name).stem, (path.stem for path in installed))
+        raise UserError(f"There is no map {file_name} here or under {maps}.{hint}")
+
+
+def find_installation() -> Installation:
+    enable_pysc2()
+    from pysc2 import run_configs
+
+    # pysc2 does not look into the folder when it is given every field of a version.
+    config = run_configs.get(run_configs.lib.Version("any", 99999, "any", "any"))
+    root = Path(config.data_dir).absolute()
+    if not os.path.isdir(root):
+        origin = (
+            "SC2PATH names" if os.environ.get("SC2PATH") else "SC2PATH is not set, and pysc2's default is"
+        )
+        raise UserError(
+            f"StarCraft II is not installed: {origin} {root}, which is not a folder. Install the game there "
+            f"({GAME_DOWNLOAD}), or set SC2PATH to its folder. To play without the game, use --backend=builtin."
+        )
+    return Installation(root, config._exec_name)
+
+
+def _known_builds() -> dict[str, int]:
+    enable_pysc2()
+    from pysc2.run_configs.lib import VERSIONS
+
+    return {name: version.build_version for name, version in VERSIONS.items()}
