@@ -49,7 +49,7 @@ class _MapFile(maps.lib.Map):
 
 
 class _Alive:
-    """Tells pysc2 whether the game runs. It would wait a quarter of its timeout for one that exits at once."""
+    """Tells pysc2 that the game runs, or raises: pysc2 would wait minutes for one that exits at once."""
 
     def __init__(self, process: Any) -> None:
         self._process = process

@@ -99,7 +99,7 @@ def find_installation() -> Installation:
         )
         raise UserError(
             f"StarCraft II is not installed: {origin} {root}, which is not a folder. Install the game there "
-            f"({GAME_DOWNLOAD}), or set SC2PATH to its folder. To play without the game, use --backend=builtin."
+            f"({GAME_DOWNLOAD}), or set SC2PATH to its folder. --backend=builtin needs no game."
         )
     return Installation(root, config._exec_name)
 

@@ -1,0 +1,58 @@
+"""Shows a real .SC2Replay in pysc2's own player, which needs the very build that recorded it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from sc2bot.backends.sc2_installation import find_installation
+from sc2bot.children import module_command
+from sc2bot.compat import enable_pysc2
+from sc2bot.errors import UserError
+
+
+def play_replay(path: Path) -> int:
+    """Returns the player's exit status, once its window is closed or the replay has ended."""
+    installation = find_installation()
+    if path.suffix.lower() != ".sc2replay":
+        raise UserError(f"pysc2's player opens only files named *.SC2Replay. Rename {path}.")
+    version = _recorded_version(path)
+    try:
+        installation.executable(version)
+    except UserError as error:
+        raise UserError(f"{path} plays only in the version that recorded it, {version}. {error}") from None
+    # In a child, because the player defines global flags and owns a window.
+    return subprocess.call([*module_command(__name__), f"--replay={path.absolute()}", "--nosave_replay"])
+
+
+def _recorded_version(path: Path) -> str:
+    enable_pysc2()
+    from pysc2.lib import replay
+
+    try:
+        return replay.get_replay_version(path.read_bytes()).game_version
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    except Exception:  # the archive reader raises whatever the damage happens to cause
+        raise UserError(f"{path} is damaged or is not a replay of the real game.") from None
+
+
+def _run_player() -> None:
+    enable_pysc2()
+    from pysc2.bin import play
+    from pysc2.lib import protocol, remote_controller
+
+    try:
+        play.entry_point()
+    except (
+        remote_controller.ConnectError,
+        remote_controller.RequestError,
+        protocol.ConnectionError,
+        protocol.ProtocolError,
+        ValueError,  # the replay's map is not installed
+    ) as error:
+        print(f"sc2bot: The game could not play the replay. {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    _run_player()
