@@ -1,0 +1,150 @@
+"""The colours and shapes of the field. The page and the videos both draw from this one table."""
+
+import math
+from typing import NamedTuple
+
+from sc2bot.interface import ENEMY, NEUTRAL, OWN
+
+Outline = list[tuple[float, float]]
+
+COLOURS = {
+    "backdrop": "#0b0f15",
+    "ground": "#1a222d",
+    "grid": "#222c39",
+    "edge": "#3c4a5c",
+    "text": "#e8edf4",
+    "ink": "#090c11",
+    "selection": "#5dfc8d",
+    "click": "#ffffff",
+    "explored": "#ff7ad9",
+    "camera": "#c9d4e3",
+    "healthy": "#4ade80",
+    "hurt": "#facc15",
+    "dying": "#f8574f",
+    "progress": "#7dd3fc",
+    "mineral": "#52dcf5",
+    "gas": "#58e07c",
+    "own_shot": "#ffe9a3",
+    "enemy_shot": "#b6f24a",
+}
+
+# A shape's "dark", "body" and "light" stand for these.
+TEAMS = {
+    OWN: {"dark": "#1c4a94", "body": "#3f8cff", "light": "#d3e6ff"},
+    NEUTRAL: {"dark": "#59616c", "body": "#9aa4b1", "light": "#e2e7ee"},
+    ENEMY: {"dark": "#8a1f24", "body": "#f24c48", "light": "#ffd0c2"},
+}
+
+# From the lowest value to the highest: red, green, blue and opacity. Low values leave the field clear.
+HEAT = [
+    (40, 20, 90, 0),
+    (72, 24, 122, 70),
+    (128, 36, 128, 110),
+    (200, 66, 98, 150),
+    (246, 140, 50, 190),
+    (252, 240, 150, 230),
+]
+
+
+class Look(NamedTuple):
+    """Polygons in units of the radius, facing right, each with its colour."""
+
+    shapes: list[tuple[str, Outline]]
+    layer: int = 2  # 0 lies on the ground, 1 stands still, 2 walks and turns
+    caption: str = ""
+    mortal: bool = True  # has a health bar, and a death worth marking
+
+
+def _disc(radius: float, x: float = 0, y: float = 0, squash: float = 1, corners: int = 24) -> Outline:
+    angles = (math.tau * corner / corners for corner in range(corners))
+    return [(round(x + radius * math.cos(a), 3), round(y + squash * radius * math.sin(a), 3)) for a in angles]
+
+
+def _box(x0: float, y0: float, x1: float, y1: float, cut: float = 0) -> Outline:
+    bottom = [(x0, y0 + cut), (x0 + cut, y0), (x1 - cut, y0), (x1, y0 + cut)]
+    return [*bottom, (x1, y1 - cut), (x1 - cut, y1), (x0 + cut, y1), (x0, y1 - cut)]
+
+
+def _plate(half: float, cut: float) -> Outline:
+    return _box(-half, -half, half, half, cut)
+
+
+def _mirrored(half: Outline) -> Outline:
+    return half + [(x, -y) for x, y in reversed(half)]
+
+
+def _crystal(x: float, y: float, width: float, height: float) -> list[tuple[str, Outline]]:
+    top, bottom = (x, y + height), (x, y - height)
+    return [
+        ("#1f9fc9", [top, (x + width, y), bottom, (x - width, y)]),
+        ("#8ceeff", [top, bottom, (x - width, y)]),
+    ]
+
+
+def _building(half: float, cut: float, *details: tuple[str, Outline]) -> list[tuple[str, Outline]]:
+    return [("body", _plate(half, cut)), ("dark", _plate(half - 0.09, cut * 0.88)), *details]
+
+
+_DEPOT = Look(_building(0.76, 0.22), 1, "Depot")
+_MINERALS = Look(
+    [*_crystal(-0.52, -0.03, 0.33, 0.4), *_crystal(0.52, -0.03, 0.33, 0.4), *_crystal(0, 0.03, 0.36, 0.52)],
+    layer=1,
+    mortal=False,
+)
+
+UNKNOWN = Look([("body", _disc(1)), ("light", [(0.9, 0), (0.1, 0.4), (0.1, -0.4)])])
+LOOKS = {
+    "Marine": Look(
+        [("light", _box(0.2, -0.55, 1.65, -0.2)), ("body", _disc(1)), ("light", _disc(0.42, 0.18))]
+    ),
+    "SCV": Look(
+        [
+            ("#f5c451", _mirrored([(0.3, 0.8), (1.35, 0.7), (1.35, 0.35), (0.3, 0.3)])),
+            ("body", _plate(0.85, 0.25)),
+            ("#f5c451", _plate(0.33, 0.08)),
+        ]
+    ),
+    "Zergling": Look(
+        [
+            ("body", _mirrored([(1.45, 0), (0.3, 0.65), (-0.95, 1.1), (-0.5, 0.3), (-1.2, 0)])),
+            ("light", _disc(0.28, 0.45)),
+        ]
+    ),
+    "Baneling": Look([("body", _disc(1.05)), ("#b6f24a", _disc(0.68, -0.18))]),
+    "Roach": Look(
+        [
+            (
+                "light",
+                _mirrored([(0.4, 0), (0.9, 0.25), (1.5, 0.3), (0.8, 0.7), (-0.1, 1.2), (-1, 1), (-0.5, 0)]),
+            ),
+            ("body", _disc(1.12, squash=0.85)),
+            ("dark", _disc(0.62, -0.25, squash=0.75, corners=6)),
+        ]
+    ),
+    "CommandCenter": Look(
+        _building(0.89, 0.5, ("body", _disc(0.6)), ("dark", _disc(0.55))), 1, "Command\nCenter"
+    ),
+    "SupplyDepot": _DEPOT,
+    "SupplyDepotLowered": _DEPOT._replace(layer=0),
+    "Barracks": Look(_building(0.8, 0.2, ("body", _box(-0.3, -0.75, 0.3, -0.45))), 1, "Barracks"),
+    "Refinery": Look(_building(0.86, 0.4, ("#27794a", _disc(0.62))), 1, "Refinery"),
+    "MineralField": _MINERALS,
+    "MineralField750": _MINERALS,
+    "VespeneGeyser": Look(
+        [("#46505b", _disc(0.95, corners=7)), ("#27794a", _disc(0.58)), (COLOURS["gas"], _disc(0.3))],
+        layer=1,
+        mortal=False,
+    ),
+    "NaturalMinerals": Look(_crystal(0, 0, 0.62, 0.95), layer=0, mortal=False),
+    # The inner disc is the ground that scores.
+    "Beacon_Terran": Look(
+        [
+            ("#3ddc84", _disc(1, corners=48)),
+            ("#17402f", _disc(0.92, corners=48)),
+            ("#279c60", _disc(0.667, corners=48)),
+        ],
+        layer=0,
+        caption="Beacon",
+        mortal=False,
+    ),
+}
