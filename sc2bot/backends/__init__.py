@@ -1,1 +1,21 @@
-"""Internal. The seam below the environments, and its two implementations."""
+"""Internal. The games that can be played: our engine, or the real game through pysc2."""
+
+from typing import Literal
+
+from sc2bot.backends.base import Backend, GameSpec
+
+
+def open_backend(
+    name: Literal["builtin", "sc2"],
+    spec: GameSpec,
+    game_timeout: float = 120.0,
+    game_version: str | None = None,
+) -> Backend:
+    """Each backend is imported only when asked for: one brings Numba and the other pysc2."""
+    if name == "sc2":
+        from sc2bot.backends.sc2 import Sc2Backend
+
+        return Sc2Backend(spec, game_timeout, game_version)
+    from sc2bot.backends.builtin import BuiltinBackend
+
+    return BuiltinBackend(spec)

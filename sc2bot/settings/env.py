@@ -1,0 +1,181 @@
+"""Which game is played, what the agent sees of it, what it can do, and how it is rewarded."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from sc2bot.backends.functions import parse_function
+from sc2bot.errors import suggest
+from sc2bot.interface import CAMERA_WIDTH
+from sc2bot.settings.base import Settings
+from sc2bot.settings.features import COUNTER_SCALES, MINIMAP_PLANES, SCREEN_PLANES
+
+MIN_RESOLUTION, MAX_RESOLUTION = 8, 256
+MAX_PLANES = 32
+MAX_FUNCTIONS = 128
+
+
+def _size(resolution: Any) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{1,9})(?:[xX]([0-9]{1,9}))?", str(resolution))
+    size = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+    if min(size) < MIN_RESOLUTION or max(size) > MAX_RESOLUTION:
+        raise ValueError(
+            f"expected N or WIDTHxHEIGHT, from {MIN_RESOLUTION} to {MAX_RESOLUTION} pixels a side; "
+            f"got {resolution!r:.60}"
+        )
+    return size
+
+
+def _resolution(value: Any) -> int | str:
+    is_pair = isinstance(value, list | tuple) and len(value) == 2
+    width, height = _size("{}x{}".format(*value) if is_pair else value)
+    return width if width == height else f"{width}x{height}"
+
+
+def _items(value: Any) -> Any:
+    """A list may also be typed as one line with commas, as on a command line."""
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    return value
+
+
+def _names(value: Any) -> Any:
+    items = _items(() if value is None else [value] if isinstance(value, int) else value)
+    if not isinstance(items, list | tuple):
+        raise ValueError(f"expected a list of names; got {value!r:.60}")
+    return [str(item) if isinstance(item, int) else item for item in items]
+
+
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
+    names = tuple(names)
+    for position, name in enumerate(names):
+        if name in names[:position]:
+            raise ValueError(f"'{name}' is listed twice")
+    return names
+
+
+def _known(name: str, known: Iterable[str], what: str) -> str:
+    if name.lower() not in known:
+        raise ValueError(f"there is no {what} '{name}'.{suggest(name, known)}")
+    return name.lower()
+
+
+Resolution = Annotated[int | str, BeforeValidator(_resolution)]
+Names = Annotated[tuple[Annotated[str, Field(max_length=80)], ...], BeforeValidator(_names)]
+Edge = Annotated[float, Field(ge=0, le=CAMERA_WIDTH * MAX_RESOLUTION / MIN_RESOLUTION)]
+Cost = Annotated[float, Field(ge=0, le=1000)]
+
+
+class EnvSettings(Settings):
+    """The game"""
+
+    backend: Literal["builtin", "sc2"] = "builtin"
+    """builtin is our own engine; sc2 is the installed game, through pysc2."""
+    step_mul: int = Field(8, ge=1, le=1000)
+    """Game loops in one agent step. A game second has 16."""
+    game_steps_per_episode: int = Field(0, ge=0, le=524_000)
+    """Cut an episode off after this many game loops (steps, on a Gymnasium task). 0 leaves it to the map."""
+    screen_resolution: Resolution = 64
+    """The screen in pixels: N, or WIDTHxHEIGHT."""
+    screen_window: Annotated[tuple[Edge, Edge, Edge, Edge] | None, BeforeValidator(_items)] = None
+    """See and click only this part of the screen: left, top, right, bottom, in 24ths of its width."""
+    screen_layers: Names = Field(("own", "enemy", "neutral", "selected", "health"), max_length=MAX_PLANES)
+    """Planes of the screen: own, enemy, neutral, selected, health, a unit type such as Marine, and more."""
+    frames: int = Field(1, ge=1, le=16)
+    """How many of the latest screens make one observation."""
+    minimap_resolution: Resolution = 64
+    """The minimap in pixels: N, or WIDTHxHEIGHT."""
+    minimap_layers: Names = Field((), max_length=MAX_PLANES)
+    """Planes of the minimap: own, enemy, neutral, selected, visibility, camera, and more."""
+    counters: Names = Field((), max_length=MAX_PLANES)
+    """Figures shown beside the screen: minerals, food_left, idle_worker_count, game_loop, and more."""
+    functions: Names = Field(
+        ("no_op", "select_army", "select_point", "Attack_screen", "Move_screen"), max_length=MAX_FUNCTIONS
+    )
+    """The pysc2 functions that the agent may call, each with any fixed arguments: select_unit select 0."""
+    reward_scaling: float = Field(1.0, gt=0, le=1000)
+    """Multiplies the game's reward, before any cost is taken off. Reported scores stay the game's own."""
+    action_cost: Cost = 0.0
+    """Taken off the reward for each available action other than no_op."""
+    time_cost: Cost = 0.0
+    """Taken off the reward at every step."""
+    invalid_cost: Cost = 0.0
+    """Taken off the reward for an unavailable action, which is played as no_op."""
+    game_timeout: float = Field(120.0, gt=0, le=86_400)
+    """With the sc2 backend: seconds to wait for an answer before the game is started again."""
+    game_version: str | None = None
+    """With the sc2 backend: the version to start, such as 4.10.0, in place of the newest installed."""
+
+    @property
+    def screen_size(self) -> tuple[int, int]:
+        """Width and height."""
+        return _size(self.screen_resolution)
+
+    @property
+    def minimap_size(self) -> tuple[int, int]:
+        return _size(self.minimap_resolution)
+
+    @property
+    def window_pixels(self) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom (the last two excluded), rounded outward and kept on the screen."""
+        width, height = self.screen_size
+        if self.screen_window is None:
+            return 0, 0, width, height
+        left, top, right, bottom = (round(edge * width / CAMERA_WIDTH, 6) for edge in self.screen_window)
+        return (
+            math.floor(left),
+            math.floor(top),
+            min(math.ceil(right), width),
+            min(math.ceil(bottom), height),
+        )
+
+    @field_validator("screen_layers")
+    @classmethod
+    def _check_screen_layers(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not names:
+            raise ValueError("name at least one plane")
+        # Unit types start with a capital or are ids. Only the map knows which of them exist.
+        return _distinct(
+            _known(name, SCREEN_PLANES, "plane")
+            if name[:1].islower() or name.lower() in SCREEN_PLANES
+            else name
+            for name in names
+        )
+
+    @field_validator("minimap_layers")
+    @classmethod
+    def _check_minimap_layers(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return _distinct(_known(name, MINIMAP_PLANES, "minimap plane") for name in names)
+
+    @field_validator("counters")
+    @classmethod
+    def _check_counters(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return _distinct(_known(name, COUNTER_SCALES, "counter") for name in names)
+
+    @field_validator("functions")
+    @classmethod
+    def _check_functions(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not names:
+            raise ValueError("name at least one function")
+        return _distinct(parse_function(name).name for name in names)
+
+    @field_validator("game_version", mode="before")
+    @classmethod
+    def _check_game_version(cls, version: Any) -> Any:
+        # Read as a number, 4.10 has already become 4.1.
+        if version is not None and not (isinstance(version, str) and re.fullmatch(r"[\w.]{1,20}", version)):
+            raise ValueError(f"expected all three numbers, such as 4.10.0; got {version!r:.60}")
+        return version
+
+    @model_validator(mode="after")
+    def _check_window(self) -> Self:
+        left, top, right, bottom = self.window_pixels
+        if right <= left or bottom <= top:
+            raise ValueError(
+                f"screen_window {list(self.screen_window or ())} holds no pixel of the screen. "
+                f"Its edges are left, top, right and bottom, and the screen is {CAMERA_WIDTH} wide"
+            )
+        return self
