@@ -9,48 +9,53 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from sc2bot.interface import CAMERA_WIDTH, LOOPS_PER_SECOND, OWN, PLAYER_COUNTERS, Snapshot
-from sc2bot.replays.looks import COLOURS, HEAT, LOOKS, TEAMS, UNKNOWN, Look
+from sc2bot.replays.looks import (
+    COLOURS,
+    FOG,
+    HEAT,
+    LARGE_RADIUS,
+    LOOKS,
+    MARGIN,
+    TEAMS,
+    UNKNOWN,
+    WALKS,
+    Bounds,
+    Look,
+)
 from sc2bot.replays.recording import Area, Command, Point
 
-Bounds = tuple[float, float, float, float]  # x0, y0, x1, y1
-
 WIDTH = 640
-MARGIN = 1.0
 
 _OVERSAMPLING = 2  # Pillow does not smooth edges
-_FOG_OPACITY = np.array([190, 110, *[0] * 254], np.uint8)
-_HEAT_RGBA = np.stack(
-    [np.interp(np.arange(256), np.linspace(0, 255, len(HEAT)), channel) for channel in np.transpose(HEAT)],
-    axis=1,
-).astype(np.uint8)
 
 
 class HeatMap(NamedTuple):
     levels: np.ndarray  # uint8 [rows, columns]
     area: Area
-
-
-def bounds_around(playable: Bounds) -> Bounds:
-    x0, y0, x1, y1 = playable
-    return x0 - MARGIN, y0 - MARGIN, x1 + MARGIN, y1 + MARGIN
+    value_kind: str
 
 
 def draw_snapshot(
     snapshot: Snapshot,
     width: int = WIDTH,
     *,
+    bounds: Bounds | None = None,
     commands: Sequence[Command] = (),
     explored: bool = False,
     heat: HeatMap | None = None,
     title: str = "",
 ) -> np.ndarray:
-    """uint8 [height, width, 3]. The height is even, and depends only on the width and the playable area."""
-    painter = _Painter(snapshot, width * _OVERSAMPLING)
+    """uint8 [height, width, 3]. `bounds` is the part of the world to show: by default, the playable area."""
+    x0, y0, x1, y1 = snapshot.playable
+    bounds = bounds or (x0 - MARGIN, y0 - MARGIN, x1 + MARGIN, y1 + MARGIN)
+    painter = _Painter(snapshot, width * _OVERSAMPLING, bounds)
     painter.ground()
     painter.fog()
+    painter.units(large=True)
     if heat is not None:
         painter.heat(heat)
-    painter.units()
+    painter.units(large=False)
+    painter.labels()
     painter.shots()
     painter.camera()
     for command in commands:
@@ -95,9 +100,15 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 class _Painter:
-    def __init__(self, snapshot: Snapshot, width: int) -> None:
+    def __init__(self, snapshot: Snapshot, width: int, bounds: Bounds) -> None:
         self._snapshot = snapshot
-        self._bounds = x0, y0, x1, y1 = bounds_around(snapshot.playable)
+        names = snapshot.type_names
+        self._units = [
+            (LOOKS.get(names.get(int(unit["unit_type"]), ""), UNKNOWN), unit) for unit in snapshot.units
+        ]
+        # What an own building stands on, such as a geyser, is drawn before it.
+        self._units.sort(key=lambda each: (each[0].layer, each[1]["alliance"] == OWN))
+        self._bounds = x0, y0, x1, y1 = bounds
         self._scale = width / max(x1 - x0, y1 - y0)
         self._left = (x0 + x1 - width / self._scale) / 2
         self._line = max(1, round(width / 500))
@@ -116,28 +127,30 @@ class _Painter:
     def fog(self) -> None:
         if (visibility := self._snapshot.visibility) is not None:
             rows, columns = visibility.shape
-            shade = Image.fromarray(_FOG_OPACITY[visibility[::-1]])
-            self.image.paste(COLOURS["backdrop"], mask=self._laid(shade, (0, rows), columns, rows))
+            shade = Image.fromarray(np.array(FOG, np.uint8)[np.minimum(visibility[::-1], len(FOG) - 1)])
+            left, top, right, bottom = map(round, self._box(*self._snapshot.playable))
+            layer = self._laid(shade, (0, rows), columns, rows).crop((left, top, right, bottom))
+            self.image.paste(layer, (left, top), layer)
+            self._draw.rectangle((left, top, right, bottom), None, COLOURS["edge"], self._line)
 
     def heat(self, heat: HeatMap) -> None:
-        corner = heat.area.corner(self._snapshot.camera)
-        layer = self._laid(
-            Image.fromarray(_HEAT_RGBA[heat.levels]), corner, heat.area.width, heat.area.height
-        )
+        cells, area = Image.fromarray(HEAT[heat.value_kind][heat.levels]), heat.area
+        layer = self._laid(cells, area.corner(self._snapshot.camera), area.width, area.height)
         self.image.paste(layer, mask=layer)
 
-    def units(self) -> None:
-        names = self._snapshot.type_names
-        units = [
-            (LOOKS.get(names.get(int(unit["unit_type"]), ""), UNKNOWN), unit) for unit in self._snapshot.units
-        ]
-        # What an own building stands on, such as a geyser, is drawn before it.
-        units.sort(key=lambda each: (each[0].layer, each[1]["alliance"] == OWN))
-        for look, unit in units:
-            self._unit(look, unit)
-        for look, unit in units:
+    def units(self, large: bool) -> None:
+        for look, unit in self._units:
+            if (unit["radius"] > LARGE_RADIUS and look.layer != WALKS) == large:
+                self._unit(look, unit)
+
+    def labels(self) -> None:
+        font = _font(round(0.52 * self._scale))
+        for look, unit in self._units:
+            if look.captioned:
+                place, text = self._at(unit["x"], unit["y"]), look.name.replace(" ", "\n")
+                self._draw.text(place, text, COLOURS["text"], font, anchor="mm", align="center", spacing=0)
             if look.mortal and unit["visible"]:
-                self._bar(unit)
+                self._bar(look, unit)
 
     def shots(self) -> None:
         units = self._snapshot.units
@@ -171,7 +184,7 @@ class _Painter:
     def _unit(self, look: Look, unit: np.void) -> None:
         x, y = self._at(unit["x"], unit["y"])
         radius = float(unit["radius"]) * self._scale
-        facing = float(unit["facing"]) if look.layer == 2 else 0.0
+        facing = float(unit["facing"]) if look.layer == WALKS else 0.0
         cos, sin = radius * math.cos(facing), radius * math.sin(facing)
         team = TEAMS.get(int(unit["alliance"]), TEAMS[OWN])
         opacity = "50" if not unit["visible"] else "80" if unit["build_progress"] < 1 else "ff"
@@ -184,11 +197,8 @@ class _Painter:
             load, size = COLOURS["mineral" if unit["carrying"] == 1 else "gas"], radius * 0.6
             cx, cy = x + 1.2 * cos, y - 1.2 * sin
             self._draw.polygon([(cx - size, cy), (cx, cy - size), (cx + size, cy), (cx, cy + size)], load)
-        if look.caption:
-            font = _font(round(0.52 * self._scale))
-            self._draw.text((x, y), look.caption, COLOURS["text"], font, anchor="mm", align="center")
 
-    def _bar(self, unit: np.void) -> None:
+    def _bar(self, look: Look, unit: np.void) -> None:
         if unit["build_progress"] < 1:
             share, colour = float(unit["build_progress"]), "progress"
         elif unit["health"] < unit["health_max"]:
@@ -196,8 +206,9 @@ class _Painter:
             colour = "healthy" if share > 0.6 else "hurt" if share > 0.3 else "dying"
         else:
             return
-        half = max(0.8 * float(unit["radius"]), 0.45)
-        left, bottom = float(unit["x"]) - half, float(unit["y"] + unit["radius"]) + 0.08
+        half = max(0.7 * float(unit["radius"]), 0.42)
+        above = 0.5 * unit["radius"] if look.captioned else unit["radius"] + 0.08
+        left, bottom = float(unit["x"]) - half, float(unit["y"] + above)
         self._draw.rectangle(self._box(left, bottom, left + 2 * half, bottom + 0.14), COLOURS["ink"])
         self._draw.rectangle(self._box(left, bottom, left + 2 * half * share, bottom + 0.14), COLOURS[colour])
 

@@ -1,4 +1,4 @@
-"""The arrays of a recorded episode: their names, types and shapes, and the check that a file keeps to them."""
+"""The names, types and shapes of a recorded episode's arrays, and the check that a file keeps to them."""
 
 import math
 from collections.abc import Mapping
@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 MAX_STEPS = 100_000
 MAX_UNITS = 4000  # in one frame
 MAX_SIDE = 1024  # of a plane, of the fog and of an image
+
+_PNG_MAGIC = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+_PNG_HEAD = np.dtype([("magic", "S16"), ("size", ">u4", 2)])
 
 
 class Column(NamedTuple):
@@ -112,13 +115,21 @@ def check_arrays(about: "Description", arrays: Mapping[str, np.ndarray]) -> None
     _check_commands(about, arrays)
     _check_choices(about, arrays)
     if about.playable is None:
-        _require(arrays["png_size"].sum() == lengths["bytes"], "its images are cut short")
+        _check_images(arrays["png"], arrays["png_size"])
     else:
         x0, y0, x1, y1 = about.playable
         _require(x1 - x0 >= 1 and y1 - y0 >= 1, "its playable area is empty")
         _require((abs(arrays["camera"]) <= MAX_SIDE).all(), "its camera is off the map")
         _require(arrays["unit_count"].max() <= MAX_UNITS, f"more than the limit of {MAX_UNITS} units")
         _require(arrays["unit_count"].sum() == lengths["units"], "its units are cut short")
+
+
+def _check_images(png: np.ndarray, sizes: np.ndarray) -> None:
+    _require(sizes.sum() == len(png) and sizes.min() >= _PNG_HEAD.itemsize, "its images are cut short")
+    starts = np.cumsum(sizes, dtype=np.int64) - sizes
+    heads = png[starts[:, None] + np.arange(_PNG_HEAD.itemsize)].view(_PNG_HEAD)
+    _require((heads["magic"] == _PNG_MAGIC).all(), "an image is not a PNG")
+    _require((heads["size"] <= MAX_SIDE).all(), f"an image is wider than the limit of {MAX_SIDE}")
 
 
 def _check_commands(about: "Description", arrays: Mapping[str, np.ndarray]) -> None:

@@ -3,8 +3,11 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from sc2bot.interface import ENEMY, NEUTRAL, OWN
 
+Bounds = tuple[float, float, float, float]  # x0, y0, x1, y1
 Outline = list[tuple[float, float]]
 
 COLOURS = {
@@ -35,23 +38,54 @@ TEAMS = {
     ENEMY: {"dark": "#8a1f24", "body": "#f24c48", "light": "#ffd0c2"},
 }
 
-# From the lowest value to the highest: red, green, blue and opacity. Low values leave the field clear.
-HEAT = [
+LIES, STANDS, WALKS = range(3)  # the layers, from the ground up. What walks also turns
+
+MARGIN = 1.0  # around the playable area
+LARGE_RADIUS = 1.0  # a larger thing lies under the heat map, and a smaller one stands on it
+
+# Red, green, blue and opacity over ground that is unexplored, explored, and in sight.
+FOG = [(4, 6, 9, 235), (4, 6, 9, 130), (90, 120, 160, 22)]
+
+# From the lowest value to the highest. Low values leave the field clear.
+_HEAT_STOPS = [
     (40, 20, 90, 0),
     (72, 24, 122, 70),
     (128, 36, 128, 110),
     (200, 66, 98, 150),
-    (246, 140, 50, 190),
-    (252, 240, 150, 230),
+    (246, 140, 50, 185),
+    (252, 225, 120, 215),
 ]
+_HOTTEST = (255, 250, 205, 240)
+
+
+def _heat_colours(power: float) -> np.ndarray:
+    warmth, stops = np.linspace(0, 1, 256) ** power, np.linspace(0, 1, len(_HEAT_STOPS))
+    colours = np.stack([np.interp(warmth, stops, channel) for channel in np.transpose(_HEAT_STOPS)], axis=1)
+    colours[-1] = _HOTTEST
+    return colours.astype(np.uint8)
+
+
+# uint8 [256, 4]. Most Q values are nearly as good as the best; most probabilities are nearly 0.
+HEAT = {"q": _heat_colours(2.5), "policy": _heat_colours(0.6)}
+
+GOALS = {
+    "MoveToBeacon": "Walk the Marine to the beacon: +1 each time, and then the beacon moves.",
+    "CollectMineralShards": "Pick up shards with two Marines: +1 each. Twenty more appear when all are gone.",
+    "FindAndDefeatZerglings": "Search the fog with three Marines: +1 a Zergling killed, -1 a Marine lost.",
+    "DefeatRoaches": "Fight waves of four Roaches: +10 a Roach killed, -1 a Marine lost.",
+    "DefeatZerglingsAndBanelings": "Fight Zerglings and exploding Banelings: +5 a kill, -1 a Marine lost.",
+    "CollectMineralsAndGas": "Put SCVs to work: the score is the minerals and gas that they bring home.",
+    "BuildMarines": "Mine, build Supply Depots and Barracks, and train Marines: +1 each.",
+}
 
 
 class Look(NamedTuple):
     """Polygons in units of the radius, facing right, each with its colour."""
 
     shapes: list[tuple[str, Outline]]
-    layer: int = 2  # 0 lies on the ground, 1 stands still, 2 walks and turns
-    caption: str = ""
+    layer: int = WALKS
+    name: str = ""  # where the game's own would not do
+    captioned: bool = False
     mortal: bool = True  # has a health bar, and a death worth marking
 
 
@@ -85,10 +119,11 @@ def _building(half: float, cut: float, *details: tuple[str, Outline]) -> list[tu
     return [("body", _plate(half, cut)), ("dark", _plate(half - 0.09, cut * 0.88)), *details]
 
 
-_DEPOT = Look(_building(0.76, 0.22), 1, "Depot")
+_DEPOT = Look(_building(0.76, 0.22), STANDS, "Supply Depot", True)
 _MINERALS = Look(
     [*_crystal(-0.52, -0.03, 0.33, 0.4), *_crystal(0.52, -0.03, 0.33, 0.4), *_crystal(0, 0.03, 0.36, 0.52)],
-    layer=1,
+    layer=STANDS,
+    name="Minerals",
     mortal=False,
 )
 
@@ -122,20 +157,21 @@ LOOKS = {
         ]
     ),
     "CommandCenter": Look(
-        _building(0.89, 0.5, ("body", _disc(0.6)), ("dark", _disc(0.55))), 1, "Command\nCenter"
+        _building(0.89, 0.5, ("body", _disc(0.6)), ("dark", _disc(0.55))), STANDS, "Command Center", True
     ),
     "SupplyDepot": _DEPOT,
-    "SupplyDepotLowered": _DEPOT._replace(layer=0),
-    "Barracks": Look(_building(0.8, 0.2, ("body", _box(-0.3, -0.75, 0.3, -0.45))), 1, "Barracks"),
-    "Refinery": Look(_building(0.86, 0.4, ("#27794a", _disc(0.62))), 1, "Refinery"),
+    "SupplyDepotLowered": _DEPOT._replace(layer=LIES),
+    "Barracks": Look(_building(0.8, 0.2, ("body", _box(-0.3, -0.75, 0.3, -0.45))), STANDS, "Barracks", True),
+    "Refinery": Look(_building(0.86, 0.4, ("#27794a", _disc(0.62))), STANDS, "Refinery", True),
     "MineralField": _MINERALS,
     "MineralField750": _MINERALS,
     "VespeneGeyser": Look(
         [("#46505b", _disc(0.95, corners=7)), ("#27794a", _disc(0.58)), (COLOURS["gas"], _disc(0.3))],
-        layer=1,
+        layer=STANDS,
+        name="Geyser",
         mortal=False,
     ),
-    "NaturalMinerals": Look(_crystal(0, 0, 0.62, 0.95), layer=0, mortal=False),
+    "NaturalMinerals": Look(_crystal(0, 0, 0.62, 0.95), layer=LIES, name="Mineral shard", mortal=False),
     # The inner disc is the ground that scores.
     "Beacon_Terran": Look(
         [
@@ -143,8 +179,9 @@ LOOKS = {
             ("#17402f", _disc(0.92, corners=48)),
             ("#279c60", _disc(0.667, corners=48)),
         ],
-        layer=0,
-        caption="Beacon",
+        layer=LIES,
+        name="Beacon",
+        captioned=True,
         mortal=False,
     ),
 }

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from sc2bot.agents.policy import Decision
+from sc2bot.envs.actions import GameCodec
 from sc2bot.envs.task import Observation, TaskSpec
 from sc2bot.interface import Snapshot
 from sc2bot.replays.recorder import Choice, Frame, minimap_area, pixel_centre, screen_area
@@ -16,9 +17,9 @@ _MAX_VECTOR = 64
 
 class Narrator:
     def __init__(self, spec: TaskSpec, value_kind: Literal["q", "policy"] | None) -> None:
-        self._spec, self._codec, self._value_kind = spec, spec.codec, value_kind
+        self._spec, self._codec, self.value_kind = spec, spec.codec, value_kind
         self.areas: tuple[Area, ...] = ()
-        if (codec := spec.codec) is not None and codec.spatial_size:
+        if isinstance(codec := spec.codec, GameCodec):
             screen = screen_area(codec.screen_size, codec.window)
             self.areas = tuple(minimap_area() if each else screen for each in codec.on_minimap)
         vector = spec.observations.get("vector")
@@ -27,7 +28,7 @@ class Narrator:
     def agent(self, has_values: bool) -> Agent:
         codec = self._codec
         return Agent(
-            value_kind=self._value_kind if has_values and codec else None,
+            value_kind=self.value_kind if has_values and codec else None,
             slots=tuple(codec.names) if codec else (),
             areas=self.areas,
             grid=(codec.height, codec.width) if codec and self.areas else (1, 1),
@@ -42,7 +43,7 @@ class Narrator:
         action = decision.actions[env : env + 1]
         slot = int(codec.split(action)[0][0])
         name = codec.names[slot]
-        if not isinstance(frame, Snapshot):
+        if not (isinstance(frame, Snapshot) and isinstance(codec, GameCodec)):
             return Command(name)
         call, spatial = codec.calls(action)[0], slot - codec.other_size
         if spatial >= 0 and codec.on_minimap[spatial]:
@@ -63,7 +64,7 @@ class Narrator:
         cell = (row, column) if slot >= codec.other_size else (0, 0)
         explored = decision.explored is not None and bool(decision.explored[env])
         choice = Choice(slot, cell, observation["available"][env], explored)
-        if decision.values is None or not self._value_kind:
+        if decision.values is None or not self.value_kind:
             return choice
         other_values, map_values = np.split(np.asarray(decision.values[env]), [codec.other_size])
         grid = (codec.height, codec.width) if self.areas else (1, 1)

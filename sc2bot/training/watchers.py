@@ -1,6 +1,5 @@
 """Onlookers of a training or test loop: one saves episodes, the other shows them in a window."""
 
-import re
 import sys
 import time
 from pathlib import Path
@@ -15,8 +14,9 @@ from sc2bot.errors import UserError
 from sc2bot.interface import Snapshot
 from sc2bot.replays import heat
 from sc2bot.replays.drawing import HeatMap, draw_snapshot, with_captions
+from sc2bot.replays.folder import file_name, numbered
 from sc2bot.replays.recorder import EpisodeRecorder, Frame
-from sc2bot.replays.recording import MAX_TEXT, SUFFIX, Origin, Recording
+from sc2bot.replays.recording import MAX_TEXT, Origin, Recording
 from sc2bot.replays.window import Window, open_window
 from sc2bot.training.narrator import Narrator
 
@@ -64,15 +64,11 @@ def open_watchers(
             watchers.append(_Shower(task, narrator, window, title, paced=not training))
         else:
             print(
-                "sc2bot: there is no display, so --render shows nothing. Use --save_replay, then sc2bot watch.",
+                "sc2bot: there is no display, so --render shows nothing. "
+                "Use --save_replay instead, and then sc2bot watch.",
                 file=sys.stderr,
             )
     return watchers
-
-
-def _numbered(folder: Path, prefix: str) -> dict[int, Path]:
-    matches = ((re.fullmatch(rf"{prefix}-([0-9]+)", path.stem), path) for path in folder.glob(f"*{SUFFIX}"))
-    return dict(sorted((int(match[1]), path) for match, path in matches if match))
 
 
 class _FirstFew:
@@ -80,7 +76,7 @@ class _FirstFew:
 
     def __init__(self, folder: Path, episodes: int) -> None:
         self._folder, self._left = folder, min(episodes, TEST_EPISODES)
-        self._number = max(_numbered(folder, "test"), default=0)
+        self._number = max(numbered(folder, "test"), default=0)
 
     def claim(self, steps: int, busy: bool) -> tuple[Path, str] | None:
         """The file and the label of the episode that starts now, if it is to be recorded."""
@@ -88,7 +84,7 @@ class _FirstFew:
             return None
         self._left -= 1
         self._number += 1
-        return self._folder / f"test-{self._number:04}{SUFFIX}", f"Test {self._number}"
+        return self._folder / file_name("test", self._number), f"Test {self._number}"
 
     def saved(self) -> None:
         pass
@@ -105,12 +101,12 @@ class _NowAndThen:
         if busy or time.monotonic() < self._due:
             return None
         step = self._first_step + steps
-        return self._folder / f"train-{step:010}{SUFFIX}", f"Training, step {step:,}"
+        return self._folder / file_name("train", step), f"Training, step {step:,}"
 
     def saved(self) -> None:
         now = time.monotonic()
         self._due = now + max(TRAINING_PAUSE_SECONDS, (now - self._started) / 10)
-        files = _numbered(self._folder, "train")
+        files = numbered(self._folder, "train")
         while len(files) > 2 and (
             len(files) > TRAINING_FILES
             or sum(path.stat().st_size for path in files.values()) > TRAINING_BYTES
@@ -229,7 +225,7 @@ class _Shower:
             spatial = choice.slot - len(choice.other_values)
             if spatial >= 0:
                 levels, _ = heat.quantise(choice.map_values[spatial : spatial + 1])
-                heat_map = HeatMap(levels[0], self._narrator.areas[spatial])
+                heat_map = HeatMap(levels[0], self._narrator.areas[spatial], self._narrator.value_kind or "q")
         return draw_snapshot(
             frame,
             WINDOW_WIDTH,

@@ -1,0 +1,162 @@
+// One recorded episode, unpacked from the page. The arrays are those of layout.py.
+
+const byId = (id) => document.getElementById(id);
+const MANIFEST = JSON.parse(byId("manifest").textContent);
+const { colours: COLOURS, teams: TEAMS, own: OWN, walks: WALKS } = MANIFEST;
+const LOOKS = new Map(Object.entries(MANIFEST.looks));
+const ARRAY_TYPES = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, int32: Int32Array, float32: Float32Array };
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+// Whatever comes from a file enters the page as text, here or through textContent.
+function element(tag, className = "", ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function figure(value) {
+  return Number.isInteger(value) || Math.abs(value) >= 1000 ? String(Math.round(value)) : value.toPrecision(3);
+}
+
+function sizeToScreen(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  const context = canvas.getContext("2d");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return { context, width, height };
+}
+
+async function loadEpisode(index) {
+  const text = atob(byId(`episode-${index}`).textContent);
+  const packed = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Episode(MANIFEST.episodes[index], await new Response(stream).arrayBuffer());
+}
+
+class Episode {
+  constructor(entry, buffer) {
+    Object.assign(this, { about: entry.about, agent: entry.about.agent, steps: entry.steps, bounds: entry.bounds });
+    this.arrays = {};
+    this.shapes = {};
+    for (const [name, { dtype, shape, offset }] of Object.entries(entry.arrays)) {
+      this.arrays[name] = new ARRAY_TYPES[dtype](buffer, offset, shape.reduce((a, b) => a * b, 1));
+      this.shapes[name] = shape;
+    }
+    this.hasField = this.about.playable !== null;
+    this.others = this.agent.slots.length - this.agent.areas.length;
+    this.starts = [0];
+    for (const count of this.arrays[this.hasField ? "unit_count" : "png_size"]) {
+      this.starts.push(this.starts.at(-1) + count);
+    }
+    this.commands = Array.from({ length: this.steps + 1 }, () => []);
+    this.arrays.command_step.forEach((step, row) => {
+      const [x, y, x2, y2] = this.row("command_place", row);
+      const name = this.about.command_names[this.arrays.command_name[row]];
+      const [point, corner] = [[x, y], [x2, y2]].map((place) => (isNaN(place[0]) ? null : place));
+      this.commands[step].push({ name, point, corner });
+    });
+    this.unitsByFrame = new Map();
+  }
+
+  row(name, index) {
+    const size = this.arrays[name].length / this.shapes[name][0];
+    return this.arrays[name].subarray(index * size, (index + 1) * size);
+  }
+
+  explored(step) {
+    return Boolean(this.arrays.explored?.[step]);
+  }
+
+  look(type) {
+    return LOOKS.get(this.typeName(type)) ?? MANIFEST.unknown_look;
+  }
+
+  typeName(type) {
+    return this.about.type_names[type] ?? `Type ${type}`;
+  }
+
+  png(frame) {
+    return new Blob([this.arrays.png.subarray(this.starts[frame], this.starts[frame + 1])], { type: "image/png" });
+  }
+
+  // A Map from tag to unit.
+  units(frame) {
+    if (!this.unitsByFrame.has(frame)) {
+      if (this.unitsByFrame.size > 64) this.unitsByFrame.clear();
+      const columns = Object.entries(MANIFEST.unit_scales).map(([name, scale]) => [name, this.arrays[`units.${name}`], scale]);
+      const units = new Map();
+      for (let row = this.starts[frame]; row < this.starts[frame + 1]; row++) {
+        const unit = {};
+        for (const [name, values, scale] of columns) unit[name] = values[row] / scale;
+        unit.look = this.look(unit.unit_type);
+        units.set(unit.tag, unit);
+      }
+      this.unitsByFrame.set(frame, units);
+    }
+    return this.unitsByFrame.get(frame);
+  }
+
+  loopsAfter(frame) {
+    return this.arrays.loop[Math.min(frame + 1, this.steps)] - this.arrays.loop[frame];
+  }
+
+  // The same unit a frame later, unless it is gone or was put elsewhere.
+  successor(unit, frame) {
+    const next = this.units(Math.min(frame + 1, this.steps)).get(unit.tag);
+    const reach = unit.look.layer === WALKS ? 1 + MANIFEST.top_speed * this.loopsAfter(frame) : 0.1;
+    return next && Math.hypot(next.x - unit.x, next.y - unit.y) <= reach ? next : null;
+  }
+
+  // Units between two frames, on their way from one to the next.
+  unitsAt(position) {
+    const frame = Math.floor(position);
+    const part = position - frame;
+    const units = new Map();
+    for (const unit of this.units(frame).values()) {
+      const next = part ? this.successor(unit, frame) : null;
+      const moved = next && { x: unit.x + (next.x - unit.x) * part, y: unit.y + (next.y - unit.y) * part, facing: next.facing };
+      units.set(unit.tag, moved ? { ...unit, ...moved } : unit);
+    }
+    return units;
+  }
+
+  // The heat map of one spatial function, or null where it has none.
+  heat(step, spatial) {
+    if (!this.agent.value_kind || step >= this.steps || spatial === null) return null;
+    const index = step * this.agent.areas.length + spatial;
+    const [low, high] = this.arrays.heat_range.subarray(2 * index, 2 * index + 2);
+    if (low === high) return null;
+    const [, , rows, columns] = this.shapes.heat;
+    const area = this.agent.areas[spatial];
+    const [x, y] = area.on_screen ? this.row("camera", step) : [0, 0];
+    return {
+      levels: this.arrays.heat.subarray(index * rows * columns, (index + 1) * rows * columns),
+      name: this.agent.slots[this.others + spatial],
+      rows, columns, low, high,
+      left: x + area.left, top: y + area.top, width: area.width, height: area.height,
+      cellWidth: (area.width / this.agent.grid[1]) * this.about.heat_pool,
+      cellHeight: (area.height / this.agent.grid[0]) * this.about.heat_pool,
+    };
+  }
+
+  // The spatial function that was chosen, or else the best that could have been.
+  leadingSpatial(step) {
+    if (!this.agent.value_kind || step >= this.steps) return null;
+    if (this.arrays.slot[step] >= this.others) return this.arrays.slot[step] - this.others;
+    const [values, available] = [this.row("slot_value", step), this.row("available", step)];
+    let best = null;
+    for (let slot = this.others; slot < values.length; slot++) {
+      if (available[slot] && (best === null || values[slot] > values[best])) best = slot;
+    }
+    return best === null ? null : best - this.others;
+  }
+
+  valueText(value) {
+    if (this.agent.value_kind === "q") return value.toFixed(Math.abs(value) < 10 ? 3 : Math.abs(value) < 1000 ? 1 : 0);
+    return `${(100 * value).toFixed(value < 0.01 ? 2 : 1)}%`;
+  }
+}

@@ -1,0 +1,183 @@
+// Everything around the field. Each panel is built for an episode, and then shows any step of it.
+
+const signed = (value) => (value > 0 ? "+" : "") + figure(value);
+const tone = (value) => (value > 0 ? "good" : value < 0 ? "bad" : "");
+
+function commandText(episode, step, { name, point }) {
+  if (episode.arrays.control) return `[${[...episode.row("control", step)].map((value) => value.toFixed(2)).join(", ")}]`;
+  return point ? `${name} at ${point[0].toFixed(1)}, ${point[1].toFixed(1)}` : name;
+}
+
+class Counters {
+  constructor(episode) {
+    this.episode = episode;
+    byId("clock").hidden = !episode.hasField;
+    const read = (name) => (frame) => episode.row("player", frame)[MANIFEST.counters.indexOf(name)];
+    const ever = (value) => episode.hasField && episode.arrays.score.some((_, frame) => value(frame) > 0);
+    const supply = (frame) => `${read("food_used")(frame)}/${read("food_cap")(frame)}`;
+    this.stock = [
+      ["Minerals", read("minerals"), read("food_cap")],
+      ["Gas", read("vespene"), read("vespene")],
+      ["Supply", supply, read("food_cap")],
+      ["Workers", read("food_workers"), read("food_workers")],
+      ["Army", read("army_count"), read("army_count")],
+    ].filter(([, , matters]) => ever(matters)).map(([name, value]) => ({ name, value, text: element("b") }));
+    byId("stock").replaceChildren(...this.stock.map(({ name, text }) => element("div", "counter", element("span", "", name), text)));
+  }
+
+  show(frame) {
+    const { score, loop } = this.episode.arrays;
+    const gain = this.episode.hasField ? score[frame] - score[Math.max(0, frame - AFTERGLOW_FRAMES)] : 0;
+    byId("score").textContent = figure(score[frame]);
+    Object.assign(byId("gain"), { textContent: gain ? signed(gain) : "", className: tone(gain) });
+    for (const { value, text } of this.stock) text.textContent = value(frame);
+    const seconds = loop ? Math.floor(loop[frame] / MANIFEST.loops_per_second) : 0;
+    byId("time").textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  }
+}
+
+class DecisionPanel {
+  constructor(episode, pin) {
+    this.episode = episode;
+    const { slots, areas, value_kind: kind } = episode.agent;
+    byId("values").hidden = !kind;
+    byId("map-head").hidden = !areas.length;
+    byId("other-heading").hidden = !episode.others;
+    byId("map-heading").textContent = kind === "q" ? "Clicks: best Q value" : "Clicks: probability";
+    byId("other-heading").textContent = `${areas.length ? "Other actions" : "Actions"}: ${kind === "q" ? "Q value" : "probability"}`;
+    // Of a large action set, most functions are never on offer.
+    const offered = new Set();
+    if (kind) episode.arrays.available.forEach((yes, index) => yes && offered.add(index % slots.length));
+    this.bars = [...offered].sort((a, b) => a - b).map((slot) => {
+      const [fill, value, spatial] = [element("span", "fill"), element("span", "value"), slot - episode.others];
+      const row = element(spatial < 0 ? "div" : "button", "bar", element("span", "name", slots[slot]), element("span", "track", fill), value);
+      row.title = spatial < 0 ? slots[slot] : `${slots[slot]}: click to keep its heat map on the field`;
+      if (spatial >= 0) row.onclick = () => pin(spatial);
+      return { slot, spatial, row, fill, value };
+    });
+    byId("map-bars").replaceChildren(...this.bars.filter((bar) => bar.spatial >= 0).map((bar) => bar.row));
+    byId("other-bars").replaceChildren(...this.bars.filter((bar) => bar.spatial < 0).map((bar) => bar.row));
+    if (kind) byId("ramp").getContext("2d").putImageData(new ImageData(Uint8ClampedArray.from(MANIFEST.heat[kind].flat()), 256), 0, 0);
+  }
+
+  show(step, { heat, spatial, pinned }) {
+    const { episode } = this;
+    const [over, explored, kind] = [step >= episode.steps, episode.explored(step), episode.agent.value_kind];
+    const commands = over ? [] : episode.commands[step].map((command) => commandText(episode, step, command));
+    byId("action").textContent = over ? "End of the episode" : commands.join("; ") || "None";
+    const worth = kind && !over ? `${kind === "q" ? "Q" : "chance"} ${episode.valueText(episode.arrays.chosen_value[step])}` : "";
+    const manner = explored ? "exploratory" : worth && kind === "q" ? "greedy" : "";
+    Object.assign(byId("manner"), { textContent: [manner, worth].filter(Boolean).join(", "), className: explored ? "badge explored" : "badge" });
+    byId("low").textContent = heat ? episode.valueText(heat.low) : "";
+    byId("high").textContent = heat ? episode.valueText(heat.high) : "";
+    if (!kind) return;
+    const [values, available] = [episode.row("slot_value", step), episode.row("available", step)];
+    const weighed = values.filter((_, slot) => available[slot]);
+    const [low, high] = [Math.min(...weighed), Math.max(...weighed)];
+    // Q values lie close together, so their bars span the lowest to the highest.
+    const length = (value) => (kind === "q" ? (high > low ? 0.1 + (0.9 * (value - low)) / (high - low) : 1) : value);
+    for (const { slot, row, fill, value, spatial: own } of this.bars) {
+      row.classList.toggle("chosen", episode.arrays.slot[step] === slot);
+      row.classList.toggle("explored", explored);
+      row.classList.toggle("unavailable", !available[slot]);
+      row.classList.toggle("shown", Boolean(heat) && own === spatial);
+      if (own >= 0) row.setAttribute("aria-pressed", own === pinned);
+      fill.style.transform = `scaleX(${available[slot] ? length(values[slot]) : 0})`;
+      value.textContent = available[slot] ? episode.valueText(values[slot]) : "–";
+    }
+  }
+}
+
+class InputPanel {
+  constructor(episode) {
+    this.episode = episode;
+    this.planes = ["planes", "minimap_planes"].filter((array) => episode.arrays[array]).flatMap((array) => {
+      const [, , height, width] = episode.shapes[array];
+      return episode.agent[array].map((name, index) => {
+        const canvas = Object.assign(element("canvas"), { width, height });
+        const caption = array === "planes" ? name : `minimap ${name}`;
+        const node = Object.assign(element("figure", "", canvas, element("figcaption", "", caption)), { title: caption });
+        return { array, index, node, context: canvas.getContext("2d"), image: new ImageData(width, height) };
+      });
+    });
+    const names = episode.arrays.vector ? episode.agent.vector : [];
+    this.numbers = names.map(() => element("span"));
+    byId("planes").replaceChildren(...this.planes.map((plane) => plane.node));
+    byId("vector").replaceChildren(...names.map((name, i) => element("div", "", element("span", "name", name), this.numbers[i])));
+    byId("input").hidden = !this.planes.length && !names.length;
+    // Lifted, so that a faint value can be told from none.
+    this.greys = Uint32Array.from({ length: 256 }, (_, level) => 0xff000000 + 0x010101 * Math.round(255 * Math.sqrt(level / 255)));
+  }
+
+  show(frame) {
+    const step = Math.min(frame, this.episode.steps - 1);
+    if (step < 0) return;
+    for (const { array, index, context, image } of this.planes) {
+      const pixels = new Uint32Array(image.data.buffer);
+      const levels = this.episode.row(array, step).subarray(index * pixels.length);
+      for (let i = 0; i < pixels.length; i++) pixels[i] = this.greys[levels[i]];
+      context.putImageData(image, 0, 0);
+    }
+    this.numbers.forEach((text, i) => (text.textContent = this.episode.row("vector", step)[i].toFixed(3)));
+  }
+}
+
+class ActionLog {
+  static ROW_HEIGHT = 19;
+
+  constructor(episode, seek) {
+    this.seek = seek;
+    this.entries = [];
+    for (let step = 0; step < episode.steps; step++) {
+      const [reward, explored] = [episode.arrays.reward[step], episode.explored(step)];
+      const texts = episode.commands[step].map((command) => commandText(episode, step, command));
+      (texts.length || !reward ? texts : [""]).forEach((text, i) => {
+        const last = this.entries.at(-1);
+        if (last?.text !== text || last.explored !== explored) this.entries.push({ step, text, explored, times: 0, reward: 0 });
+        this.entries.at(-1).times++;
+        this.entries.at(-1).reward += i ? 0 : reward;
+      });
+    }
+    this.resize();
+  }
+
+  resize() {
+    this.rows = Math.max(3, Math.floor(byId("log").clientHeight / ActionLog.ROW_HEIGHT));
+  }
+
+  show(step) {
+    const current = this.entries.findLastIndex((entry) => entry.step <= step);
+    const first = clamp(current - Math.floor(this.rows * 0.7), 0, Math.max(0, this.entries.length - this.rows));
+    byId("log").replaceChildren(...this.entries.slice(first, first + this.rows).map((entry, i) => {
+      const row = element(
+        "div", "entry",
+        element("span", "step", entry.step),
+        element("span", "name", entry.text + (entry.times > 1 && entry.text ? ` ×${entry.times}` : "")),
+        element("span", tone(entry.reward), entry.reward ? signed(entry.reward) : ""),
+      );
+      row.classList.toggle("explored", entry.explored);
+      row.classList.toggle("current", first + i === current);
+      row.classList.toggle("later", first + i > current);
+      row.onpointerdown = () => this.seek(entry.step);
+      return row;
+    }));
+  }
+}
+
+function drawScoreCurve(episode) {
+  const { context, width, height } = sizeToScreen(byId("curve"));
+  const { score, explored } = episode.arrays;
+  const [low, high] = [score.reduce((a, b) => Math.min(a, b), 0), score.reduce((a, b) => Math.max(a, b), 0)];
+  const x = (frame) => 2 + ((width - 4) * frame) / Math.max(1, episode.steps);
+  const y = (value) => height - 7 - ((height - 14) * (value - low)) / (high - low || 1);
+  line(context, [...score].flatMap((value, frame) => [[x(frame), y(score[Math.max(0, frame - 1)])], [x(frame), y(value)]]));
+  stroke(context, TEAMS[OWN].body, 1.5);
+  context.lineTo(x(episode.steps), y(0));
+  context.lineTo(x(0), y(0));
+  context.fillStyle = `${TEAMS[OWN].body}28`;
+  context.fill();
+  context.fillStyle = COLOURS.explored;
+  explored?.forEach((yes, step) => yes && context.fillRect(x(step), height - 4, x(1) - x(0), 3));
+  Object.assign(context, { font: "11px sans-serif", fillStyle: COLOURS.camera });
+  context.fillText(`Score over the episode, ending at ${figure(score.at(-1))}`, 12, 16);
+}
