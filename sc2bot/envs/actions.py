@@ -85,7 +85,9 @@ class GameCodec(ActionCodec):
         self.functions = (*other, *spatial)
         self._ids = np.array([each.id for each in self.functions])
         self._no_op_is_listed = NO_OP in listed
-        self._settings = settings
+        self.screen_size, self.minimap_size = settings.screen_size, settings.minimap_size
+        self.window = (left, top, self.width, self.height)  # the grid's place on the screen, in pixels
+        self.on_minimap = tuple(each.target == "minimap" for each in spatial)
 
     def available(self, functions: np.ndarray) -> np.ndarray:
         """The game's bool [N, NUM_FUNCTIONS] to bool [N, num_slots]. No row is all False."""
@@ -108,13 +110,13 @@ class GameCodec(ActionCodec):
         return table
 
     def _aim(self, calls: np.ndarray, function: Function, y: np.ndarray, x: np.ndarray) -> None:
-        left, top, _, _ = self._settings.window_pixels
+        left, top, _, _ = self.window
         if function.target == "minimap":
-            width, height = self._settings.minimap_size
+            width, height = self.minimap_size
             calls["x"] = (2 * x + 1) * width // (2 * self.width)
             calls["y"] = (2 * y + 1) * height // (2 * self.height)
         elif function.box_radius is not None:
-            width, height = self._settings.screen_size
+            width, height = self.screen_size
             calls["x"] = np.maximum(left + x - function.box_radius, 0)
             calls["y"] = np.maximum(top + y - function.box_radius, 0)
             calls["x2"] = np.minimum(left + x + function.box_radius, width - 1)

@@ -42,6 +42,13 @@ def _items(value: Any) -> Any:
     return value
 
 
+def _edges(value: Any) -> Any:
+    edges = _items(value)
+    if edges is not None and not (isinstance(edges, list | tuple) and len(edges) == 4):
+        raise ValueError(f"expected four numbers: left, top, right and bottom; got {value!r:.60}")
+    return edges
+
+
 def _names(value: Any) -> Any:
     items = _items(() if value is None else [value] if isinstance(value, int) else value)
     if not isinstance(items, list | tuple):
@@ -80,7 +87,7 @@ class EnvSettings(Settings):
     """Cut an episode off after this many game loops (steps, on a Gymnasium task). 0 leaves it to the map."""
     screen_resolution: Resolution = 64
     """The screen in pixels: N, or WIDTHxHEIGHT."""
-    screen_window: Annotated[tuple[Edge, Edge, Edge, Edge] | None, BeforeValidator(_items)] = None
+    screen_window: Annotated[tuple[Edge, Edge, Edge, Edge] | None, BeforeValidator(_edges)] = None
     """See and click only this part of the screen: left, top, right, bottom, in 24ths of its width."""
     screen_layers: Names = Field(("own", "enemy", "neutral", "selected", "health"), max_length=MAX_PLANES)
     """Planes of the screen: own, enemy, neutral, selected, health, a unit type such as Marine, and more."""
@@ -172,8 +179,8 @@ class EnvSettings(Settings):
 
     @model_validator(mode="after")
     def _check_window(self) -> Self:
-        left, top, right, bottom = self.window_pixels
-        if right <= left or bottom <= top:
+        boxes = self.window_pixels, self.screen_window or self.window_pixels
+        if any(right <= left or bottom <= top for left, top, right, bottom in boxes):
             raise ValueError(
                 f"screen_window {list(self.screen_window or ())} holds no pixel of the screen. "
                 f"Its edges are left, top, right and bottom, and the screen is {CAMERA_WIDTH} wide"
