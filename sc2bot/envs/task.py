@@ -31,6 +31,7 @@ class TaskSpec:
     action_bounds: tuple[np.ndarray, np.ndarray] | None = None  # low and high, float32 [A]
     plane_names: tuple[str, ...] = ()  # of one frame of "screen"
     minimap_plane_names: tuple[str, ...] = ()
+    vector_names: tuple[str, ...] = ()
     frames: int = 1  # "screen" holds this many frames along its channels, oldest first
 
 
@@ -73,6 +74,10 @@ class Task(ABC):
 
         Needs a task opened with `spectated=True`.
         """
+
+    def game_replay(self, env: int) -> bytes | None:
+        """The game's own .SC2Replay so far, where it makes one."""
+        return None
 
     @abstractmethod
     def close(self) -> None: ...

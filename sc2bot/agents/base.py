@@ -1,0 +1,110 @@
+"""What the training loop needs of a learning agent."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from sc2bot.agents.policy import Decision, Policy
+from sc2bot.envs.task import Observation, Step, TaskSpec
+from sc2bot.errors import UserError
+from sc2bot.settings.run import RunSettings
+
+Arrays = dict[str, np.ndarray]
+Metrics = dict[str, float | np.ndarray]  # an array is logged as a histogram, to TensorBoard only
+
+
+class DivergedError(UserError):
+    """The loss or the weights are no longer numbers. The loop stops without saving."""
+
+    def __init__(self, what: str = "The loss") -> None:
+        super().__init__(
+            f"{what} turned NaN or infinite, so training stopped. The last good checkpoint is kept; "
+            "resume with a lower --learning_rate or --reward_scaling."
+        )
+
+
+class Agent(ABC):
+    """Built as `cls(spec, settings, run)`, also just for playing, so building one must be cheap.
+
+    A task that the agent cannot learn is a UserError from the constructor.
+    """
+
+    value_kind: Literal["q", "policy"]
+    default_test_epsilon = 0.0
+
+    def __init__(self, spec: TaskSpec, run: RunSettings) -> None:
+        self.spec = spec
+        self.run = run
+        self.steps = 0  # summed over the games; `learn` advances it, and the loop saves and restores it
+
+    @property
+    def progress(self) -> float:
+        return min(self.steps / self.run.number_steps, 1.0)
+
+    @abstractmethod
+    def begin(self, observation: Observation) -> None:
+        """The games have been reset: at the start of a run, and again when it resumes."""
+
+    @abstractmethod
+    def act(self, observation: Observation, first: np.ndarray) -> Decision:
+        """Choose actions for training."""
+
+    @abstractmethod
+    def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
+        """Take in one step of every game, and update if it is time to."""
+
+    @abstractmethod
+    def metrics(self) -> Metrics:
+        """Figures about the learning since the last call."""
+
+    @abstractmethod
+    def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
+        """Plays with the present weights, and changes nothing in the agent, its random state included."""
+
+    @abstractmethod
+    def policy_state(self) -> Arrays:
+        """All that `policy` needs: weights, and any normaliser."""
+
+    @abstractmethod
+    def load_policy_state(self, arrays: Arrays) -> None:
+        """Also the start of a run from another's weights, so bring any copy of them up to date."""
+
+    @abstractmethod
+    def training_state(self) -> tuple[dict[str, Any], Arrays]:
+        """The rest of a checkpoint: counters and random state as JSON, optimisers and so on as arrays."""
+
+    @abstractmethod
+    def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
+        """Called after `load_policy_state`."""
+
+    def memory_bytes(self) -> int:
+        """How large the agent's store of experience will grow."""
+        return 0
+
+    def memory_state(self) -> Arrays:
+        """Bulky experience, which only the newest checkpoints keep."""
+        return {}
+
+    def load_memory_state(self, arrays: Arrays) -> None:  # noqa: B027
+        """Called only with what `memory_state` gave, if that was not empty."""
+
+
+def pack(prefix: str, variables: Iterable[Any]) -> Arrays:
+    """TensorFlow variables, named by their order."""
+    return {f"{prefix}/{index}": np.asarray(each.numpy()) for index, each in enumerate(variables)}
+
+
+def unpack(prefix: str, variables: Iterable[Any], arrays: Mapping[str, np.ndarray]) -> None:
+    """The inverse of `pack`."""
+    variables = list(variables)
+    stored = [arrays.get(f"{prefix}/{index}") for index in range(len(variables) + 1)]
+    expected = [*(tuple(each.shape) for each in variables), None]
+    if [None if each is None else each.shape for each in stored] != expected:
+        raise UserError(
+            f"The checkpoint's {prefix} does not fit these settings. Leave out the flags that change it, "
+            "or train in another --save_dir."
+        )
+    for variable, array in zip(variables, stored, strict=False):
+        variable.assign(array)

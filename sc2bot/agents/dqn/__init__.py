@@ -1,0 +1,1 @@
+"""Internal. The DQN: its network, memory, exploration and learner."""

@@ -1,0 +1,31 @@
+"""The learning agents by name. An agent's module, and so TensorFlow, is loaded only when it is built."""
+
+import importlib
+from typing import TYPE_CHECKING, NamedTuple
+
+from sc2bot.envs.task import TaskSpec
+from sc2bot.networks.runtime import start_tensorflow
+from sc2bot.settings.dqn import DqnSettings
+from sc2bot.settings.network import AgentSettings
+from sc2bot.settings.run import RunSettings
+
+if TYPE_CHECKING:
+    from sc2bot.agents.base import Agent
+
+
+class AgentKind(NamedTuple):
+    settings: type[AgentSettings]
+    module: str
+    class_name: str
+
+
+AGENTS = {
+    "dqn": AgentKind(DqnSettings, "sc2bot.agents.dqn.agent", "Dqn"),
+}
+BASELINES = ("random", "scripted")
+
+
+def build_agent(name: str, spec: TaskSpec, settings: AgentSettings, run: RunSettings) -> "Agent":
+    start_tensorflow()
+    kind = AGENTS[name]
+    return getattr(importlib.import_module(kind.module), kind.class_name)(spec, settings, run)

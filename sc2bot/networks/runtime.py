@@ -1,0 +1,28 @@
+"""Loads TensorFlow once, without its start-up noise."""
+
+import functools
+import os
+import sys
+import tempfile
+
+
+@functools.cache
+def start_tensorflow() -> None:
+    """Call before importing any module that imports TensorFlow. TF_CPP_MIN_LOG_LEVEL=0 shows the noise."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3" or "tensorflow" in sys.modules:
+        return
+    # Some notices are printed before the log level is read, so they are caught at the descriptor.
+    sys.stderr.flush()
+    stderr = os.dup(2)
+    with tempfile.TemporaryFile() as notices:
+        os.dup2(notices.fileno(), 2)
+        try:
+            import tensorflow as tf
+
+            tf.get_logger().setLevel("ERROR")
+            tf.config.list_physical_devices()
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)

@@ -1,0 +1,63 @@
+"""The DQN's settings."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from sc2bot.settings.network import AgentSettings
+from sc2bot.settings.run import Count
+
+
+class DqnSettings(AgentSettings):
+    """DQN"""
+
+    learning_rate: float = Field(5e-4, gt=0)
+    """The optimiser's step size."""
+    final_rate_share: float = Field(1.0, ge=0, le=1)
+    """The learning rate falls linearly to this share of itself over number_steps."""
+    optimizer: Literal["adam", "sgd"] = "adam"
+    """adam or sgd."""
+    gamma: float = Field(0.99, ge=0, le=1)
+    """The discount for each step."""
+    batch_size: Count = Field(64, ge=1, le=65_536)
+    """Transitions in one update."""
+    learn_freq: Count = Field(4, ge=1)
+    """Steps between updates."""
+    training_start: Count = Field(1_000, ge=0)
+    """Steps before the first update."""
+    mem_size: Count = Field(100_000, ge=2)
+    """Transitions kept in the memory."""
+    explore_step: Count = Field(12_000, ge=0)
+    """Steps until epsilon has fallen from 1 to final_epsilon."""
+    final_epsilon: float = Field(0.01, ge=0, le=1)
+    """The share of random steps once explore_step has passed."""
+    other_action_probability: float = Field(0.2, ge=0, le=1)
+    """The chance that a random action is non-spatial."""
+    explore_hold: float = Field(1.0, ge=1, le=1000)
+    """In training, a random click is repeated for this many steps on average."""
+    n_step: Count = Field(3, ge=1, le=100)
+    """Steps of reward in a target before it bootstraps."""
+    target_update: Count = Field(200, ge=0)
+    """Updates between copies to the target network. With 0 there is no target network."""
+    double_q: bool = True
+    """The online network chooses the target's action, and the target network values it."""
+    dueling: bool = True
+    """Q is the state's value plus an advantage, less the mean advantage."""
+    loss: Literal["huber", "squared"] = "huber"
+    """huber or squared."""
+    max_gradient_norm: float = Field(10.0, ge=0)
+    """Gradients are clipped to this global norm. 0 turns clipping off."""
+    prioritized: bool = True
+    """Sample transitions by their TD error, not uniformly."""
+    priority_exponent: float = Field(0.6, ge=0, le=1)
+    """A transition's priority is its TD error to this power."""
+    importance_exponent: float = Field(0.4, ge=0, le=1)
+    """How far importance weights undo the priorities at first. It rises to 1 over number_steps."""
+    mirror: Literal["none", "x", "y", "xy"] = "none"
+    """Also learn from mirror images along these axes of the screen: none, x, y or xy."""
+
+    @model_validator(mode="after")
+    def _check_memory(self) -> Self:
+        if self.mem_size < self.batch_size:
+            raise ValueError(f"mem_size ({self.mem_size}) must be at least batch_size ({self.batch_size})")
+        return self

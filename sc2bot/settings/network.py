@@ -1,0 +1,78 @@
+"""The layer lists that describe a network, and the settings that all learning agents have."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sc2bot.errors import suggest
+from sc2bot.settings.base import Settings
+
+_WEIGHTED = {"activation", "initializer"}
+# For each kind: the keys that it must have, and those that it may have.
+_KEYS: dict[str, tuple[set[str], set[str]]] = {
+    "conv": ({"filters"}, {"kernel", "stride", "dilation", "padding", "residual", *_WEIGHTED}),
+    "dense": ({"units"}, {"residual", *_WEIGHTED}),
+    "upsample": ({"filters", "stride"}, _WEIGHTED),
+    "pool": ({"stride"}, set()),
+    "global_pool": (set(), set()),
+    "context": ({"units"}, _WEIGHTED),
+    "planes": (set(), set()),
+    "around": ({"radius"}, set()),
+    "bearings": ({"filters"}, {"initializer"}),
+}
+
+
+class Layer(Settings):
+    """One layer. docs/configs.md describes the kinds."""
+
+    kind: Literal[
+        "conv", "dense", "upsample", "pool", "global_pool", "context", "planes", "around", "bearings"
+    ]
+    filters: int | None = Field(None, ge=1, le=1024)
+    units: int | None = Field(None, ge=1, le=8192)
+    kernel: int = Field(3, ge=1, le=16)
+    stride: int = Field(1, ge=1, le=16)
+    dilation: int = Field(1, ge=1, le=32)
+    radius: int | None = Field(None, ge=1, le=256)
+    padding: Literal["same", "valid"] = "same"
+    residual: bool = False
+    activation: Literal["relu", "leaky_relu", "elu", "silu", "tanh", "sigmoid", "linear"] = "relu"
+    initializer: Literal["he_normal", "he_uniform", "glorot_normal", "glorot_uniform", "orthogonal"] = (
+        "he_uniform"
+    )
+
+    @model_validator(mode="after")
+    def _check_keys(self) -> Self:
+        needed, optional = _KEYS[self.kind]
+        given = {key for key in self.model_fields_set if getattr(self, key) is not None} - {"kind"}
+        if missing := sorted(needed - given):
+            raise ValueError(f"a {self.kind} layer needs '{missing[0]}'")
+        if spare := sorted(given - needed - optional):
+            hint = suggest(spare[0], sorted(needed | optional))
+            raise ValueError(f"a {self.kind} layer does not take '{spare[0]}'.{hint}")
+        if self.stride > 1 and self.dilation > 1:
+            raise ValueError("a conv layer takes a stride or a dilation, not both")
+        return self
+
+    def as_written(self) -> dict[str, object]:
+        """Every key that this kind takes, so that a stored run does not depend on today's defaults."""
+        needed, optional = _KEYS[self.kind]
+        return self.model_dump(include={"kind", *needed, *optional})
+
+
+Block = Annotated[tuple[Layer, ...], Field(max_length=32)]
+
+
+class AgentSettings(Settings):
+    """The network. Each learning agent's settings extend these."""
+
+    trunk: Block = ()
+    """The layers that the heads share, such as [{kind: conv, filters: 16}, {kind: dense, units: 64}]."""
+    map_head: Block = ()
+    """Layers between the trunk and the output for each cell and spatial function."""
+    other_head: Block = ()
+    """Layers between the trunk and the output for each non-spatial action."""
+    value_head: Block = ()
+    """Layers between the trunk and the state's value."""
+    xla: bool = True
+    """Compile with XLA. It is faster for dense layers; without it, convolutions run on oneDNN."""
