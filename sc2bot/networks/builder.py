@@ -9,6 +9,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from sc2bot.envs.actions import ActionCodec
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.selection import Around, Bearings, selection_centre
@@ -38,6 +39,11 @@ def apply(function: Callable[..., tf.Tensor], *inputs: Symbol) -> Symbol:
 def input_signature(spec: TaskSpec) -> dict[str, tf.TensorSpec]:
     """An Observation of any batch size."""
     return {name: tf.TensorSpec((None, *each.shape), each.dtype) for name, each in spec.observations.items()}
+
+
+def action_mask(codec: ActionCodec, available: tf.Tensor) -> tf.Tensor:
+    """`codec.mask` inside a graph."""
+    return tf.gather(available, codec.split(np.arange(codec.size))[0], axis=1)
 
 
 class NetworkBuilder:

@@ -1,0 +1,152 @@
+"""The DQN: acts epsilon-greedily, remembers, and updates from samples of its memory."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
+from sc2bot.agents.dqn.exploration import Explorer, epsilon_at
+from sc2bot.agents.dqn.learner import Learner
+from sc2bot.agents.dqn.memory import Memory, memory_bytes
+from sc2bot.agents.dqn.mirror import mirrored
+from sc2bot.agents.policy import Decision, Policy
+from sc2bot.envs.task import Observation, Step, TaskSpec
+from sc2bot.errors import UserError
+from sc2bot.settings.dqn import DqnSettings
+from sc2bot.settings.run import RunSettings
+
+
+class EpsilonGreedy:
+    def __init__(self, learner: Learner, explorer: Explorer, epsilon: float | np.ndarray) -> None:
+        self._learner, self._explorer, self.epsilon = learner, explorer, epsilon
+
+    def act(self, observation: Observation, first: np.ndarray) -> Decision:
+        greedy, q = self._learner.act(observation)
+        actions, explored = self._explorer.choose(greedy, observation["available"], first, self.epsilon)
+        return Decision(actions, q, explored)
+
+
+class Dqn(Agent):
+    value_kind = "q"
+    default_test_epsilon = 0.01
+
+    def __init__(self, spec: TaskSpec, settings: DqnSettings, run: RunSettings) -> None:
+        if spec.codec is None:
+            raise UserError(
+                "The DQN needs discrete actions, and this task's are continuous. Use --agent=ppo."
+            )
+        if settings.mirror != "none" and not spec.codec.spatial_size:
+            raise UserError("mirror needs a task with spatial actions. Set --mirror=none.")
+        smallest_memory = 2 * run.num_envs * (spec.frames + 1)
+        if settings.mem_size < smallest_memory:
+            raise UserError(f"mem_size must be at least {smallest_memory} for {run.num_envs} parallel games.")
+        super().__init__(spec, run)
+        self.settings, self._codec = settings, spec.codec
+        self.learner = Learner(spec, settings, run.seed)
+        self.updates = 0
+        self._steps_owed = 0  # taken since training_start, and not yet matched by updates
+        self._rng = np.random.default_rng(run.seed)
+        explorer = Explorer(spec.codec, settings.other_action_probability, settings.explore_hold, self._rng)
+        self._behaviour = EpsilonGreedy(self.learner, explorer, 1.0)
+        self._tails = np.zeros(0, np.int64)
+        self._losses: list[float] = []
+        self._latest: tuple[np.ndarray, np.ndarray] | None = None  # Q values, and the slots available
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory(self.spec, self.settings)
+
+    @property
+    def epsilon(self) -> float:
+        return epsilon_at(self.steps, self.settings)
+
+    def begin(self, observation: Observation) -> None:
+        self._tails = self.memory.start(observation)
+
+    def act(self, observation: Observation, first: np.ndarray) -> Decision:
+        self._behaviour.epsilon = self.epsilon
+        return self._behaviour.act(observation, first)
+
+    def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
+        assert decision.values is not None
+        self._latest = decision.values, observation["available"]
+        self._tails = self.memory.add(self._tails, decision.actions, step)
+        self.catch_up(len(decision.actions))
+
+    def catch_up(self, new_steps: int) -> None:
+        """Counts steps that have entered the memory, and makes the updates that they call for."""
+        self.steps += new_steps
+        self._steps_owed += min(new_steps, max(self.steps - self.settings.training_start, 0))
+        updates, self._steps_owed = divmod(self._steps_owed, self.settings.learn_freq)
+        for _ in range(updates if self.memory.can_sample else 0):
+            self._update()
+
+    def _update(self) -> None:
+        settings, progress = self.settings, self.progress
+        importance = settings.importance_exponent + progress * (1 - settings.importance_exponent)
+        rows, batch = self.memory.sample(settings.batch_size, importance, self._rng)
+        if settings.mirror != "none":
+            batch = mirrored(batch, self._codec, settings.mirror)
+        rate = settings.learning_rate * (1 - progress * (1 - settings.final_rate_share))
+        loss, errors = self.learner.update(batch, rate)
+        if not math.isfinite(loss):
+            raise DivergedError
+        self.memory.set_errors(rows, errors)
+        self._losses.append(loss)
+        self.updates += 1
+        if settings.target_update and self.updates % settings.target_update == 0:
+            self.learner.sync_target()
+
+    def metrics(self) -> Metrics:
+        metrics: Metrics = {"epsilon": self.epsilon, "updates": self.updates}
+        if self._losses:
+            metrics["loss"] = float(np.mean(self._losses))
+            self._losses.clear()
+        if self._latest is not None:
+            q, available = self._latest
+            allowed = q[self._codec.mask(available)]
+            metrics |= {"q_max": float(allowed.max()), "q_min": float(allowed.min())}
+            for slot in np.flatnonzero(available[:, : self._codec.other_size].any(axis=0)):
+                metrics[f"q/{self._codec.names[slot]}"] = float(q[available[:, slot], slot].mean())
+        return metrics
+
+    def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
+        explorer = Explorer(
+            self._codec, self.settings.other_action_probability, 1, np.random.default_rng(seed)
+        )
+        return EpsilonGreedy(self.learner, explorer, epsilon)
+
+    def policy_state(self) -> Arrays:
+        return pack("network", self.learner.online.variables)
+
+    def load_policy_state(self, arrays: Arrays) -> None:
+        unpack("network", self.learner.online.variables, arrays)
+        self.learner.sync_target()
+
+    def training_state(self) -> tuple[dict[str, Any], Arrays]:
+        values = {
+            "updates": self.updates,
+            "steps_owed": self._steps_owed,
+            "rng": self._rng.bit_generator.state,
+        }
+        return values, pack("target", self.learner.target.variables) | pack(
+            "optimizer", self.learner.optimizer.variables
+        )
+
+    def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
+        if self.settings.target_update:
+            unpack("target", self.learner.target.variables, arrays)
+        unpack("optimizer", self.learner.optimizer.variables, arrays)
+        self.updates, self._steps_owed = int(values["updates"]), int(values["steps_owed"])
+        self._rng.bit_generator.state = values["rng"]
+
+    def memory_bytes(self) -> int:
+        return memory_bytes(self.spec, self.settings.mem_size)
+
+    def memory_state(self) -> Arrays:
+        return self.memory.state()
+
+    def load_memory_state(self, arrays: Arrays) -> None:
+        self.memory.load(arrays)

@@ -1,0 +1,54 @@
+"""Epsilon-greedy choices over the combined action space."""
+
+import numpy as np
+
+from sc2bot.envs.actions import ActionCodec
+from sc2bot.settings.dqn import DqnSettings
+
+
+def epsilon_at(steps: int, settings: DqnSettings) -> float:
+    left = max(1 - steps / settings.explore_step, 0.0) if settings.explore_step else 0.0
+    return settings.final_epsilon + left * (1 - settings.final_epsilon)
+
+
+class Explorer:
+    """Replaces a share epsilon of the greedy actions with random ones.
+
+    An order lasts only until the next one, so a single random click hardly moves a unit. With `hold`
+    above 1 a random click is repeated, and new ones are drawn that much less often.
+    """
+
+    def __init__(
+        self, codec: ActionCodec, other_probability: float, hold: float, rng: np.random.Generator
+    ) -> None:
+        self._codec, self._other_probability, self._hold, self._rng = codec, other_probability, hold, rng
+        self._held = np.zeros(0, np.int64)  # the click that each game may repeat, or -1
+
+    def choose(
+        self, greedy: np.ndarray, available: np.ndarray, first: np.ndarray, epsilon: float | np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The actions, and which of them are random. `epsilon` may differ by game."""
+        count = len(greedy)
+        if len(self._held) != count:
+            self._held = np.full(count, -1)
+        repeat, begin = self._rng.random((2, count))
+        repeats = (self._held >= 0) & ~first & (repeat >= 1 / self._hold)
+        if repeats.any():
+            repeats &= available[np.arange(count), self._codec.split(np.maximum(self._held, 0))[0]]
+        begins = ~repeats & (begin < epsilon / (self._hold * (1 - epsilon) + epsilon))
+        actions = np.where(repeats, self._held, greedy)
+        if begins.any():
+            actions[begins] = self._random_actions(available[begins])
+        explored = repeats | begins
+        self._held = np.where(explored & (actions >= self._codec.other_size), actions, -1)
+        return actions, explored
+
+    def _random_actions(self, available: np.ndarray) -> np.ndarray:
+        codec, count = self._codec, len(available)
+        wants_other = self._rng.random(count) < self._other_probability
+        of_wanted_kind = (np.arange(codec.num_slots) < codec.other_size) == wants_other[:, None]
+        # Any available slot of the wanted kind, or failing that, of the other kind.
+        slot = (available * (1 + of_wanted_kind + self._rng.random(available.shape))).argmax(axis=1)
+        return codec.join(
+            slot, self._rng.integers(codec.height, size=count), self._rng.integers(codec.width, size=count)
+        )

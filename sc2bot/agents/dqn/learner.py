@@ -1,0 +1,115 @@
+"""The DQN's networks and their compiled steps."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from sc2bot.agents.dqn import losses
+from sc2bot.agents.dqn.memory import Batch
+from sc2bot.envs.task import Observation, TaskSpec
+from sc2bot.networks.builder import Network, NetworkBuilder, action_mask, apply, input_signature
+from sc2bot.networks.compiling import compiled
+from sc2bot.settings.dqn import DqnSettings
+
+_FIRST_OUTPUT_SCALE = 0.1  # the maximum over many cells starts near 0, not far above it
+
+
+class Update(NamedTuple):
+    loss: Any
+    errors: Any  # [B], target less Q
+
+
+def q_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
+    builder = NetworkBuilder(spec, settings, seed)
+    trunk = builder.trunk()
+    q = builder.actions(trunk, _FIRST_OUTPUT_SCALE)
+    if settings.dueling:
+        q = apply(losses.dueling_q, builder.value(trunk, _FIRST_OUTPUT_SCALE), q)
+    return builder.model(q)
+
+
+class Learner:
+    """`update` is one compiled step. Its parts are offered singly too, for use across devices."""
+
+    def __init__(self, spec: TaskSpec, settings: DqnSettings, seed: int) -> None:
+        assert spec.codec is not None
+        self._spec, self._codec, self._settings, self._seed = spec, spec.codec, settings, seed
+        self.online = q_network(spec, settings, seed)
+
+    @cached_property
+    def target(self) -> Network:
+        if not self._settings.target_update:
+            return self.online
+        return q_network(self._spec, self._settings, self._seed)
+
+    @cached_property
+    def optimizer(self) -> keras.Optimizer:
+        optimizer = keras.optimizers.Adam() if self._settings.optimizer == "adam" else keras.optimizers.SGD()
+        optimizer.build(self.online.variables)
+        return optimizer
+
+    def act(self, observation: Observation) -> tuple[np.ndarray, np.ndarray]:
+        """The best available action [N], and all Q values [N, A]."""
+        actions, q = self._compiled_act(observation)
+        return actions.numpy(), q.numpy()
+
+    def update(self, batch: Batch, learning_rate: float) -> Update:
+        loss, errors = self._compiled_update(batch, np.float32(learning_rate))
+        return Update(float(loss), errors.numpy())
+
+    def td_errors(self, batch: Batch) -> tf.Tensor:
+        return self._targets(batch) - losses.chosen(self.online(batch.observation), batch.action)
+
+    def compute_gradients(self, batch: Batch) -> tuple[list[tf.Tensor], Update]:
+        targets = self._targets(batch)
+        with tf.GradientTape() as tape:
+            errors = targets - losses.chosen(self.online(batch.observation), batch.action)
+            loss = losses.td_loss(errors, tf.convert_to_tensor(batch.weight), self._settings.loss == "huber")
+        return tape.gradient(loss, self.online.variables), Update(loss, errors)
+
+    def apply_gradients(self, gradients: Sequence[tf.Tensor], learning_rate: float | tf.Tensor) -> None:
+        if self._settings.max_gradient_norm:
+            gradients, _ = tf.clip_by_global_norm(gradients, self._settings.max_gradient_norm)
+        self.optimizer.learning_rate = learning_rate
+        self.optimizer.apply(gradients, self.online.variables)
+
+    def sync_target(self) -> None:
+        for target, online in zip(self.target.variables, self.online.variables, strict=True):
+            target.assign(online)
+
+    def _targets(self, batch: Batch) -> tf.Tensor:
+        valuing = choosing = self.target(batch.reached)
+        if self._settings.double_q and self.target is not self.online:
+            choosing = self.online(batch.reached)
+        reward, discount = tf.convert_to_tensor(batch.reward), tf.convert_to_tensor(batch.discount)
+        return losses.td_target(reward, discount, choosing, valuing, self._mask(batch.reached))
+
+    def _mask(self, observation: Observation) -> tf.Tensor:
+        return action_mask(self._codec, observation["available"])
+
+    @cached_property
+    def _compiled_act(self) -> Callable[..., Any]:
+        def act(observation: Observation) -> tuple[tf.Tensor, tf.Tensor]:
+            q = self.online(observation)
+            return losses.greedy(q, self._mask(observation)), q
+
+        return self._compile(act, input_signature(self._spec))
+
+    @cached_property
+    def _compiled_update(self) -> Callable[..., Any]:
+        def update(batch: Batch, learning_rate: tf.Tensor) -> Update:
+            gradients, result = self.compute_gradients(batch)
+            self.apply_gradients(gradients, learning_rate)
+            return result
+
+        _ = self.target, self.optimizer  # variables cannot be made while tracing
+        observation, floats = input_signature(self._spec), tf.TensorSpec([None])
+        batch = Batch(observation, tf.TensorSpec([None], tf.int32), floats, floats, observation, floats)
+        return self._compile(update, batch, tf.TensorSpec([]))
+
+    def _compile(self, function: Callable[..., Any], *signature: Any) -> Callable[..., Any]:
+        return compiled(function, signature, self._settings.xla)

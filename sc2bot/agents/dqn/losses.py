@@ -1,0 +1,42 @@
+"""The DQN's targets and losses, as pure functions. B is the batch and A the combined action space."""
+
+import tensorflow as tf
+
+
+def greedy(q: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    """[B, A] and bool [B, A] to the best available action, int32 [B]."""
+    q.shape.assert_is_compatible_with(mask.shape)
+    return tf.argmax(tf.where(mask, q, q.dtype.min), axis=1, output_type=tf.int32)
+
+
+def dueling_q(value: tf.Tensor, advantage: tf.Tensor) -> tf.Tensor:
+    """[B] and [B, A] to [B, A]. Wang et al. 2016, equation 9."""
+    value.shape.assert_has_rank(1)
+    return value[:, None] + advantage - tf.reduce_mean(advantage, axis=1, keepdims=True)
+
+
+def chosen(q: tf.Tensor, action: tf.Tensor) -> tf.Tensor:
+    """[B, A] and [B] to [B]."""
+    action = tf.ensure_shape(action, [None])
+    return tf.reduce_sum(q * tf.one_hot(action, q.shape[1]), axis=1)
+
+
+def td_target(
+    reward: tf.Tensor, discount: tf.Tensor, choosing_q: tf.Tensor, valuing_q: tf.Tensor, mask: tf.Tensor
+) -> tf.Tensor:
+    """[B], [B] and three of [B, A] at the state reached, to [B].
+
+    With two different networks this is double Q-learning (van Hasselt et al. 2016).
+    """
+    reward.shape.assert_has_rank(1)
+    discount.shape.assert_has_rank(1)
+    return tf.stop_gradient(reward + discount * chosen(valuing_q, greedy(choosing_q, mask)))
+
+
+def td_loss(error: tf.Tensor, weight: tf.Tensor, huber: bool) -> tf.Tensor:
+    """[B] and [B] to the weighted mean of error^2 / 2, which with `huber` goes on straight beyond 1."""
+    error.shape.assert_has_rank(1)
+    weight.shape.assert_has_rank(1)
+    size = tf.abs(error)
+    curved = tf.minimum(size, 1.0) if huber else size
+    return tf.reduce_mean(weight * (0.5 * curved**2 + size - curved))
