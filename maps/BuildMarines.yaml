@@ -1,0 +1,18 @@
+based_on: CollectMineralsAndGas
+description: Build depots and Barracks, and train as many Marines as possible.
+seconds: 900
+
+groups:
+  right_fields: null
+  geysers: null
+  workers: {harvest: [23, 26.5]}
+
+buttons:
+  SCV: [Harvest_Gather, Harvest_Return, Build_SupplyDepot, Build_Barracks]
+  CommandCenter: [Train_SCV, Rally_Workers]
+  Barracks: [Train_Marine]
+  SupplyDepot: []
+
+score:
+  mined: 0
+  made: {Marine: 1}

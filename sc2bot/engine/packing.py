@@ -1,0 +1,179 @@
+"""Turns a map into the record of rules that the compiled engine reads."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from sc2bot.engine import abilities
+from sc2bot.engine.abilities import ABILITIES, ROW_BY_NAME
+from sc2bot.engine.maps import common_file
+from sc2bot.engine.rules import CONSTANTS, LAYOUTS, NONE, ROLES, RULES
+from sc2bot.engine.schema import GameMap, Region, UnitType, Weapon
+from sc2bot.interface import LOOPS_PER_SECOND
+
+MIN_DAMAGE = 0.5
+
+# A rounded corner of this radius reaches as far along the diagonal as a straight cut of 1.
+_RADIUS_PER_CUT = 1 / (2 - math.sqrt(2))
+_MORPHS = {"SupplyDepot": "SupplyDepotLowered", "SupplyDepotLowered": "SupplyDepot"}
+_COPIED = ("life", "armor", "sight", "scan", "reach", "contents", "minerals", "gas", "supply", "provides")
+
+
+def pack_rules(game_map: GameMap, constants: Mapping[str, float], disable_fog: bool) -> np.ndarray:
+    """RULES [1]"""
+    packed = np.zeros(1, RULES)
+    rules = packed[0]
+    values = common_file("constants").data | dict(constants)
+    if set(values) != set(CONSTANTS):
+        raise KeyError(f"Unknown or missing constants: {sorted(set(values) ^ set(CONSTANTS))}")
+    _fill(rules, **values)
+    rules["x0"], rules["y0"], rules["x1"], rules["y1"] = game_map.bounds
+    rules["camera_x"], rules["camera_y"] = game_map.camera.start or ()
+    (rules["camera_x0"], rules["camera_x1"]), (rules["camera_y0"], rules["camera_y1"]) = (
+        game_map.camera.limits
+    )
+    _fill(
+        rules,
+        loops=game_map.loops,
+        fog=game_map.fog and not disable_fog,
+        wins_when_cleared=game_map.win_when_cleared,
+        minerals=game_map.minerals,
+        gas=game_map.gas,
+        score_mined=game_map.score.mined,
+    )
+    kinds = {name: kind for kind, name in enumerate(game_map.units)}
+    _pack_abilities(rules, kinds)
+    rules["types"]["build_loops"] = 1
+    for name, kind in kinds.items():
+        _pack_type(rules["types"][kind], name, game_map, kinds)
+    _pack_groups(rules, game_map, kinds)
+    return packed
+
+
+def _fill(row: np.void, **values: Any) -> None:
+    for name, value in values.items():
+        row[name] = value
+
+
+def _pack_abilities(rules: np.void, kinds: Mapping[str, int]) -> None:
+    rules["ability_of_function"] = NONE
+    for row, ability in enumerate(ABILITIES):
+        verb, _, product = ability.name.partition("_")
+        rules["products"][row] = kinds[product] if verb in ("Build", "Train") else NONE
+        rules["screen_functions"][row], rules["minimap_functions"][row] = (*ability.functions, 0)[:2]
+        rules["ability_of_function"][list(ability.functions)] = row
+
+
+def _pack_type(row: np.void, name: str, game_map: GameMap, kinds: Mapping[str, int]) -> None:
+    unit, score = game_map.units[name], game_map.score
+    role = ROLES.index(unit.role)
+    _fill(
+        row,
+        **{field: getattr(unit, field) for field in _COPIED},
+        unit_type=unit.id,
+        role=role,
+        rank=role * len(kinds) + kinds[name],
+        regeneration=unit.regeneration / LOOPS_PER_SECOND,
+        radius=unit.radius,
+        shown_radius=unit.radius,
+        speed=unit.speed / LOOPS_PER_SECOND,
+        acceleration=unit.acceleration / LOOPS_PER_SECOND**2,
+        lowered=name == "SupplyDepotLowered",
+        mechanical="mechanical" in unit.attributes,
+        build_loops=round(unit.build_seconds * LOOPS_PER_SECOND),
+        made_with=ROW_BY_NAME.get(f"Build_{name}", ROW_BY_NAME.get(f"Train_{name}", NONE)),
+        requires=kinds.get(unit.requires or "", NONE),
+        trains=kinds.get(unit.trains or "", NONE),
+        morphs_to=kinds.get(_MORPHS.get(name, ""), NONE),
+        buttons=sum(1 << ability for ability in _buttons(name, game_map)),
+        score_killed=score.killed.get(name, 0),
+        score_lost=score.lost.get(name, 0),
+        score_made=score.made.get(name, 0),
+        score_reached=score.reached.get(name, 0),
+    )
+    if unit.footprint:
+        width, height = unit.footprint
+        radius = min(unit.corner_cut * _RADIUS_PER_CUT, width / 2, height / 2)
+        _fill(row, width=width, height=height, radius=radius)
+        _fill(row, half_width=width / 2 - radius, half_height=height / 2 - radius)
+    if weapon := unit.weapon:
+        _fill(
+            row,
+            scan=max(unit.scan, weapon.range),
+            weapon_range=weapon.range,
+            weapon_period=weapon.period * LOOPS_PER_SECOND,
+            damage_point=weapon.damage_point * LOOPS_PER_SECOND,
+            backswing=weapon.backswing * LOOPS_PER_SECOND,
+            missile_speed=weapon.missile_speed / LOOPS_PER_SECOND,
+            splash=weapon.splash,
+            explodes=weapon.explodes,
+        )
+        row["damage"][: len(kinds)] = [_damage(weapon, victim) for victim in game_map.units.values()]
+
+
+def _damage(weapon: Weapon, victim: UnitType) -> float:
+    if victim.footprint and weapon.structure_damage is not None:
+        return weapon.structure_damage
+    bonus = sum(extra for attribute, extra in weapon.bonus.items() if attribute in victim.attributes)
+    return max(MIN_DAMAGE, weapon.damage + bonus - victim.armor)
+
+
+def _buttons(name: str, game_map: GameMap) -> set[int]:
+    unit = game_map.units[name]
+    buttons = set()
+    if unit.walks:
+        buttons |= {abilities.DO_SMART, abilities.DO_STOP, abilities.DO_HOLD}
+    if unit.speed:
+        buttons |= {abilities.DO_MOVE, abilities.DO_PATROL}
+    if unit.weapon:
+        buttons |= {abilities.DO_ATTACK}
+    if unit.role == "worker":
+        buttons |= {*range(abilities.DO_GATHER, abilities.BUILD_CENTER + 1), abilities.HALT}
+    if unit.has_owner and not unit.walks:
+        buttons |= {abilities.CANCEL_SITE, abilities.HALT}
+    if unit.trains:
+        rally = abilities.RALLY_WORKERS if unit.role == "base" else abilities.RALLY_UNITS
+        buttons |= {abilities.DO_SMART, ROW_BY_NAME[f"Train_{unit.trains}"], rally, abilities.CANCEL_LAST}
+    if name in _MORPHS:
+        buttons |= {abilities.LOWER if name == "SupplyDepot" else abilities.RAISE}
+    if name in game_map.buttons:
+        buttons &= {abilities.DO_SMART, *(ROW_BY_NAME[button] for button in game_map.buttons[name])}
+    return buttons
+
+
+def _pack_groups(rules: np.void, game_map: GameMap, kinds: Mapping[str, int]) -> None:
+    regions = {None: Region(), **game_map.regions}
+    for row, region in zip(rules["regions"], regions.values(), strict=False):
+        row["x0"], row["y0"], row["x1"], row["y1"] = game_map.box(region)
+        row["center_x"], row["center_y"] = region.center or (0, 0)
+        _fill(row, near=region.min_distance, far=region.max_distance)
+        row["by_distance"] = region.uniform_in == "distance"
+    names = list(regions)
+    used = 0
+    for row, group in zip(rules["groups"], game_map.groups.values(), strict=False):
+        _fill(
+            row,
+            kind=kinds[group.unit],
+            alliance=group.alliance,
+            count=group.size,
+            refill=group.refill,
+            layout=LAYOUTS.index(group.layout),
+            regions=(names.index(group.region), names.index(group.or_region or group.region)),
+            first_points=NONE,
+            keep_from_own=group.keep_away.get("own", 0),
+            keep_from_enemy=group.keep_away.get("enemy", 0),
+            harvests=group.harvest is not None,
+            selected=group.selected,
+            regroups=group.regroup,
+        )
+        row["harvest_x"], row["harvest_y"] = group.harvest or (0, 0)
+        for side, points in enumerate((group.at, group.or_at or group.at)):
+            if needed := points[: max(group.size, group.refill)]:
+                row["first_points"][side] = used
+                rules["points"][used : used + len(needed)] = needed
+                used += len(needed)
+        if group.refill and group.owner != "own":
+            rules["has_refill"] = rules["types"][kinds[group.unit]]["refilled"] = True
+    _fill(rules, group_count=len(game_map.groups), region_count=len(regions))

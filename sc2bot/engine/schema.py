@@ -1,0 +1,246 @@
+"""The keys of a map file, each with its range. docs/maps.md explains them."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from sc2bot.engine.rules import MAX_GROUPS
+from sc2bot.engine.state import MAX_REGIONS, MAX_TYPES, MAX_UNITS, WORLD
+from sc2bot.interface import ENEMY, LOOPS_PER_SECOND, NEUTRAL, OWN
+
+MAX_SECONDS = 32_000  # pysc2 ends an episode at 524,000 loops
+MAX_UNIT_ID = 1961  # the unit_type layer's scale
+MIN_SIDE = 4
+CAMERA_DROP = 3  # the camera starts this far below the centre
+
+
+def _rising(span: tuple[float, float]) -> tuple[float, float]:
+    if span[0] > span[1]:
+        raise ValueError(f"expected [from, to] with the smaller number first; got {list(span)}")
+    return span
+
+
+def _two(value: Any) -> Any:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise ValueError(f"expected two numbers in brackets, such as [30, 32]; got {value!r:.60}")
+    return value
+
+
+Coordinate = Annotated[float, Field(ge=0, le=WORLD)]
+Point = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(_two)]
+Span = Annotated[Point, AfterValidator(_rising)]
+Points = Annotated[tuple[Point, ...], Field(max_length=MAX_UNITS)]
+Distance = Annotated[float, Field(ge=0, le=100)]
+Seconds = Annotated[float, Field(ge=0, le=1000)]
+Damage = Annotated[float, Field(ge=0, le=30_000)]
+Amount = Annotated[int, Field(ge=0, le=1_000_000)]
+Count = Annotated[int, Field(ge=0, le=MAX_UNITS)]
+Reward = Annotated[int, Field(ge=-1000, le=1000)]
+Side = Annotated[int, Field(ge=1, le=8)]
+Attribute = Literal["light", "armored", "biological", "mechanical", "massive", "psionic"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Weapon(Section):
+    damage: Damage
+    range: Distance
+    period: Annotated[Seconds, Field(ge=0.125)]
+    bonus: dict[Attribute, Damage] = {}
+    structure_damage: Damage | None = None
+    damage_point: Seconds = 0.167
+    backswing: Seconds = 0.5
+    missile_speed: Annotated[float, Field(ge=0, le=1000)] = 0
+    splash: Distance = 0
+    explodes: bool = False
+
+
+class UnitType(Section):
+    id: Annotated[int, Field(ge=1, le=MAX_UNIT_ID)]
+    life: Annotated[float, Field(ge=1, le=30_000)]
+    radius: Annotated[float, Field(ge=0.125, le=4)]
+    based_on: str | None = None
+    role: Literal[
+        "fighter", "worker", "beacon", "pickup", "minerals", "geyser", "structure", "base", "refinery"
+    ] = "fighter"
+    armor: Damage = 0
+    regeneration: Damage = 0
+    speed: Annotated[float, Field(ge=0, le=8)] = 0
+    acceleration: Annotated[float, Field(ge=0.1, le=1000)] = 1000
+    sight: Distance = 9
+    scan: Distance = 5
+    attributes: tuple[Attribute, ...] = ()
+    weapon: Weapon | None = None
+    footprint: Annotated[tuple[Side, Side], BeforeValidator(_two)] | None = None
+    corner_cut: Distance = 0
+    reach: Distance = 0
+    contents: Amount = 0
+    minerals: Amount = 0
+    gas: Amount = 0
+    supply: Annotated[float, Field(ge=0, le=200)] = 0
+    provides: Annotated[float, Field(ge=0, le=200)] = 0
+    build_seconds: Annotated[Seconds, Field(ge=0.125)] = 30
+    requires: str | None = None
+    trains: Literal["SCV", "Marine"] | None = None
+
+    @property
+    def walks(self) -> bool:
+        return self.role in ("fighter", "worker")
+
+    @property
+    def has_owner(self) -> bool:
+        return self.walks or self.role in ("structure", "base", "refinery")
+
+    @model_validator(mode="after")
+    def _suits_its_role(self) -> Self:
+        blocks = not self.walks and self.role not in ("beacon", "pickup")
+        if blocks != (self.footprint is not None):
+            raise ValueError(f"the role {self.role} {'needs a' if blocks else 'takes no'} footprint")
+        if not self.walks and (self.weapon or self.speed):
+            raise ValueError("only a fighter or a worker has a weapon or a speed; a turret is a fighter")
+        if self.trains and self.role not in ("structure", "base"):
+            raise ValueError("only a structure or a base trains units")
+        return self
+
+
+class Area(Section):
+    x: Span
+    y: Span
+
+    @model_validator(mode="after")
+    def _has_room(self) -> Self:
+        if min(self.x[1] - self.x[0], self.y[1] - self.y[0]) < MIN_SIDE:
+            raise ValueError(f"each side must be at least {MIN_SIDE} cells long")
+        return self
+
+
+class Camera(Section):
+    start: Point | None = None
+    x: Span | None = None
+    y: Span | None = None
+
+    @property
+    def limits(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The range of its centre in x and in y."""
+        x, y = self.start or (0, 0)
+        return self.x or (x, x), self.y or (y, y)
+
+
+class Region(Section):
+    x: Span | None = None
+    y: Span | None = None
+    center: Point | None = None
+    min_distance: Distance = 0
+    max_distance: Distance = 100
+    uniform_in: Literal["area", "distance"] = "area"
+
+    @model_validator(mode="after")
+    def _has_a_center(self) -> Self:
+        if self.center is None and self.model_fields_set & {"min_distance", "max_distance", "uniform_in"}:
+            raise ValueError("a distance needs a 'center' to be measured from")
+        return self
+
+
+class Group(Section):
+    unit: str
+    owner: Literal["own", "enemy", "neutral"]
+    count: Count | None = None
+    region: str | None = None
+    or_region: str | None = None
+    at: Points = ()
+    or_at: Points = ()
+    layout: Literal["scatter", "line", "centered_line", "cluster"] = "scatter"
+    keep_away: dict[Literal["own", "enemy"], Distance] = {}
+    selected: bool = False
+    harvest: Point | None = None
+    refill: Count = 0
+    regroup: bool = False
+
+    @property
+    def alliance(self) -> int:
+        return {"own": OWN, "enemy": ENEMY, "neutral": NEUTRAL}[self.owner]
+
+    @property
+    def size(self) -> int:
+        return (len(self.at) or 1) if self.count is None else self.count
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refill_true_means_as_many_again(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("refill") is True:
+            points = data.get("at")
+            return data | {"refill": data.get("count", len(points) if isinstance(points, list) else 1)}
+        return data
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.at and (self.region or self.or_region or self.keep_away or self.layout != "scatter"):
+            raise ValueError("'at' gives exact points, so it takes no region, layout or keep_away")
+        if self.or_at and len(self.or_at) != len(self.at):
+            raise ValueError("'or_at' must list as many points as 'at'")
+        if self.at and max(self.size, self.refill) > len(self.at):
+            raise ValueError(f"'at' lists {len(self.at)} points for {max(self.size, self.refill)} units")
+        if self.keep_away and self.layout != "scatter":
+            raise ValueError("'keep_away' works only with the layout scatter")
+        if self.owner != "own" and (self.selected or self.regroup or self.harvest):
+            raise ValueError("'selected', 'regroup' and 'harvest' are for the agent's own units")
+        if self.at and self.regroup:
+            raise ValueError("'regroup' needs a region, since the number of survivors varies")
+        return self
+
+
+class Score(Section):
+    killed: dict[str, Reward] = {}
+    lost: dict[str, Reward] = {}
+    made: dict[str, Reward] = {}
+    reached: dict[str, Reward] = {}
+    mined: Reward = 0
+
+
+class MapFile(Section):
+    seconds: Annotated[float, Field(ge=1, le=MAX_SECONDS)]
+    playable: Area
+    groups: Annotated[dict[str, Group], Field(max_length=MAX_GROUPS)]
+    based_on: str | None = None
+    description: Annotated[str, Field(max_length=200)] = ""
+    fog: bool = False
+    camera: Camera = Field(default_factory=Camera)
+    minerals: Amount = 0
+    gas: Amount = 0
+    units: Annotated[dict[str, UnitType], Field(max_length=MAX_TYPES)] = {}
+    regions: Annotated[dict[str, Region], Field(max_length=MAX_REGIONS - 1)] = {}
+    buttons: dict[str, tuple[str, ...]] = {}
+    score: Score = Field(default_factory=Score)
+    win_when_cleared: bool = False
+
+
+class GameMap(MapFile):
+    """A map with its base and the table of units merged in, and the camera's start filled in."""
+
+    name: str
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """The playable area: x0, y0, x1, y1."""
+        return self.playable.x[0], self.playable.y[0], self.playable.x[1], self.playable.y[1]
+
+    @property
+    def loops(self) -> int:
+        return round(self.seconds * LOOPS_PER_SECOND)
+
+    @property
+    def type_names(self) -> dict[int, str]:
+        return {unit.id: name for name, unit in self.units.items()}
+
+    def box(self, region: Region) -> tuple[float, float, float, float]:
+        """The smallest rectangle of the playable area that holds `region`: x0, y0, x1, y1."""
+        center = region.center or (WORLD / 2, WORLD / 2)
+        lows, highs = [], []
+        for span, limit, middle in zip(
+            (region.x, region.y), (self.playable.x, self.playable.y), center, strict=True
+        ):
+            lows.append(max((span or limit)[0], limit[0], middle - region.max_distance))
+            highs.append(min((span or limit)[1], limit[1], middle + region.max_distance))
+        return lows[0], lows[1], highs[0], highs[1]

@@ -1,0 +1,174 @@
+"""The state of one game, as NumPy records. Times are in loops; positions are world coordinates, y up."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+WORLD = 64  # cells a side
+NODES = 2 * WORLD + 1  # points a side of the grid for paths, half a cell apart
+MAX_UNITS = 256
+MAX_TYPES = 32
+MAX_REGIONS = 16
+MAX_ORDERS = 32  # queued by one unit
+MAX_QUEUED = 512  # queued by all units
+MAX_MISSILES = 256
+MAX_EVENTS = 256
+MAX_TRAINING = 5
+MAX_SUPPLY = 200
+MAX_FRONTIER = 1024
+
+# As in the real game, a tag is TAG_BASE + (slot << TAG_SHIFT) + how often the slot has been used.
+TAG_BASE = 1 << 32
+TAG_SHIFT = 18
+
+# Orders
+IDLE, MOVE, FOLLOW, ATTACK_MOVE, ATTACK, PATROL, HOLD, GATHER, RETURN, BUILD, CONSTRUCT, REPAIR = range(12)
+# What a worker carries
+MINERALS, GAS = 1, 2
+# Outcomes, numbered as in the game's protocol
+PLAYING, VICTORY, DEFEAT = range(3)
+# Events
+BORN, FINISHED, DIED = range(3)
+# Values of the visibility grid
+UNEXPLORED, EXPLORED, IN_SIGHT = range(3)
+
+
+def record(**fields: Any) -> np.dtype:
+    return np.dtype(list(fields.items()), align=True)
+
+
+UNIT = record(
+    x="f8",
+    y="f8",
+    radius="f8",  # a unit's shape is a box of half_width by half_height, grown by this
+    life="f8",
+    alive="?",
+    alliance="u1",  # OWN, NEUTRAL or ENEMY
+    kind="u1",  # its row in the rules' table of types
+    role="u1",
+    order="u1",
+    solid="?",  # it collides with other walkers
+    hidden="?",  # a worker inside a refinery, or the geyser under one
+    visible="?",  # to the agent
+    selected="?",
+    finished="?",  # False while under construction
+    walking="?",  # it took a step in this loop
+    restless="?",  # it may overlap another unit
+    carrying="u1",  # 0, MINERALS or GAS
+    load="u1",
+    phase="u1",  # a pick-up vanishes in loops where (loop - phase) % 8 == 1; it also staggers searches
+    training="u1",  # units in its production queue
+    slot="i2",
+    unit_type="i2",  # the game's id
+    timer="i4",  # left until a harvest ends, a pick-up vanishes or a worker sets off
+    tag="i8",
+    foe="i8",  # the tag of the unit that it is fighting, or 0
+    cooldown="f8",
+    half_width="f8",
+    half_height="f8",
+    order_x="f8",
+    order_y="f8",
+    order_target="i8",  # a tag, or 0
+    heading_x="f8",  # a unit vector
+    heading_y="f8",
+    speed="f8",  # a loop
+    waypoint_x="f8",
+    waypoint_y="f8",
+    post_x="f8",  # where a patrol or a chase began
+    post_y="f8",
+    closest="f8",  # the nearest that it has come to its waypoint
+    partner="i8",  # of a resource, its harvester; of a site, its builder; of a worker, its last resource
+    rally_x="f8",
+    rally_y="f8",
+    rally_target="i8",
+    contents="i4",
+    progress="i4",  # of its construction, or of the first unit in its queue
+    replan_at="i4",
+    help_at="i4",  # when it may next call for help
+    windup="i2",  # left until its blow lands
+    backswing="i2",
+    stalled="i2",  # loops without coming nearer to its waypoint
+    groups="u2",  # a bit for each control group
+    queued="u1",  # orders after the present one
+    order_product="u1",  # the kind to build
+    route="u1",
+    harvesting="?",
+    rallies="?",
+    repairs_unasked="?",
+)
+
+QUEUED_ORDER = record(target="i8", x="f4", y="f4", slot="i2", order="u1", product="u1")
+MISSILE = record(target="i8", shooter="i8", x="f4", y="f4", kind="u1")
+EVENT = record(tag="i8", loop="i4", x="f4", y="f4", unit_type="i2", alliance="u1", event="u1")
+
+GAME = record(
+    random="u8",
+    loop="i8",
+    score="i8",
+    outcome="i8",
+    timed_out="?",
+    refills="?",  # False turns off the map's own refills, waves and beacon moves
+    has_deaths="?",  # some unit has run out of life in this loop
+    has_losses="?",  # some unit has gone in this loop
+    top="i8",  # no slot from here on is in use
+    enemies="i8",
+    obstacles="i8",
+    minerals="i8",
+    gas="i8",
+    food_used="f8",
+    food_cap="f8",
+    collected_minerals="i8",
+    collected_gas="i8",
+    spent_minerals="i8",
+    spent_gas="i8",
+    mineral_rate="i8",
+    gas_rate="i8",
+    minerals_at_last_rate="i8",
+    gas_at_last_rate="i8",
+    idle_worker_loops="i8",
+    idle_production_loops="i8",
+    damage_dealt="f8",
+    damage_taken="f8",
+    life_repaired="f8",
+    camera_x="f8",
+    camera_y="f8",
+    last_idle_worker="i8",
+    queued_count="i8",
+    missile_count="i8",
+    event_count="i8",  # `events` is a ring that holds the newest
+    chosen_count="i8",
+    units=(UNIT, MAX_UNITS),
+    chosen=("i2", MAX_UNITS),  # the slots that the command in hand is for
+    made=("i4", MAX_TYPES),  # by kind: the agent's finished units
+    killed=("i4", MAX_TYPES),
+    lost=("i4", MAX_TYPES),
+    anchors=("f8", (MAX_REGIONS, 2)),
+    survivor_lives=("f8", MAX_UNITS),
+    events=(EVENT, MAX_EVENTS),
+    missiles=(MISSILE, MAX_MISSILES),
+    queue=(QUEUED_ORDER, MAX_QUEUED),
+    visibility=("u1", (WORLD, WORLD)),  # these three are [y, x], y up
+    pathable=("u1", (WORLD, WORLD)),
+    buildable=("u1", (WORLD, WORLD)),
+    clearance=("u1", (NODES, NODES)),
+    came_from=("u1", (NODES, NODES)),
+    frontier=("i2", MAX_FRONTIER),
+)
+
+# How pixels lie on the world. Scales are pixels a cell.
+LENS = record(
+    screen_width="i8",
+    screen_height="i8",
+    screen_scale="f8",
+    minimap_width="i8",
+    minimap_height="i8",
+    minimap_left="f8",
+    minimap_top="f8",
+    minimap_scale_x="f8",
+    minimap_scale_y="f8",
+)
+
+# Annotations from which compiled functions take their signatures.
+Unit = Annotated[Any, UNIT]
+Game = Annotated[Any, GAME]
+Lens = Annotated[Any, LENS]
