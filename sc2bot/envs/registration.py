@@ -18,5 +18,5 @@ def register() -> None:
             env_id,
             entry_point="sc2bot.envs.gymnasium_env:MinigameEnv",
             vector_entry_point="sc2bot.envs.gymnasium_env:MinigameVectorEnv",
-            kwargs={"map": name},
+            kwargs={"minigame": name},
         )

@@ -1,0 +1,32 @@
+"""The id that the unit_type layer shows for a unit's name."""
+
+from sc2bot.compat import enable_pysc2
+from sc2bot.engine.maps import find_map, load_map
+from sc2bot.errors import UserError, suggest
+
+_LARGEST_ID = 2**15 - 1
+
+
+def unit_type_id(name: str, map_name: str) -> int:
+    """`name` is an id, or a unit of the map's file, or on a map of the real game any that pysc2 knows."""
+    if name.isdecimal():
+        if not 1 <= int(name) <= _LARGEST_ID:
+            raise UserError(f"screen_layers: a unit type's id is from 1 to {_LARGEST_ID}; got {name}.")
+        return int(name)
+    ids = _of_the_map_file(map_name) if find_map(map_name) else _of_the_real_game()
+    for known, type_id in ids.items():
+        if known.lower() == name.lower():
+            return type_id
+    raise UserError(f"screen_layers: {map_name} has no unit type '{name}'.{suggest(name, ids)}")
+
+
+def _of_the_map_file(map_name: str) -> dict[str, int]:
+    return {name: type_id for type_id, name in load_map(map_name).type_names.items()}
+
+
+def _of_the_real_game() -> dict[str, int]:
+    enable_pysc2()
+    from pysc2.lib import units
+
+    races = (units.Neutral, units.Protoss, units.Terran, units.Zerg)
+    return {unit.name: unit.value for race in races for unit in race}
