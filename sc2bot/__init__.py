@@ -3,7 +3,30 @@
 The public interface is what docs/python.md lists. Every other module is internal and may change.
 """
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from sc2bot._version import __version__
+from sc2bot.envs.registration import register as _register
 from sc2bot.errors import UserError
 
-__all__ = ["UserError", "__version__"]
+if TYPE_CHECKING:
+    from sc2bot import compat
+    from sc2bot.training.evaluation import evaluate
+    from sc2bot.training.player import load
+    from sc2bot.training.train import train
+
+__all__ = ["UserError", "__version__", "compat", "evaluate", "load", "train"]
+
+# Loaded on first use, so that `import sc2bot` stays quick.
+_MODULE_OF = {"train": "train", "evaluate": "evaluation", "load": "player"}
+
+_register()
+
+
+def __getattr__(name: str) -> Any:
+    if name == "compat":
+        return importlib.import_module("sc2bot.compat")
+    if name in _MODULE_OF:
+        return getattr(importlib.import_module(f"sc2bot.training.{_MODULE_OF[name]}"), name)
+    raise AttributeError(f"module 'sc2bot' has no attribute '{name}'")

@@ -46,3 +46,24 @@ class Invocation(Settings):
     """Record an episode now and then into the run folder."""
     render: bool = False
     """Show the first game in a live window."""
+
+
+class TestSettings(Settings):
+    """The test"""
+
+    episodes: Count = Field(100, ge=1, le=1_000_000)
+    """How many episodes to play."""
+    seed: Count = Field(0, ge=0)
+    """Chooses the games. Test games never share a seed with those of training."""
+    checkpoint: str | int = "best"
+    """best, last or a step."""
+    pretrained: bool = False
+    """Play the policy that is shipped for --env."""
+    test_epsilon: float | None = Field(None, ge=0, le=1)
+    """The share of random actions: by default 0.01 for the DQN, and 0 for the other agents."""
+    num_envs: Count | None = Field(None, ge=1, le=4096)
+    """Games played in parallel: by default up to 100, or 2 with --backend=sc2."""
+    save_replay: bool = False
+    """Record the first episodes into the run folder."""
+    render: bool = False
+    """Show the first game in a live window."""

@@ -1,0 +1,43 @@
+"""Makes a flag of each field of a group of settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from absl import flags
+
+from sc2bot.cli.command import Command
+from sc2bot.datafiles import parse_value
+from sc2bot.settings.base import Settings
+
+# These are taken as typed. Any other flag's value is read as it would be in a config file.
+_TEXT = {"env", "agent", "save_dir", "config", "init_from", "game_version", "ray_address"}
+
+
+def define_task_flags(command: Command, agents: str) -> None:
+    values = command.flags
+    flags.DEFINE_string(
+        "env", None, "A minigame, the path of a map file, or a Gymnasium id.", flag_values=values
+    )
+    flags.DEFINE_string("map", None, "Another name for --env.", flag_values=values)
+    flags.DEFINE_string("agent", None, f"{agents}. Default: dqn.", flag_values=values)
+    flags.DEFINE_string("save_dir", None, "The run folder. Default: model/TASK-AGENT.", flag_values=values)
+
+
+def define_settings(command: Command, group: type[Settings], heading: str | None = None) -> None:
+    """Fields that already have a flag are left under their first heading."""
+    group.model_rebuild()
+    names = [name for name in group.model_fields if name not in command.flags]
+    for name in names:
+        field = group.model_fields[name]
+        define = flags.DEFINE_bool if field.annotation is bool else flags.DEFINE_string
+        define(name, None, " ".join((field.description or name).split()), flag_values=command.flags)
+    command.group(heading or (group.__doc__ or "").split(".")[0].strip(), names)
+
+
+def given_settings(command: Command) -> dict[str, Any]:
+    given: Mapping[str, Any] = command.given()
+    settings = {"env" if name == "map" else name: value for name, value in given.items()}
+    return {
+        name: parse_value(value, f"--{name}") if isinstance(value, str) and name not in _TEXT else value
+        for name, value in settings.items()
+    }

@@ -1,0 +1,69 @@
+"""sc2bot test"""
+
+import dataclasses
+import json
+import shlex
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+from sc2bot.agents.registry import AGENTS, BASELINES
+from sc2bot.cli.command import Command
+from sc2bot.cli.setting_flags import define_settings, define_task_flags, given_settings
+from sc2bot.errors import UserError
+from sc2bot.settings.env import EnvSettings
+from sc2bot.settings.run import TestSettings
+
+if TYPE_CHECKING:
+    from sc2bot.training.evaluation import Tested
+
+_MAX_BASELINE_EPISODES = 100
+
+
+def main(argv: Sequence[str]) -> int:
+    command = Command(
+        "test --save_dir=DIR [FLAGS]",
+        "Play without learning, on seeds that training never used. The settings come from the run.",
+        [
+            "test --save_dir=model/MoveToBeacon-dqn",
+            "test --env=MoveToBeacon --pretrained --json",
+            "test --env=DefeatRoaches --agent=scripted --save_replay",
+        ],
+    )
+    define_task_flags(command, ", ".join([*AGENTS, *BASELINES]))
+    flags.DEFINE_bool("json", False, "Print one JSON object and nothing else.", flag_values=command.flags)
+    define_settings(command, TestSettings)
+    define_settings(command, EnvSettings)
+    if spare := command.parse(argv):
+        raise UserError(f"test takes only flags, such as --save_dir={spare[0]}; got '{spare[0]}'.")
+    settings = given_settings(command)
+    as_json = settings.pop("json", False)
+
+    from sc2bot.training.evaluation import run_test
+
+    tested = run_test(**settings)
+    if as_json:
+        print(json.dumps(dataclasses.asdict(tested.evaluation)))
+    else:
+        _report(tested)
+    return 0
+
+
+def _report(tested: "Tested") -> None:
+    from sc2bot.training.references import baseline_scores, describe_game
+
+    result = tested.evaluation
+    print(f"{result.env} ({describe_game(result.backend, result.game)}), {result.episodes} episodes")
+    print(
+        f"{tested.player}, epsilon {result.epsilon:g}: "
+        f"mean {result.mean:.1f}, deviation {result.std:.1f}, minimum {result.min:g}, maximum {result.max:g}",
+        flush=True,
+    )
+    episodes = min(result.episodes, _MAX_BASELINE_EPISODES)
+    where = " (backend builtin)" if result.backend == "sc2" else ""
+    for name, mean in baseline_scores(tested.env, tested.game, episodes, tested.seed).items():
+        if name != tested.player:
+            print(f"{name} agent{where}: mean {mean:.1f}")
+    if tested.replay_dir is not None:
+        print(f"Watch it with: sc2bot watch {shlex.quote(str(tested.replay_dir.parent))}")

@@ -1,0 +1,56 @@
+"""sc2bot train"""
+
+from collections.abc import Sequence
+
+from absl import flags
+
+from sc2bot.agents.registry import AGENTS
+from sc2bot.cli import test
+from sc2bot.cli.command import Command
+from sc2bot.cli.setting_flags import define_settings, define_task_flags, given_settings
+from sc2bot.errors import UserError
+from sc2bot.settings.env import EnvSettings
+from sc2bot.settings.network import AgentSettings
+from sc2bot.settings.run import Invocation, RunSettings
+
+
+def main(argv: Sequence[str]) -> int:
+    command = Command(
+        "train --env=NAME [FLAGS]",
+        "Train an agent, or resume the run in --save_dir. A flag beats --config, which beats a resumed "
+        "run's settings, which beat the shipped config for the agent and task.",
+        [
+            "train --env=MoveToBeacon",
+            "train --env=CollectMineralShards --max_minutes=5 --save_replay",
+            "train --env=CartPole-v1 --agent=ppo --seed=1",
+        ],
+    )
+    define_task_flags(command, ", ".join(AGENTS))
+    values = command.flags
+    flags.DEFINE_string(
+        "config",
+        None,
+        "A YAML file of settings, or a shipped one's name, such as classic.",
+        flag_values=values,
+    )
+    flags.DEFINE_bool(
+        "test", False, "Do not learn: the same as sc2bot test, with its flags.", flag_values=values
+    )
+    for group in (Invocation, RunSettings, EnvSettings, AgentSettings):
+        define_settings(command, group)
+    for kind in AGENTS.values():
+        define_settings(command, kind.settings)
+
+    arguments = command.expand(argv)
+    if switches := {each for each in arguments if each.lower() in ("--test", "--test=true", "--test=1")}:
+        return test.main([each for each in arguments if each not in switches])
+    if spare := command.parse(arguments):
+        raise UserError(f"train takes only flags, such as --env={spare[0]}; got '{spare[0]}'.")
+    settings = given_settings(command)
+    if settings.pop("test", False):
+        raise UserError("Write --test without a value.")
+
+    from sc2bot.training.train import train
+
+    train(**settings)
+    return 0

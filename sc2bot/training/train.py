@@ -1,0 +1,153 @@
+"""Starts or resumes a run."""
+
+import contextlib
+import math
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from sc2bot.agents.base import Agent
+from sc2bot.agents.registry import build_agent
+from sc2bot.datafiles import Document, validate
+from sc2bot.envs.catalog import open_task
+from sc2bot.envs.task import TaskSpec
+from sc2bot.errors import UserError
+from sc2bot.settings.run import Invocation
+from sc2bot.training import trained
+from sc2bot.training.checkpoints import Checkpoint, Checkpoints, Header
+from sc2bot.training.config import Config, from_flags, identify, read_config, resolve
+from sc2bot.training.drivers import open_driver
+from sc2bot.training.interruption import Interruption
+from sc2bot.training.loop import Loop
+from sc2bot.training.progress import ProgressDisplay
+from sc2bot.training.references import describe_game
+from sc2bot.training.run_folder import RunFolder, default_run_dir
+from sc2bot.training.watchers import open_watchers
+
+
+@dataclass(frozen=True)
+class Training:
+    """Where a run stands after `train`."""
+
+    save_dir: Path
+    steps: int
+    seconds: float  # of training, over all invocations
+    best_score: float | None  # of the evaluations during training
+
+
+def train(
+    env: str | os.PathLike[str] | None = None,
+    *,
+    agent: str | None = None,
+    save_dir: str | os.PathLike[str] | None = None,
+    config: str | os.PathLike[str] | None = None,
+    quiet: bool = False,
+    **settings: Any,
+) -> Training:
+    """Trains an agent, or resumes the run in `save_dir`. `settings` are the flags of `sc2bot train`."""
+    flags = from_flags(
+        settings | {key: each for key, each in (("env", env), ("agent", agent)) if each is not None}
+    )
+    options = {key: flags.data.pop(key) for key in Invocation.model_fields if key in flags.data}
+    invocation = validate(Invocation, options, lambda path: f"--{path[0]}" if path else "Settings")
+    folder, resolved = _locate(flags, save_dir, config)
+
+    with Interruption() as interruption, contextlib.ExitStack() as stack:
+        stack.enter_context(folder.claimed())
+        checkpoint = Checkpoints(folder.checkpoints).newest(resuming=True)
+        start = None if checkpoint else _first_weights(resolved, invocation)
+        spectated = invocation.save_replay or invocation.render
+        task = open_task(resolved.env, resolved.game, resolved.run.num_envs, spectated)
+        stack.callback(task.close)
+        learner = _ready_agent(resolved, task.spec, checkpoint, start)
+        resumed: Header | None = checkpoint.header if checkpoint else None
+        del checkpoint  # it holds a second copy of the memory
+
+        max_seconds = 60 * (invocation.max_minutes or math.inf)
+        display = ProgressDisplay(learner.steps, resolved.run.number_steps, max_seconds, quiet)
+        stack.callback(display.close)
+        title = f"{resolved.agent} on {resolved.env.label}"
+        folder.describe(resolved, task, learner.steps)
+        loop = Loop(resolved, folder, learner, task.game, resumed)
+        if learner.steps >= resolved.run.number_steps:
+            display.say(
+                f"The run in {folder.path} has all its {learner.steps:,} steps. To go on, raise --number_steps."
+            )
+        else:
+            verb = f"Resuming from step {learner.steps:,}:" if resumed else "Training"
+            display.say(f"{verb} {title} ({describe_game(task.backend, task.game)}) in {folder.path}")
+            watchers = open_watchers(
+                task,
+                title=title,
+                value_kind=learner.value_kind,
+                replay_dir=folder.replays if invocation.save_replay else None,
+                render=invocation.render,
+                training=True,
+                first_step=learner.steps,
+            )
+            for watcher in watchers:
+                stack.callback(watcher.close)
+            with contextlib.closing(open_driver(resolved, invocation, learner, task, watchers)) as driver:
+                loop.run(driver, max_seconds, display, interruption.requested)
+            display.close()
+            best = "" if loop.best_score is None else f" Best evaluation: {loop.best_score:.1f}."
+            display.say(f"Saved step {learner.steps:,}.{best}")
+        display.say(f"Test it with: sc2bot test --save_dir={shlex.quote(str(folder.path))}")
+        return Training(folder.path, learner.steps, loop.seconds, loop.best_score)
+
+
+def _locate(
+    flags: Document, save_dir: str | os.PathLike[str] | None, config: str | os.PathLike[str] | None
+) -> tuple[RunFolder, Config]:
+    """The run's folder, and its settings with those that the folder holds."""
+    stored = None if save_dir is None else RunFolder(save_dir).stored_config()
+    given = [flags]
+    if config is not None:
+        given.insert(0, read_config(config, identify([stored, flags] if stored else given)[1]))
+    if save_dir is None:
+        fresh = resolve(given)
+        save_dir = default_run_dir(fresh.env, fresh.agent, fresh.run.seed)
+        stored = RunFolder(save_dir).stored_config()
+    folder = RunFolder(save_dir)
+    if stored is None:
+        return folder, resolve(given)
+
+    trained.refuse_other_agent(folder, stored, given)
+    held, asked = identify([stored])[0], identify([stored, *given])[0]
+    if held and asked and (held.kind, held.label) != (asked.kind, asked.label):
+        raise UserError(
+            f"The run in {folder.path} is on {held.label}, not {asked.label}. Choose another --save_dir; "
+            "--init_from starts a new run from this one's weights."
+        )
+    return folder, resolve(given, stored)
+
+
+def _first_weights(config: Config, invocation: Invocation) -> Checkpoint | None:
+    if invocation.init_from is None:
+        return None
+    if invocation.init_from == "pretrained":
+        return trained.from_package(config.env).checkpoint
+    return trained.from_run(invocation.init_from).checkpoint
+
+
+def _ready_agent(
+    config: Config, spec: TaskSpec, resumed: Checkpoint | None, start: Checkpoint | None
+) -> Agent:
+    if source := resumed or start:
+        source.check_fit(config, spec)
+    agent = build_agent(config.agent, spec, config.learning, config.run)
+    needed, free = agent.memory_bytes(), psutil.virtual_memory().available
+    if needed > free:
+        raise UserError(
+            f"The agent's memory would grow to about {needed / 2**30:,.1f} GB, and this machine has "
+            f"{free / 2**30:.1f} GB free. Lower --mem_size or --screen_resolution."
+        )
+    if resumed:
+        resumed.restore(agent)
+    elif start:
+        agent.load_policy_state(start.policy)
+    return agent
