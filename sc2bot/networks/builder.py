@@ -224,7 +224,7 @@ class NetworkBuilder:
 
 
 class Network:
-    """A model that takes an Observation. `variables` are in the order of the config, which checkpoints use."""
+    """A model that takes an Observation. Checkpoints rely on `variables` being in the config's order."""
 
     def __init__(self, model: keras.Model, layers: Sequence[keras.layers.Layer]) -> None:
         self._model = model

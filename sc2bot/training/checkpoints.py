@@ -49,13 +49,14 @@ class Checkpoint:
 
     def check_fit(self, config: Config, spec: TaskSpec) -> None:
         flat = config.flat()
-        stored = self.header.task | self.header.settings
+        stored = self.header.settings | self.header.task
         present = describe_task(spec) | {key: flat[key] for key in ("agent", *_NETWORK_KEYS) if key in flat}
         for key, value in present.items():
             if stored.get(key, value) != value:
                 raise UserError(
-                    f"The checkpoint does not fit these settings: it has {key} {stored[key]!s:.300}, and they "
-                    f"give {value!s:.300}. Leave out the flags that change that, or use another --save_dir."
+                    f"The checkpoint does not fit these settings: it has {key} {stored[key]!s:.300}, "
+                    f"and they give {value!s:.300}. Leave out the flags that change that, "
+                    "or use another --save_dir."
                 )
 
     def restore(self, agent: Agent) -> None:

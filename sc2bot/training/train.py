@@ -75,7 +75,7 @@ def train(
         loop = Loop(resolved, folder, learner, task.game, resumed)
         if learner.steps >= resolved.run.number_steps:
             display.say(
-                f"The run in {folder.path} has all its {learner.steps:,} steps. To go on, raise --number_steps."
+                f"The run in {folder.path} is at step {learner.steps:,}. To go on, raise --number_steps."
             )
         else:
             verb = f"Resuming from step {learner.steps:,}:" if resumed else "Training"
