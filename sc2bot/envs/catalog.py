@@ -49,7 +49,15 @@ def task_config(env: EnvName | str) -> Document | None:
     env = _as_env_name(env)
     if env.kind == "minigame":
         return read_yaml(shipped("configs") / "tasks" / f"{env.name}.yaml")
-    return None
+    if env.kind != "map_file":
+        return None
+    from sc2bot.engine.maps import load_map
+    from sc2bot.envs.map_defaults import derived_settings, fits_its_base
+
+    game_map = load_map(env.name)
+    if game_map.based_on and fits_its_base(game_map):
+        return task_config(game_map.based_on)
+    return Document(f"the defaults for {env.name}", derived_settings(game_map), {})
 
 
 def open_task(env: EnvName | str, settings: EnvSettings, num_envs: int, spectated: bool = False) -> Task:

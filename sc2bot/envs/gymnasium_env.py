@@ -43,10 +43,9 @@ class MinigameEnv(gymnasium.Env):
         super().reset(seed=seed)
         if seed is None and not self._is_seeded:
             seed = int(self.np_random.integers(NUM_SEEDS))
-        if seed is None:
-            observation = self._waiting or self._task.reset_each(None)
-        else:
-            observation = self._task.reset(seed)
+        if seed is not None:
+            self._waiting = self._task.reset(seed)
+        observation = self._waiting or self._task.reset_each(None)
         self._is_seeded, self._waiting = True, None
         return _public(observation, 0), {"action_mask": _mask(self._task, observation, 0)}
 
