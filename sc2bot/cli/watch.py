@@ -31,7 +31,7 @@ def _command() -> Command:
         "a recording, or a .SC2Replay of one of the seven minigames. Given a run with no recording, or "
         "--env, it first plays an episode.",
         [
-            "watch model/my_run",
+            "watch model/MoveToBeacon-dqn",
             "watch --env=MoveToBeacon --pretrained",
             "watch --env=DefeatRoaches --agent=scripted --out=roaches.gif",
             "watch game.SC2Replay --episode=2",

@@ -76,7 +76,7 @@ class Agent(_Part):
 class Origin(_Part):
     """Where an episode comes from."""
 
-    title: Text  # the map or task
+    title: Text  # ends with the map or task, as in "dqn on MoveToBeacon"
     backend: Text | None = None
     game: Literal["engine", "blizzard"] | None = None
     build: Text | None = None

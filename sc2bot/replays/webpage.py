@@ -73,7 +73,7 @@ def _pack(episode: Episode) -> tuple[dict[str, Any], str]:
         "steps": episode.steps,
         "score": episode.score,
         "source": staging.source(about.origin),
-        "goal": looks.GOALS.get(about.origin.title, ""),
+        "goal": looks.GOALS.get(about.origin.title.rpartition(" ")[2], ""),
         "bounds": about.playable and staging.view_bounds(episode),
         "steps_per_second": staging.steps_per_second(episode),
         "speed": staging.opening_speed(episode),

@@ -23,7 +23,7 @@ class Narrator:
             screen = screen_area(codec.screen_size, codec.window)
             self.areas = tuple(minimap_area() if each else screen for each in codec.on_minimap)
         vector = spec.observations.get("vector")
-        self._vector_size = min(vector.shape[0], _MAX_VECTOR) if vector else 0
+        self._vector_size = min(len(spec.vector_names) or vector.shape[0], _MAX_VECTOR) if vector else 0
 
     def agent(self, has_values: bool) -> Agent:
         codec = self._codec
@@ -34,7 +34,7 @@ class Narrator:
             grid=(codec.height, codec.width) if codec and self.areas else (1, 1),
             planes=self._spec.plane_names,
             minimap_planes=self._spec.minimap_plane_names,
-            vector=tuple(str(index) for index in range(self._vector_size)),
+            vector=self._spec.vector_names[:_MAX_VECTOR] or tuple(map(str, range(self._vector_size))),
         )
 
     def command(self, decision: Decision, env: int, frame: Frame) -> Command:

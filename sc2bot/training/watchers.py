@@ -1,7 +1,10 @@
 """Onlookers of a training or test loop: one saves episodes, the other shows them in a window."""
 
+import contextlib
 import sys
 import time
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -9,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from sc2bot.agents.policy import Decision
+from sc2bot.envs.minigame_task import MinigameTask
 from sc2bot.envs.task import Observation, Step, Task
 from sc2bot.errors import UserError
 from sc2bot.interface import Snapshot
@@ -18,6 +22,7 @@ from sc2bot.replays.folder import file_name, numbered
 from sc2bot.replays.recorder import EpisodeRecorder, Frame
 from sc2bot.replays.recording import MAX_TEXT, Origin, Recording
 from sc2bot.replays.window import Window, open_window
+from sc2bot.storage import atomic_write
 from sc2bot.training.narrator import Narrator
 
 TEST_EPISODES = 20
@@ -57,7 +62,11 @@ def open_watchers(
         origin = Origin.model_validate(
             {"title": title[:MAX_TEXT], "backend": task.backend, "game": task.game, "build": task.build}
         )
-        schedule = _NowAndThen(replay_dir, first_step) if training else _FirstFew(replay_dir, episodes)
+        schedule = (
+            _NowAndThen(replay_dir, first_step)
+            if training
+            else _FirstFew(replay_dir, episodes, task.num_envs)
+        )
         watchers.append(_Saver(task, narrator, origin, schedule))
     if render:
         if window := open_window(title):
@@ -72,22 +81,22 @@ def open_watchers(
 
 
 class _FirstFew:
-    """A test's first episodes. They are numbered on from those of earlier tests, which are kept."""
+    """A test's first episodes, in the order of its scores. Earlier tests' are kept, and numbered on from."""
 
-    def __init__(self, folder: Path, episodes: int) -> None:
-        self._folder, self._left = folder, min(episodes, TEST_EPISODES)
-        self._number = max(numbered(folder, "test"), default=0)
+    def __init__(self, folder: Path, episodes: int, num_envs: int) -> None:
+        self._folder, self._episodes = folder, min(episodes, TEST_EPISODES)
+        self._earlier = max(numbered(folder, "test"), default=0)
+        self._places = list(range(num_envs))
 
-    def claim(self, steps: int, busy: bool) -> tuple[Path, str] | None:
+    def claim(self, env: int, steps: int, busy: bool) -> tuple[Path, str] | None:
         """The file and the label of the episode that starts now, if it is to be recorded."""
-        if not self._left:
+        if self._places[env] >= self._episodes:
             return None
-        self._left -= 1
-        self._number += 1
-        return self._folder / file_name("test", self._number), f"Test {self._number}"
+        number = self._earlier + self._places[env] + 1
+        return self._folder / file_name("test", number), f"Test {number}"
 
-    def saved(self) -> None:
-        pass
+    def saved(self, env: int, complete: bool) -> None:
+        self._places[env] += len(self._places) * complete
 
 
 class _NowAndThen:
@@ -97,15 +106,14 @@ class _NowAndThen:
         self._folder, self._first_step = folder, first_step
         self._started = self._due = time.monotonic()
 
-    def claim(self, steps: int, busy: bool) -> tuple[Path, str] | None:
+    def claim(self, env: int, steps: int, busy: bool) -> tuple[Path, str] | None:
         if busy or time.monotonic() < self._due:
             return None
         step = self._first_step + steps
         return self._folder / file_name("train", step), f"Training, step {step:,}"
 
-    def saved(self) -> None:
-        now = time.monotonic()
-        self._due = now + max(TRAINING_PAUSE_SECONDS, (now - self._started) / 10)
+    def saved(self, env: int, complete: bool) -> None:
+        self._due = time.monotonic() + self._pause()
         files = numbered(self._folder, "train")
         while len(files) > 2 and (
             len(files) > TRAINING_FILES
@@ -115,13 +123,18 @@ class _NowAndThen:
             most_crowded = 1 + np.argmin(steps[2:] - steps[:-2])
             files.pop(int(steps[most_crowded])).unlink(missing_ok=True)
 
+    def _pause(self) -> float:
+        return max(TRAINING_PAUSE_SECONDS, (time.monotonic() - self._started) / 10)
 
+
+@dataclass
 class _Take:
     """An episode that is being recorded."""
 
-    def __init__(self, path: Path, label: str, frame: Frame) -> None:
-        self.path, self.label, self.frame = path, label, frame
-        self.recorder: EpisodeRecorder | None = None
+    path: Path
+    label: str
+    frame: Frame
+    recorder: EpisodeRecorder | None = None
 
 
 class _Saver:
@@ -130,6 +143,7 @@ class _Saver:
     ) -> None:
         self._task, self._narrator, self._origin, self._schedule = task, narrator, origin, schedule
         self._takes: dict[int, _Take] = {}
+        self._first_files: dict[int, Path] = {}
         self._steps = 0
 
     def begin(self, observation: Observation) -> None:
@@ -143,18 +157,25 @@ class _Saver:
             if not step.broken[env]:
                 self._add_step(env, take, observation, decision, step)
             if step.terminated[env] or step.truncated[env]:
-                self._save(self._takes.pop(env), scores.get(env))
+                self._save(env, scores.get(env))
         self._start(np.flatnonzero(step.terminated | step.truncated))
 
     def close(self) -> None:
-        while self._takes:
-            self._save(self._takes.popitem()[1], None)
+        for env in list(self._takes):
+            self._save(env, None)
+        # The real game's own replay holds all of a game's episodes, which only a test bounds.
+        if isinstance(self._task, MinigameTask) and isinstance(self._schedule, _FirstFew):
+            for env, path in self._first_files.items():
+                with _carrying_on():
+                    if replay := self._task.game_replay(env):
+                        with atomic_write(path.with_suffix(".SC2Replay")) as file:
+                            file.write(replay)
 
     def _start(self, envs: np.ndarray) -> None:
         for env in envs.tolist():
-            if not (claim := self._schedule.claim(self._steps, busy=bool(self._takes))):
-                return
-            self._takes[env] = _Take(*claim, self._task.spectate(env))
+            if claim := self._schedule.claim(env, self._steps, busy=bool(self._takes)):
+                self._takes[env] = _Take(*claim, self._task.spectate(env))
+                self._first_files.setdefault(env, claim[0])
 
     def _add_step(
         self, env: int, take: _Take, observation: Observation, decision: Decision, step: Step
@@ -168,15 +189,21 @@ class _Saver:
         choice, seen = narrator.choice(observation, decision, env), narrator.seen(observation, decision, env)
         take.recorder.step(take.frame, commands, float(step.reward[env]), choice, **seen)
 
-    def _save(self, take: _Take, final_score: float | None) -> None:
-        if take.recorder is None:
-            return
-        try:
-            Recording((take.recorder.episode(final_score is not None, final_score),)).save(take.path)
-        except UserError as error:
-            # The run is worth more than its recording.
-            print(f"sc2bot: an episode was not saved. {error}", file=sys.stderr)
-        self._schedule.saved()
+    def _save(self, env: int, final_score: float | None) -> None:
+        take, complete = self._takes.pop(env), final_score is not None
+        if take.recorder is not None:
+            with _carrying_on():
+                Recording((take.recorder.episode(complete, final_score),)).save(take.path)
+            self._schedule.saved(env, complete)
+
+
+@contextlib.contextmanager
+def _carrying_on() -> Iterator[None]:
+    """The run is worth more than its recording."""
+    try:
+        yield
+    except UserError as error:
+        print(f"sc2bot: an episode was not saved. {error}", file=sys.stderr)
 
 
 class _Shower:
