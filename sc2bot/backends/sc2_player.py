@@ -8,6 +8,8 @@ from sc2bot.backends.sc2_installation import find_installation
 from sc2bot.children import module_command
 from sc2bot.compat import enable_pysc2
 from sc2bot.errors import UserError
+from sc2bot.replays.real.archive import Archive, DamageError
+from sc2bot.replays.real.protocol import decode_header, decoding
 
 
 def play_replay(path: Path) -> int:
@@ -25,15 +27,13 @@ def play_replay(path: Path) -> int:
 
 
 def _recorded_version(path: Path) -> str:
-    enable_pysc2()
-    from pysc2.lib import replay
-
     try:
-        return replay.get_replay_version(path.read_bytes()).game_version
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
-    except Exception:  # the archive reader raises whatever the damage happens to cause
-        raise UserError(f"{path} is damaged or is not a replay of the real game.") from None
+        archive = Archive(path)
+        with decoding("header"):
+            numbers = decode_header(archive.replay_header)["m_version"]
+            return ".".join(str(numbers[part]) for part in ("m_major", "m_minor", "m_revision"))
+    except DamageError as damage:
+        raise UserError(f"{path} is a damaged replay: {damage}.") from None
 
 
 def _run_player() -> None:

@@ -29,13 +29,7 @@ def main() -> None:
 
     from sc2bot.server.session import Session
 
-    session = Session()
-
-    def exit_if_told_to() -> None:
-        if session.has_quit:
-            os._exit(0)
-
-    listener.serve(session.answer, after_client=exit_if_told_to)
+    listener.serve(Session())
 
 
 def _exit_with_parent(parent: int) -> None:

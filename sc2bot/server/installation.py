@@ -10,7 +10,6 @@ import platformdirs
 from sc2bot.children import module_command
 from sc2bot.compat import enable_pysc2
 from sc2bot.errors import UserError
-from sc2bot.interface import MINIGAMES
 from sc2bot.storage import atomic_write
 
 _FIRST_BUILD_WITH_API = 55958
@@ -25,6 +24,7 @@ def write_installation(root: Path) -> Path:
             "Use WSL, or install the game and add --real_game."
         )
     enable_pysc2()
+    from pysc2 import maps
     from pysc2.run_configs.lib import VERSIONS
 
     executable = "SC2.app/Contents/MacOS/SC2" if platform.system() == "Darwin" else "SC2_x64"
@@ -32,8 +32,9 @@ def write_installation(root: Path) -> Path:
     for build in {version.build_version for version in VERSIONS.values()}:
         if build >= _FIRST_BUILD_WITH_API:
             _write(root / "Versions" / f"Base{build}" / executable, _launcher(), mode=0o755)
-    for name in MINIGAMES:
-        _write(root / "Maps" / "mini_games" / f"{name}.SC2Map", _PLACEHOLDER, mode=0o644)
+    # The ladder maps too, so that the server gets to say that it cannot play them.
+    for path in {each().path for each in maps.get_maps().values() if each.filename}:
+        _write(root / "Maps" / path, _PLACEHOLDER, mode=0o644)
     return root
 
 

@@ -3,8 +3,9 @@
 import contextlib
 import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from http import HTTPStatus
+from typing import Protocol
 from urllib.parse import urlsplit
 
 from websockets.frames import DATA_OPCODES, Frame
@@ -19,6 +20,14 @@ _HANDSHAKE_SECONDS = 10
 _HANDOVER_SECONDS = 1  # for a client that has just left to be noticed
 
 
+class Responder(Protocol):
+    has_quit: bool
+
+    def answer(self, message: bytes) -> bytes: ...
+
+    def use_pause(self) -> None: ...
+
+
 class Listener:
     """Takes the port at once, so that clients queue while the engine loads."""
 
@@ -26,18 +35,19 @@ class Listener:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self._socket = socket.create_server((host, port), family=family)
         self._in_use = threading.Lock()
+        self._finished = threading.Event()
 
-    def serve(self, answer: Callable[[bytes], bytes], after_client: Callable[[], None]) -> None:
-        """Runs for ever. `answer` turns a request into its response."""
+    def serve(self, responder: Responder) -> None:
+        """Returns once a client has sent `quit` and left."""
+        threading.Thread(target=self._accept, args=(responder,), daemon=True).start()
+        self._finished.wait()
+
+    def _accept(self, responder: Responder) -> None:
         while True:
             connection, _ = self._socket.accept()
-            threading.Thread(
-                target=self._attend, args=(connection, answer, after_client), daemon=True
-            ).start()
+            threading.Thread(target=self._attend, args=(connection, responder), daemon=True).start()
 
-    def _attend(
-        self, connection: socket.socket, answer: Callable[[bytes], bytes], after_client: Callable[[], None]
-    ) -> None:
+    def _attend(self, connection: socket.socket, responder: Responder) -> None:
         # The library's ready-made server hands each message from thread to thread, which costs more
         # than a game step. Its bare protocol also lets through pysc2's binary data in text frames.
         protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES)
@@ -59,12 +69,15 @@ class Listener:
                 protocol.send_response(protocol.accept(request))
                 connection.settimeout(None)
                 for message in _messages(events):
-                    response = answer(message)
+                    response = responder.answer(message)
                     if protocol.state is State.OPEN:
                         protocol.send_binary(response)
+                        _flush(connection, protocol)
+                    responder.use_pause()
             finally:
                 self._in_use.release()
-                after_client()
+                if responder.has_quit:
+                    self._finished.set()
 
 
 def _refusal(request: Request) -> tuple[HTTPStatus, str] | None:

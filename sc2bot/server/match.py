@@ -1,0 +1,146 @@
+"""A joined game, episode after episode: its actions, its observations and its recording."""
+
+import secrets
+import time
+from collections import deque
+from typing import Any
+
+from sc2bot.engine import BUILD, abilities, queries, state
+from sc2bot.engine.games import Games
+from sc2bot.engine.maps import GameMap
+from sc2bot.interface import PLAYER_COUNTERS, Snapshot
+from sc2bot.replays.recorder import Recorder
+from sc2bot.replays.recording import Command, Origin
+from sc2bot.server.actions import Controls
+from sc2bot.server.geometry import Geometry
+from sc2bot.server.images import FeatureLayers
+from sc2bot.server.messages import AGENT_ID, ENEMY_ID, api
+from sc2bot.server.panels import fill_panels
+from sc2bot.server.raw_view import fill_raw
+
+MAX_ACTIONS = 1000  # in one request, and remembered from one observation to the next
+_REALTIME_LOOPS_PER_SECOND = 22.4
+_MAX_CHAT_LENGTH = 255
+
+
+class Match:
+    def __init__(self, game_map: GameMap, create: Any, join: Any) -> None:
+        self.create, self.join = create, join
+        options = join.options
+        self.geometry = Geometry(options, game_map.bounds)
+        self.games = Games(
+            game_map,
+            screen_size=self.geometry.screen_size,
+            minimap_size=self.geometry.minimap_size,
+            camera_width=self.geometry.camera_width,
+            crop_minimap=options.feature_layer.crop_to_playable_area,
+            disable_fog=create.disable_fog,
+        )
+        self._controls = Controls(self.games, self.geometry, options)
+        self._layers = None
+        if options.HasField("feature_layer"):
+            self._layers = FeatureLayers(self.games, options.feature_layer.allow_cheating_layers)
+        self._recorder = Recorder(Origin(title=game_map.name, backend="sc2", game="engine", build=BUILD))
+        self._done: deque[Any] = deque(maxlen=MAX_ACTIONS)
+        self._failed: deque[Any] = deque(maxlen=MAX_ACTIONS)
+        self._chat: deque[str] = deque(maxlen=MAX_ACTIONS)
+        self._commands: deque[Command] = deque(maxlen=MAX_ACTIONS)
+        self._snapshot: Snapshot | None = None
+        self._step_unrecorded = False
+        self.restart(create.random_seed if create.HasField("random_seed") else secrets.randbits(32))
+
+    @property
+    def loop(self) -> int:
+        return int(self.games.state["loop"][0])
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.games.state["outcome"][0] != state.PLAYING)
+
+    def restart(self, seed: int | None = None) -> None:
+        self._before_change()
+        self.games.reset([0], None if seed is None else [seed])
+        for pending in (self._done, self._failed, self._chat, self._commands):
+            pending.clear()
+        self._recorder.begin(self._look())
+        self._started_at = time.monotonic()
+
+    def act(self, action: Any) -> int:
+        if action.HasField("action_chat"):
+            message = action.action_chat.message  # bytes, if it is not UTF-8
+            self._chat.append(message[:_MAX_CHAT_LENGTH] if isinstance(message, str) else "")
+        self._before_change()
+        outcome = self._controls.apply(action)
+        if outcome.result != abilities.SUCCESS:
+            self._failed.append(api.ActionError(ability_id=outcome.ability_id, result=outcome.result))
+        elif outcome.command:
+            action.game_loop = self.loop
+            # As bytes, since a part of a message keeps the whole request in memory.
+            self._done.append(action.SerializeToString())
+            self._commands.append(outcome.command)
+        return outcome.result
+
+    def step(self, loops: int) -> None:
+        self._before_change()
+        self.games.advance(loops)
+        self._step_unrecorded = True
+
+    def keep_time(self, until_loop: int = 0) -> None:
+        """In real time: catches up with the clock, after waiting for `until_loop`."""
+        while not self.has_ended:
+            due = int((time.monotonic() - self._started_at) * _REALTIME_LOOPS_PER_SECOND)
+            if due > self.loop:
+                self.step(due - self.loop)
+            if self.loop >= until_loop:
+                return
+            time.sleep(0.25 / _REALTIME_LOOPS_PER_SECOND)
+
+    def observe(self, response: Any) -> None:
+        observation, options = response.observation, self.join.options
+        counters = dict(zip(PLAYER_COUNTERS, self.games.status(0)[1].tolist(), strict=True))
+        observation.MergeFrom(api.Observation(game_loop=self.loop, player_common=counters))
+        if options.score:
+            score = {"score": int(self.games.state["score"][0]), "score_type": "Curriculum"}
+            details = queries.score_details(self.games, 0)
+            observation.MergeFrom(api.Observation(score={**score, "score_details": details}))
+        if options.raw:
+            fill_raw(observation.raw_data, self.games, self.geometry, self._look())
+        if self._layers:
+            self._layers.fill(observation.feature_layer_data)
+            fill_panels(observation.ui_data, self.games)
+            for ability_id, requires_point in queries.listed_abilities(self.games, 0):
+                observation.abilities.add(ability_id=ability_id, requires_point=requires_point)
+
+        while self._done:
+            response.actions.add().MergeFromString(self._done.popleft())
+        while self._failed:
+            response.action_errors.append(self._failed.popleft())
+        while self._chat:
+            response.chat.add(player_id=AGENT_ID, message=self._chat.popleft())
+        if self.has_ended:
+            won = self.games.state["outcome"][0] == state.VICTORY
+            response.player_result.add(player_id=AGENT_ID, result=api.Victory if won else api.Defeat)
+            if queries.has_enemy(self.games):
+                response.player_result.add(player_id=ENEMY_ID, result=api.Defeat if won else api.Victory)
+
+    def record(self) -> None:
+        """Adds the latest step to the recording. It waits for a moment when the client is busy."""
+        if self._step_unrecorded:
+            self._step_unrecorded = False
+            self._recorder.step(self._look(), list(self._commands))
+            self._commands.clear()
+            if self.has_ended:
+                self._recorder.end()
+
+    def replay(self) -> bytes:
+        self.record()
+        return self._recorder.recording().to_bytes()
+
+    def _before_change(self) -> None:
+        self.record()
+        self._snapshot = None
+
+    def _look(self) -> Snapshot:
+        if self._snapshot is None:
+            self._snapshot = queries.snapshot(self.games, 0)
+        return self._snapshot

@@ -1,0 +1,77 @@
+"""The raw interface: the units that the agent can see, and the world's grids."""
+
+from typing import Any
+
+import numpy as np
+
+from sc2bot.engine import queries, rules, state
+from sc2bot.engine.games import Games
+from sc2bot.interface import ENEMY, NEUTRAL, OWN, Snapshot
+from sc2bot.server.geometry import Geometry
+from sc2bot.server.images import image
+from sc2bot.server.messages import AGENT_ID, ENEMY_ID, NEUTRAL_ID, raw
+
+_OWNERS = {OWN: AGENT_ID, ENEMY: ENEMY_ID, NEUTRAL: NEUTRAL_ID}
+_CARGO_BUFFS = {state.MINERALS: 271, state.GAS: 273}
+_GROUND_HEIGHT = 8
+
+
+def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot) -> None:
+    camera_x, camera_y = snapshot.camera
+    message.player.camera.MergeFrom(type(message.player.camera)(**geometry.to_raw(camera_x, camera_y)))
+    visibility = (
+        np.full((state.WORLD,) * 2, state.IN_SIGHT) if snapshot.visibility is None else snapshot.visibility
+    )
+    visibility = geometry.raw_grid(visibility)
+    grids = raw.MapState(visibility=image(visibility, 8), creep=image(np.zeros_like(visibility), 1))
+    message.map_state.MergeFrom(grids)
+    events = games.take_events(0)
+    message.event.dead_units.extend(events["tag"][events["event"] == state.DIED].tolist())
+
+    names = snapshot.units.dtype.names or ()
+    inner = queries.living(games, 0)[["slot", "role", "order", "training"]].tolist()
+    for values, (slot, role, order, training) in zip(snapshot.units.tolist(), inner, strict=True):
+        shown = dict(zip(names, values, strict=True))
+        if not shown["visible"]:
+            continue
+        unit = message.units.add(
+            display_type=raw.Visible,
+            cloak=raw.NotCloaked,
+            alliance=shown["alliance"],
+            owner=_OWNERS[shown["alliance"]],
+            tag=shown["tag"],
+            unit_type=shown["unit_type"],
+            pos={**geometry.to_raw(shown["x"], shown["y"]), "z": _GROUND_HEIGHT},
+            facing=shown["facing"],
+            radius=shown["radius"],
+            build_progress=shown["build_progress"],
+            health=shown["health"],
+            health_max=shown["health_max"],
+            is_selected=shown["selected"],
+            is_active=bool(order != state.IDLE or training or shown["target_tag"]),
+            is_on_screen=abs(shown["x"] - camera_x) < geometry.camera_width / 2
+            and abs(shown["y"] - camera_y) < geometry.camera_height / 2,
+        )
+        if role == rules.MINERAL_FIELD:
+            unit.mineral_contents = shown["contents"]
+        elif role in (rules.GEYSER, rules.REFINERY):
+            unit.vespene_contents = shown["contents"]
+        if shown["carrying"]:
+            unit.buff_ids.append(_CARGO_BUFFS[shown["carrying"]])
+        # The real game keeps the rest from the other player.
+        if shown["alliance"] == OWN:
+            unit.weapon_cooldown, unit.engaged_target_tag = shown["weapon_cooldown"], shown["target_tag"]
+            if order != state.IDLE or training:
+                _add_orders(unit, queries.orders(games, 0, slot), geometry)
+            if role in (rules.BASE, rules.REFINERY):
+                unit.assigned_harvesters, unit.ideal_harvesters = queries.harvesters(games, 0, slot)
+
+
+def _add_orders(unit: Any, orders: list[queries.Order], geometry: Geometry) -> None:
+    for order in orders:
+        unit.orders.add(
+            ability_id=order.ability_id,
+            progress=order.progress or None,
+            target_unit_tag=order.target_tag or None,
+            target_world_space_pos=geometry.to_raw(*order.point) if order.point else None,
+        )
