@@ -7,6 +7,7 @@ from sc2bot.envs.task import TaskSpec
 from sc2bot.networks.runtime import start_tensorflow
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.network import AgentSettings
+from sc2bot.settings.policy_gradient import A2cSettings, A3cSettings, PpoSettings, ReinforceSettings
 from sc2bot.settings.run import RunSettings
 
 if TYPE_CHECKING:
@@ -21,6 +22,10 @@ class AgentKind(NamedTuple):
 
 AGENTS = {
     "dqn": AgentKind(DqnSettings, "sc2bot.agents.dqn.agent", "Dqn"),
+    "reinforce": AgentKind(ReinforceSettings, "sc2bot.agents.policy_gradient.reinforce", "Reinforce"),
+    "a2c": AgentKind(A2cSettings, "sc2bot.agents.policy_gradient.actor_critic", "A2c"),
+    "a3c": AgentKind(A3cSettings, "sc2bot.agents.policy_gradient.actor_critic", "A3c"),
+    "ppo": AgentKind(PpoSettings, "sc2bot.agents.policy_gradient.ppo", "Ppo"),
 }
 BASELINES = ("random", "scripted")
 

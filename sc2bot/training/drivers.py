@@ -1,14 +1,21 @@
 """Chooses how a run gathers its experience."""
 
+import functools
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
 
 from sc2bot.agents.base import Agent
+from sc2bot.envs.catalog import open_task
 from sc2bot.envs.task import Task
 from sc2bot.settings.run import Invocation
 from sc2bot.training.config import Config
 from sc2bot.training.driver import Driver, LocalDriver
 from sc2bot.training.seeds import Purpose, game_seed
+from sc2bot.training.threads import ThreadedDriver
 from sc2bot.training.watchers import Watcher
+
+if TYPE_CHECKING:
+    from sc2bot.agents.policy_gradient.actor_critic import A3c
 
 
 def open_driver(
@@ -16,4 +23,7 @@ def open_driver(
 ) -> Driver:
     # A resumed run must not play its first games over again.
     seed = game_seed(Purpose.TRAINING, config.run.seed, agent.steps)
+    if config.agent == "a3c":
+        another_task = functools.partial(open_task, config.env, config.game, config.run.num_envs)
+        return ThreadedDriver(cast("A3c", agent), task, another_task, seed, watchers)
     return LocalDriver(agent, task, seed, watchers)

@@ -1,0 +1,1 @@
+number_steps: 120_000

@@ -1,0 +1,20 @@
+# A3C on any Gymnasium task. A task's own file is laid over this one.
+number_steps: 500_000
+num_envs: 8 # for each thread
+threads: 4
+eval_steps: 20_000
+
+trunk:
+  - {kind: dense, units: 64, activation: tanh, initializer: orthogonal}
+  - {kind: dense, units: 64, activation: tanh, initializer: orthogonal}
+separate_networks: true
+normalize_observations: true
+reward_transform: scaled
+
+n_step: 16
+gae_lambda: 0.95
+gamma: 0.99
+learning_rate: 2e-3
+final_rate_share: 0.1
+max_gradient_norm: 0.5
+entropy_weight: 0

@@ -1,0 +1,1 @@
+"""Internal. REINFORCE, A2C, A3C and PPO."""

@@ -1,0 +1,68 @@
+"""From observations to actions, for one batch of games."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sc2bot.agents.policy import Decision
+from sc2bot.agents.policy_gradient.learner import Learner
+from sc2bot.agents.policy_gradient.normalizers import RunningMoments
+from sc2bot.agents.random_agent import RandomPolicy
+from sc2bot.envs.task import Observation, TaskSpec
+
+
+class Estimate(NamedTuple):
+    inputs: Observation  # as the network saw them
+    parameters: np.ndarray  # [N, P], of the distribution over actions
+    value: np.ndarray  # [N]
+    state: np.ndarray  # [N, state_size], after this step
+
+
+class Actor:
+    """Carries the LSTM's state from step to step. In training it samples; otherwise it takes the mode."""
+
+    latest: Estimate
+
+    def __init__(
+        self,
+        spec: TaskSpec,
+        learner: Learner,
+        observed: RunningMoments | None,
+        num_envs: int,
+        rng: np.random.Generator,
+        training: bool,
+        epsilon: float = 0.0,
+    ) -> None:
+        self._learner, self._observed, self._rng, self._training = learner, observed, rng, training
+        self._is_discrete = spec.codec is not None
+        self._state = np.zeros((num_envs, learner.network.state_size), np.float32)
+        self._chance = RandomPolicy(spec, int(rng.integers(2**32)))
+        self.epsilon = epsilon
+
+    def act(self, observation: Observation, first: np.ndarray) -> Decision:
+        if self._observed and self._training:
+            self._observed.add(observation["vector"])
+        self.latest = self._estimate(observation, first)
+        self._state, parameters = self.latest.state, self.latest.parameters
+        family = self._learner.network.family
+        actions = family.sample(parameters, self._rng) if self._training else family.mode(parameters)
+        explored = None
+        if self.epsilon:
+            explored = self._rng.random(len(first)) < self.epsilon
+            actions = actions.copy()
+            actions[explored] = self._chance.act(observation, first).actions[explored]
+        return Decision(actions, np.exp(parameters) if self._is_discrete else None, explored)
+
+    def value_of(self, reached: Observation) -> np.ndarray:
+        """Of what the latest actions led to, within the same episodes."""
+        return self._estimate(reached, np.zeros(len(self._state), bool)).value
+
+    def _estimate(self, observation: Observation, first: np.ndarray) -> Estimate:
+        inputs, state_size = dict(observation), self._state.shape[1]
+        if self._observed:
+            inputs["vector"] = self._observed.standardized(inputs["vector"])
+        if state_size:
+            inputs["state"], inputs["first"] = self._state, first
+        outputs = self._learner.forward(inputs)
+        column = outputs.shape[1] - state_size - 1
+        return Estimate(inputs, outputs[:, :column], outputs[:, column], outputs[:, column + 1 :])

@@ -1,0 +1,136 @@
+"""What REINFORCE, A2C, A3C and PPO share: acting, metrics and checkpoints."""
+
+import math
+import threading
+from collections import defaultdict
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
+from sc2bot.agents.policy import Policy
+from sc2bot.agents.policy_gradient.acting import Actor
+from sc2bot.agents.policy_gradient.learner import Figures, Learner
+from sc2bot.agents.policy_gradient.normalizers import RunningMoments
+from sc2bot.agents.policy_gradient.returns import explained_variance
+from sc2bot.agents.policy_gradient.rollouts import Collector
+from sc2bot.envs.task import TaskSpec
+from sc2bot.errors import UserError
+from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings
+from sc2bot.settings.run import RunSettings
+
+S = TypeVar("S", bound=PolicyGradientSettings)
+C = TypeVar("C", bound=CriticSettings)
+
+_BYTES_PER_ROW = 2000  # the Python objects around one step's arrays
+_COPIES = 3  # as rows, stacked, and inside TensorFlow
+
+
+class PolicyGradientAgent(Agent, Generic[S]):
+    value_kind = "policy"
+
+    def __init__(self, spec: TaskSpec, settings: S, run: RunSettings) -> None:
+        super().__init__(spec, run)
+        self.settings = settings
+        self.learner = Learner(spec, settings, run.seed)
+        self.updates = 0
+        self.rng = np.random.default_rng(run.seed)
+        self.observed: RunningMoments | None = None
+        if settings.normalize_observations and "vector" in spec.observations:
+            self.observed = RunningMoments("observations", spec.observations["vector"].shape)
+        self._logging = threading.Lock()
+        self._figures: dict[str, list[float]] = defaultdict(list)
+        self._histograms: Arrays = {}
+
+    def share_left(self, final_share: float) -> np.float32:
+        """Of something that falls linearly over the run."""
+        return np.float32(1 - self.progress * (1 - final_share))
+
+    def new_actor(self, rng: np.random.Generator) -> Actor:
+        return Actor(self.spec, self.learner, self.observed, self.run.num_envs, rng, training=True)
+
+    def count_update(self, figures: Figures) -> None:
+        """Arrays among the figures become histograms."""
+        if not all(math.isfinite(figures[name]) for name in ("loss", "weight_norm")):
+            raise DivergedError
+        with self._logging:
+            self.updates += 1
+            for name, figure in figures.items():
+                if np.ndim(figure):
+                    self._histograms[name] = figure
+                else:
+                    self._figures[name].append(float(figure))
+
+    def metrics(self) -> Metrics:
+        with self._logging:
+            metrics: Metrics = {name: sum(each) / len(each) for name, each in self._figures.items()}
+            self._figures.clear()
+            histograms, self._histograms = self._histograms, {}
+        if self.settings.histograms and histograms:
+            weights = np.concatenate([np.ravel(each.numpy()) for each in self.learner.network.variables])
+            metrics |= histograms | {"weights": weights}
+        rate = self.settings.learning_rate * float(self.share_left(self.settings.final_rate_share))
+        return metrics | {"updates": self.updates, "learning_rate": rate}
+
+    def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
+        rng = np.random.default_rng(seed)
+        return Actor(self.spec, self.learner, self.observed, num_envs, rng, training=False, epsilon=epsilon)
+
+    def policy_state(self) -> Arrays:
+        return pack("network", self.learner.network.variables) | (
+            self.observed.state() if self.observed else {}
+        )
+
+    def load_policy_state(self, arrays: Arrays) -> None:
+        unpack("network", self.learner.network.variables, arrays)
+        if self.observed:
+            self.observed.load(arrays)
+        elif "observations/mean" in arrays:
+            raise UserError("The checkpoint was trained with normalize_observations, so leave that on.")
+
+    def training_state(self) -> tuple[dict[str, Any], Arrays]:
+        values = {"updates": self.updates, "rng": self.rng.bit_generator.state}
+        return values, pack("optimizer", self._optimizer_variables())
+
+    def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
+        unpack("optimizer", self._optimizer_variables(), arrays)
+        self.updates = int(values["updates"])
+        self.rng.bit_generator.state = values["rng"]
+
+    def _optimizer_variables(self) -> list[Any]:
+        return [variable for optimizer in self.learner.optimizers for variable in optimizer.variables]
+
+    def _bytes_for(self, steps: int, rows: int) -> int:
+        """Roughly what `steps` transitions take while they wait for an update."""
+        observation = sum(
+            math.prod(each.shape) * each.dtype.itemsize for each in self.spec.observations.values()
+        )
+        outputs = (self.spec.codec.size if self.spec.codec else 0) + self.learner.network.state_size
+        return _COPIES * steps * (observation + 4 * outputs) + rows * _BYTES_PER_ROW
+
+
+class CriticAgent(PolicyGradientAgent[C]):
+    """Learns from rollouts of n steps."""
+
+    def __init__(self, spec: TaskSpec, settings: C, run: RunSettings) -> None:
+        super().__init__(spec, settings, run)
+        self.returns = RunningMoments("returns")
+
+    def new_collector(self, rng: np.random.Generator) -> Collector:
+        return Collector(self.new_actor(rng), self.settings, self.returns)
+
+    def training_state(self) -> tuple[dict[str, Any], Arrays]:
+        values, arrays = super().training_state()
+        return values, arrays | self.returns.state()
+
+    def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
+        super().load_training_state(values, arrays)
+        self.returns.load(arrays)
+
+    def memory_bytes(self) -> int:
+        return self._bytes_for(self.settings.n_step * self.run.num_envs, self.settings.n_step)
+
+
+def critic_figures(rollout: Arrays) -> Figures:
+    values, returns = rollout["value"][rollout["real"]], rollout["return"][rollout["real"]]
+    return {"explained_variance": explained_variance(values, returns), "values": values}

@@ -1,0 +1,141 @@
+"""A policy-gradient agent's network and optimisers, and the steps that are compiled from them."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from sc2bot.agents.policy_gradient import losses
+from sc2bot.envs.task import TaskSpec
+from sc2bot.networks.compiling import compiled
+from sc2bot.networks.distributions import Distribution, Gaussian
+from sc2bot.networks.policy import PolicyNetwork
+from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings
+
+# The network's inputs, and "action", "advantage" and "real". With a critic, also "return" and "parameters".
+Batch = dict[str, Any]
+Figures = dict[str, Any]  # scalars to log
+Loss = Callable[[Batch], Figures]  # one of the figures is "loss"
+
+_OPTIMIZERS: dict[str, Callable[[], keras.Optimizer]] = {
+    "adam": lambda: keras.optimizers.Adam(epsilon=1e-5),
+    "rmsprop": lambda: keras.optimizers.RMSprop(rho=0.99, epsilon=1e-8),
+    "sgd": keras.optimizers.SGD,
+}
+
+
+class Learner:
+    def __init__(self, spec: TaskSpec, settings: PolicyGradientSettings, seed: int) -> None:
+        self._settings = settings
+        self.network = PolicyNetwork(spec, settings, seed)
+        self.forward = self.compile(self._forward)
+        self._tracing = threading.Lock()
+
+    @cached_property
+    def optimizers(self) -> list[keras.Optimizer]:
+        optimizers = [_OPTIMIZERS[self._settings.optimizer]() for _ in self.network.groups]
+        with tf.init_scope():
+            for optimizer, group in zip(optimizers, self.network.groups, strict=True):
+                optimizer.build(group)
+        return optimizers
+
+    def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Takes and gives NumPy arrays, and is traced for each set of shapes. Threads may share it."""
+        by_shapes: dict[tuple[Any, ...], Callable[..., Any]] = {}
+
+        def call(*arguments: Any) -> Any:
+            shapes = tuple(leaf.shape for leaf in tf.nest.flatten(arguments))
+            if shapes not in by_shapes:
+                with self._tracing:
+                    if shapes not in by_shapes:
+                        specs = tf.nest.map_structure(lambda x: tf.TensorSpec(x.shape, x.dtype), arguments)
+                        by_shapes[shapes] = compiled(function, specs, self._settings.xla)
+            result = by_shapes[shapes](*arguments)
+            if isinstance(result, dict):
+                return {name: each.numpy() for name, each in result.items()}
+            return result.numpy()
+
+        return call
+
+    def total_loss(
+        self, distribution: Distribution, value: tf.Tensor, policy_loss: tf.Tensor, batch: Batch
+    ) -> Figures:
+        """Adds the terms that all the agents share to `policy_loss`."""
+        settings, real = self._settings, batch["real"]
+        figures = {"policy_loss": policy_loss, "entropy": losses.masked_mean(distribution.entropy(), real)}
+        loss = policy_loss - settings.entropy_weight * figures["entropy"]
+        if isinstance(settings, CriticSettings):
+            figures["value_loss"] = losses.value_loss(value, batch["return"], real)
+            loss += settings.value_weight * figures["value_loss"]
+        if isinstance(distribution, Gaussian):
+            figures["bound_loss"] = losses.bound_loss(distribution.mean, self.network.action_range, real)
+            loss += settings.bound_weight * figures["bound_loss"]
+        return figures | {"loss": loss}
+
+    def policy_gradient_loss(self, batch: Batch) -> Figures:
+        """The loss of REINFORCE, A2C and A3C."""
+        distribution, value, _ = self.network(batch)
+        log_probability = distribution.log_probability(batch["action"])
+        policy_loss = losses.policy_gradient_loss(log_probability, batch["advantage"], batch["real"])
+        return self.total_loss(distribution, value, policy_loss, batch)
+
+    def compute_gradients(self, loss: Loss, batch: Batch) -> tuple[list[tf.Tensor], Figures]:
+        with tf.GradientTape() as tape:
+            figures = loss(batch)
+        gradients = tape.gradient(figures["loss"], self.network.variables, unconnected_gradients="zero")
+        return [tf.convert_to_tensor(each) for each in gradients], figures
+
+    def apply_gradients(self, gradients: Sequence[tf.Tensor], rate_share: tf.Tensor) -> Figures:
+        settings, remaining, norms = self._settings, iter(gradients), []
+        rates = (
+            settings.learning_rate,
+            getattr(settings, "value_learning_rate", None) or settings.learning_rate,
+        )
+        for optimizer, group, rate in zip(self.optimizers, self.network.groups, rates, strict=False):
+            own = [next(remaining) for _ in group]
+            norms.append(tf.linalg.global_norm(own))
+            if settings.max_gradient_norm:
+                own, _ = tf.clip_by_global_norm(own, settings.max_gradient_norm, use_norm=norms[-1])
+            optimizer.learning_rate = rate * rate_share
+            optimizer.apply(own, group)
+        return {"gradient_norm": tf.norm(tf.stack(norms))}
+
+    def weight_norm(self) -> tf.Tensor:
+        return tf.linalg.global_norm([tf.convert_to_tensor(each) for each in self.network.variables])
+
+    def split(self, joined: tf.Tensor) -> list[tf.Tensor]:
+        """The inverse of `join`."""
+        shapes = [each.shape for each in self.network.variables]
+        parts = tf.split(joined, [int(np.prod(shape)) for shape in shapes])
+        return [tf.reshape(part, shape) for part, shape in zip(parts, shapes, strict=True)]
+
+    def _forward(self, inputs: Batch) -> tf.Tensor:
+        """Parameters, value and state side by side, since each tensor that a call returns costs time."""
+        distribution, value, state = self.network(inputs)
+        return tf.concat([distribution.parameters, value[:, None], state], 1)
+
+
+def join(gradients: Sequence[tf.Tensor]) -> tf.Tensor:
+    return tf.concat([tf.reshape(each, [-1]) for each in gradients], 0)
+
+
+class TwoPartUpdate:
+    """A step on `policy_gradient_loss`, in two compiled halves.
+
+    REINFORCE adds up several gradients between them, and A3C's workers take turns only for the second.
+    """
+
+    def __init__(self, learner: Learner) -> None:
+        def compute(batch: Batch) -> Figures:
+            gradients, figures = learner.compute_gradients(learner.policy_gradient_loss, batch)
+            return figures | {"gradients": join(gradients)}
+
+        def apply(gradients: tf.Tensor, rate_share: tf.Tensor) -> Figures:
+            figures = learner.apply_gradients(learner.split(gradients), rate_share)
+            return figures | {"weight_norm": learner.weight_norm()}
+
+        self.compute, self.apply = learner.compile(compute), learner.compile(apply)

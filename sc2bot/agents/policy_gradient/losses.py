@@ -1,0 +1,69 @@
+"""The terms of the losses, as pure functions. Arguments are [B] unless said otherwise.
+
+`real` is the explicit mask: False for padding, and for a step on which the game broke.
+"""
+
+import numpy as np
+import tensorflow as tf
+
+from sc2bot.networks.policy import ActionRange
+
+KL_BETA_LIMIT = 35.0
+_KL_BETA_FACTOR = 1.5
+_FREE_RADII = 1.5  # a mean just past a bound is how a policy chooses the bound itself
+
+
+def masked_mean(values: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+    _assert_vectors(values, real)
+    count = tf.reduce_sum(tf.cast(real, tf.float32))
+    return tf.reduce_sum(tf.where(real, values, 0.0)) / tf.maximum(count, 1.0)
+
+
+def policy_gradient_loss(log_probability: tf.Tensor, advantage: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+    """Williams 1992."""
+    _assert_vectors(log_probability, advantage)
+    return -masked_mean(log_probability * advantage, real)
+
+
+def value_loss(value: tf.Tensor, target: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+    _assert_vectors(value, target)
+    return masked_mean(tf.square(target - value), real)
+
+
+def surrogate_loss(ratio: tf.Tensor, advantage: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+    """`ratio` is the action's new probability over its old. Schulman et al. 2017, equation 6."""
+    _assert_vectors(ratio, advantage)
+    return -masked_mean(ratio * advantage, real)
+
+
+def clipped_loss(ratio: tf.Tensor, advantage: tf.Tensor, real: tf.Tensor, clip_range: tf.Tensor) -> tf.Tensor:
+    """Schulman et al. 2017, equation 7."""
+    _assert_vectors(ratio, advantage)
+    clipped = tf.clip_by_value(ratio, 1 - clip_range, 1 + clip_range)
+    return -masked_mean(tf.minimum(ratio * advantage, clipped * advantage), real)
+
+
+def kl_hinge(kl: tf.Tensor, target: float) -> tf.Tensor:
+    """Of the batch's mean KL. Heess et al. 2017, algorithm 3."""
+    return tf.square(tf.nn.relu(kl - 2 * target))
+
+
+def adapted_beta(beta: float, kl: float, target: float) -> float:
+    """The KL penalty's weight for the next rollout."""
+    if kl > 2 * target:
+        return min(beta * _KL_BETA_FACTOR, KL_BETA_LIMIT)
+    if kl < target / 2:
+        return max(beta / _KL_BETA_FACTOR, 1 / KL_BETA_LIMIT)
+    return beta
+
+
+def bound_loss(mean: tf.Tensor, action_range: ActionRange, real: tf.Tensor) -> tf.Tensor:
+    """`mean` is [B, A]. Far outside the bounds every sample is clipped alike, and no reward pulls it back."""
+    excess = tf.nn.relu(tf.abs(mean - action_range.centre) / action_range.radius - _FREE_RADII)
+    return masked_mean(tf.reduce_sum(tf.square(excess) * action_range.bounded.astype(np.float32), 1), real)
+
+
+def _assert_vectors(one: tf.Tensor, other: tf.Tensor) -> None:
+    """[B] times [B, 1] would silently be [B, B]."""
+    one.shape.assert_has_rank(1)
+    one.shape.assert_is_compatible_with(other.shape)

@@ -1,0 +1,124 @@
+"""Proximal policy optimisation (Schulman et al. 2017). All epochs over a rollout are one compiled call."""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from sc2bot.agents.base import Arrays
+from sc2bot.agents.policy import Decision
+from sc2bot.agents.policy_gradient import losses
+from sc2bot.agents.policy_gradient.agent import CriticAgent, critic_figures
+from sc2bot.agents.policy_gradient.learner import Batch, Figures, join
+from sc2bot.agents.policy_gradient.returns import standardized
+from sc2bot.agents.policy_gradient.rollouts import padded, sequences
+from sc2bot.envs.task import Observation, Step, TaskSpec
+from sc2bot.settings.policy_gradient import PpoSettings
+from sc2bot.settings.run import RunSettings
+
+_KL_LIMIT = 4  # times the target
+
+
+class Ppo(CriticAgent[PpoSettings]):
+    def __init__(self, spec: TaskSpec, settings: PpoSettings, run: RunSettings) -> None:
+        super().__init__(spec, settings, run)
+        self.beta = settings.kl_beta
+        self._optimize = self.learner.compile(self._epochs)
+
+    def begin(self, observation: Observation) -> None:
+        self._collector = self.new_collector(self.rng)
+
+    def act(self, observation: Observation, first: np.ndarray) -> Decision:
+        return self._collector.actor.act(observation, first)
+
+    def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
+        self.steps += len(step.reward)
+        if rollout := self._collector.add(decision.actions, step):
+            self.update(rollout)
+
+    def update(self, rollout: Arrays) -> None:
+        settings = self.settings
+        # Without an LSTM, each step is a sequence of its own.
+        length = min(settings.sequence_length, settings.n_step) if settings.lstm_units else 1
+        data = sequences(rollout | {"advantage": standardized(rollout["advantage"], rollout["real"])}, length)
+        minibatches = -(-len(data["real"]) // max(settings.batch_size // length, 1))
+        data = padded(data, minibatches)
+        order = self.rng.permuted(np.tile(np.arange(len(data["real"])), (settings.epochs, 1)), axis=1)
+        figures = self._optimize(
+            data,
+            order.reshape(settings.epochs, minibatches, -1),
+            self.share_left(settings.final_rate_share),
+            np.float32(settings.clip_range * self.share_left(settings.final_clip_share)),
+            np.float32(self.beta),
+        )
+        if settings.use_kl_loss:
+            figures["kl_beta"] = self.beta
+            self.beta = losses.adapted_beta(self.beta, float(figures["kl"]), settings.kl_target)
+        self.count_update(figures | critic_figures(rollout))
+
+    def loss(self, minibatch: Batch, clip_range: tf.Tensor, beta: tf.Tensor) -> Figures:
+        """`minibatch` is [S, L, ...], as `sequences` lays it out."""
+        settings = self.settings
+        batch = {name: tf.reshape(each, [-1, *each.shape[2:]]) for name, each in minibatch.items()}
+        action, advantage, real = batch["action"], batch["advantage"], batch["real"]
+        new, value, _ = self.learner.network(batch)
+        old = self.learner.network.family(batch["parameters"])
+        # Masked before the exponential, which could overflow on padding and poison the gradient.
+        ratio = tf.exp(tf.where(real, new.log_probability(action) - old.log_probability(action), 0.0))
+        kl = losses.masked_mean(new.kl_from(old.parameters), real)
+        hinge = losses.kl_hinge(kl, settings.kl_target)
+        if settings.use_kl_loss:
+            policy_loss = losses.surrogate_loss(ratio, advantage, real) + beta * kl + settings.kl_eta * hinge
+        else:
+            policy_loss = losses.clipped_loss(ratio, advantage, real, clip_range)
+        clipped_share = losses.masked_mean(tf.cast(tf.abs(ratio - 1) > clip_range, tf.float32), real)
+        figures = self.learner.total_loss(new, value, policy_loss, batch)
+        return figures | {"kl": kl, "hinge": hinge, "clipped_share": clipped_share}
+
+    def training_state(self) -> tuple[dict[str, Any], Arrays]:
+        values, arrays = super().training_state()
+        return values | {"kl_beta": self.beta}, arrays
+
+    def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
+        super().load_training_state(values, arrays)
+        self.beta = float(values["kl_beta"])
+
+    def _epochs(
+        self, data: Batch, order: tf.Tensor, rate_share: tf.Tensor, clip_range: tf.Tensor, beta: tf.Tensor
+    ) -> Figures:
+        """`order` is [epochs, minibatches, S]. The figures are the means over the last epoch made."""
+        epochs, minibatches, size = order.shape
+        order = tf.reshape(order, [-1, size])
+        names = self._figure_names()
+
+        def step(done: tf.Tensor, means: Figures) -> tuple[tf.Tensor, Figures]:
+            minibatch = {name: tf.gather(each, order[done]) for name, each in data.items()}
+            gradients, figures = self.learner.compute_gradients(
+                lambda batch: self.loss(batch, clip_range, beta), minibatch
+            )
+            figures |= self.learner.apply_gradients(gradients, rate_share) | {"gradients": join(gradients)}
+            kept = tf.cast(done % minibatches > 0, tf.float32)
+            return done + 1, {name: kept * means[name] + figures[name] / minibatches for name in means}
+
+        def goes_on(done: tf.Tensor, means: Figures) -> tf.Tensor:
+            kl_limit = _KL_LIMIT * self.settings.kl_target or np.inf
+            return (done < epochs * minibatches) & ((done % minibatches > 0) | (means["kl"] <= kl_limit))
+
+        means = dict.fromkeys(names, tf.zeros([]))
+        if self.settings.histograms:
+            means["gradients"] = tf.zeros_like(join(self.learner.network.variables))
+        done, means = tf.while_loop(goes_on, step, (0, means), parallel_iterations=1)
+        return means | {"epochs": done // minibatches, "weight_norm": self.learner.weight_norm()}
+
+    def _figure_names(self) -> list[str]:
+        names = [
+            "loss",
+            "policy_loss",
+            "value_loss",
+            "entropy",
+            "kl",
+            "hinge",
+            "clipped_share",
+            "gradient_norm",
+        ]
+        return names if self.spec.codec else [*names, "bound_loss"]

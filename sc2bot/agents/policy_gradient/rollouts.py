@@ -1,0 +1,80 @@
+"""Gathers n steps of every game, and lays them out for an update."""
+
+import numpy as np
+
+from sc2bot.agents.base import Arrays
+from sc2bot.agents.policy_gradient.acting import Actor
+from sc2bot.agents.policy_gradient.normalizers import RewardScaler, RunningMoments
+from sc2bot.agents.policy_gradient.returns import advantages
+from sc2bot.envs.task import Step
+from sc2bot.settings.policy_gradient import CriticSettings
+
+
+class Collector:
+    def __init__(self, actor: Actor, settings: CriticSettings, returns: RunningMoments) -> None:
+        self.actor, self._settings = actor, settings
+        self._scaler = RewardScaler(returns, settings.gamma, settings.reward_transform == "floored")
+        self._rows: list[Arrays] = []
+        self._reached_values: dict[int, np.ndarray] = {}
+
+    def add(self, actions: np.ndarray, step: Step) -> Arrays | None:
+        """Records what came of the actor's latest actions. Every n steps, gives the rollout: [T, N, ...]."""
+        inputs, parameters, value, _ = self.actor.latest
+        self._rows.append(
+            inputs
+            | {"action": actions, "parameters": parameters, "value": value, "reward": step.reward}
+            | {"terminated": step.terminated, "truncated": step.truncated, "broken": step.broken}
+        )
+        is_full = len(self._rows) == self._settings.n_step
+        # Elsewhere the value is the next row's, or is not needed.
+        if is_full or step.truncated.any():
+            self._reached_values[len(self._rows) - 1] = self.actor.value_of(step.reached)
+        return self._finish() if is_full else None
+
+    def _finish(self) -> Arrays:
+        settings, rollout = self._settings, stacked(self._rows)
+        reward, terminated, truncated, broken = map(
+            rollout.pop, ("reward", "terminated", "truncated", "broken")
+        )
+        if settings.reward_transform != "none":
+            reward = self._scaler(reward, terminated | truncated, broken)
+        value = rollout["value"]
+        reached = np.roll(value, -1, 0)
+        for t, values in self._reached_values.items():
+            reached[t] = values
+        self._rows, self._reached_values = [], {}
+        advantage = advantages(
+            reward, value, reached, terminated, truncated, broken, settings.gamma, settings.gae_lambda
+        )
+        return rollout | {"advantage": advantage, "return": value + advantage, "real": ~broken}
+
+
+def stacked(rows: list[Arrays]) -> Arrays:
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def flattened(rollout: Arrays) -> Arrays:
+    """[T, N, ...] to [T * N, ...]."""
+    return {name: each.reshape(-1, *each.shape[2:]) for name, each in rollout.items()}
+
+
+def padded(batch: Arrays, multiple: int) -> Arrays:
+    """Zeros extend the first axis to a multiple, so `real` is False there."""
+    missing = -len(batch["real"]) % multiple
+    if not missing:
+        return batch
+    return {
+        name: np.concatenate([each, np.zeros((missing, *each.shape[1:]), each.dtype)])
+        for name, each in batch.items()
+    }
+
+
+def sequences(rollout: Arrays, length: int) -> Arrays:
+    """[T, N, ...] to [S, length, ...]: each game's steps, cut up in order. `state` is each one's first."""
+    cut = {
+        name: each.swapaxes(0, 1).reshape(-1, length, *each.shape[2:])
+        for name, each in padded(rollout, length).items()
+    }
+    if "state" in cut:
+        cut["state"] = cut["state"][:, :1]
+    return cut

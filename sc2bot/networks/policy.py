@@ -1,0 +1,101 @@
+"""The network of a policy-gradient agent: a distribution over actions and, with a critic, a value."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from sc2bot.envs.task import TaskSpec
+from sc2bot.networks.builder import Network, Symbol, action_mask
+from sc2bot.networks.distributions import Categorical, Distribution, Gaussian
+from sc2bot.networks.recurrent import RecurrentBuilder
+from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings, PpoSettings
+
+_POLICY_SCALE = 0.01  # so that all actions start about equally likely
+_UNBOUNDED = 1e30  # some tasks write "no bound" as the largest float
+
+
+class Outputs(NamedTuple):
+    distribution: Distribution
+    value: tf.Tensor  # [B]; zero without a critic
+    state: tf.Tensor  # [S, state_size]
+
+
+class ActionRange(NamedTuple):
+    """Of continuous actions, each [A]. One that is not bounded has centre 0 and radius 1."""
+
+    centre: np.ndarray
+    radius: np.ndarray
+    bounded: np.ndarray
+
+    @classmethod
+    def between(cls, low: np.ndarray, high: np.ndarray) -> "ActionRange":
+        bounded = (low > -_UNBOUNDED) & (high < _UNBOUNDED)
+        low, high = np.where(bounded, low, -1), np.where(bounded, high, 1)
+        return cls((high + low) / 2, np.maximum((high - low) / 2, 1e-6), bounded)
+
+
+class PolicyNetwork:
+    """Takes an Observation. A recurrent one also takes `state` and `first`, shaped as for `Lstm`.
+
+    `groups` holds the variables of each optimiser: the policy's, then a separate critic's.
+    """
+
+    def __init__(self, spec: TaskSpec, settings: PolicyGradientSettings, seed: int) -> None:
+        self._spec, self._settings = spec, settings
+        self._lstm_units = settings.lstm_units if isinstance(settings, PpoSettings) else 0
+        if not isinstance(settings, CriticSettings):
+            layout = [["policy"]]
+        else:
+            layout = [["policy"], ["value"]] if settings.separate_networks else [["policy", "value"]]
+        self._towers = [self._tower(heads, 2 * seed + index) for index, heads in enumerate(layout)]
+        self.state_size = 2 * self._lstm_units * len(layout)
+        self.groups = [list(tower.variables) for tower in self._towers]
+        self.family: type[Distribution] = Categorical if spec.codec else Gaussian
+        if spec.action_bounds is not None:
+            self.action_range = ActionRange.between(*spec.action_bounds)
+            self._log_std = tf.Variable(
+                np.log(settings.initial_std * self.action_range.radius), dtype=tf.float32
+            )
+            self.groups[0].append(self._log_std)
+        self.variables = [variable for group in self.groups for variable in group]
+
+    def __call__(self, inputs: dict[str, Any]) -> Outputs:
+        observation = {name: inputs[name] for name in self._spec.observations}
+        heads, states = {}, []
+        for index, tower in enumerate(self._towers):
+            if self.state_size:
+                state = tf.split(inputs["state"], len(self._towers), 1)[index]
+                heads |= tower(observation | {"state": state, "first": inputs["first"]})
+                states.append(heads["state"])
+            else:
+                heads |= tower(observation)
+        policy = heads["policy"]
+        return Outputs(
+            self._distribution(policy, observation),
+            heads["value"] if "value" in heads else tf.zeros_like(policy[:, 0]),
+            tf.concat(states, 1) if states else policy[:, :0],
+        )
+
+    def _distribution(self, policy: tf.Tensor, observation: dict[str, Any]) -> Distribution:
+        if codec := self._spec.codec:
+            return Categorical.masked(policy, action_mask(codec, observation["available"]))
+        mean = policy * self.action_range.radius + self.action_range.centre
+        return Gaussian(tf.concat([mean, tf.zeros_like(mean) + self._log_std], 1))
+
+    def _tower(self, heads: list[str], seed: int) -> Network:
+        builder = RecurrentBuilder(self._spec, self._settings, seed)
+        trunk, outputs = builder.trunk(), {}
+        if self._lstm_units:
+            trunk, outputs["state"] = builder.remember(trunk, self._lstm_units)
+        if "policy" in heads:
+            outputs["policy"] = self._policy_head(builder, trunk)
+        if "value" in heads:
+            outputs["value"] = builder.value(trunk)
+        return builder.model(outputs)
+
+    def _policy_head(self, builder: RecurrentBuilder, trunk: Symbol) -> Symbol:
+        if self._spec.action_bounds is None:
+            return builder.actions(trunk, _POLICY_SCALE)
+        features = builder.block("other_head", self._settings.other_head, trunk)
+        return builder.output(features, len(self._spec.action_bounds[0]), _POLICY_SCALE)
