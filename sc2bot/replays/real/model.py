@@ -10,6 +10,7 @@ Cell = tuple[int, int]
 
 NEUTRAL_PLAYER, AGENT, OPPONENT = 0, 1, 2
 SHARD, BEACON = "NaturalMinerals", "Beacon_Terran"
+RESOURCES = frozenset({"MineralField", "VespeneGeyser"})
 STRUCTURES = frozenset({"CommandCenter", "SupplyDepot", "Refinery", "Barracks"})
 
 

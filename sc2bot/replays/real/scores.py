@@ -1,6 +1,9 @@
 """The score of a real episode. A replay does not hold it, so it is worked out from what happened."""
 
 from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
 
 from sc2bot.replays.real.abilities import BUILDS, TRAINS, Ability
 from sc2bot.replays.real.minigames import REAL_MAPS
@@ -22,14 +25,21 @@ _LONGEST_WALK = 240  # loops; a builder that has not begun by then has given up,
 
 def real_score(map_name: str, episode: Episode) -> int | None:
     """None on MoveToBeacon. On CollectMineralsAndGas it is the score at `scored_until`."""
-    if map_name == "MoveToBeacon":
-        return None
+    return None if map_name == "MoveToBeacon" else scores_at(map_name, episode, [episode.loops])[0]
+
+
+def scores_at(map_name: str, episode: Episode, loops: Sequence[int]) -> list[int]:
+    """On CollectMineralsAndGas, scores between two totals are interpolated."""
     if map_name == "CollectMineralsAndGas":
-        return sum(mined(episode, episode.totals[-1])) if episode.totals else 0
+        known = [(0, 0), *((totals.loop, sum(mined(episode, totals))) for totals in episode.totals)]
+        return np.interp(loops, *zip(*known, strict=True)).astype(int).tolist()
     if map_name == "BuildMarines":
-        return len(episode.of_kind("Marine"))
-    points = REAL_MAPS[map_name].points
-    return sum(points.get(unit.kind, 0) for unit in episode.units.values() if unit.killed)
+        gains = [(marine.born, 1) for marine in episode.of_kind("Marine")]
+    else:
+        points = REAL_MAPS[map_name].points
+        killed = (unit for unit in episode.units.values() if unit.killed)
+        gains = [(unit.gone, points.get(unit.kind, 0)) for unit in killed if unit.gone is not None]
+    return [sum(gain for when, gain in gains if when <= loop) for loop in loops]
 
 
 def scored_until(map_name: str, episode: Episode) -> int:

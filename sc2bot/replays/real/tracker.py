@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from sc2bot.replays.real.archive import DamageError
-from sc2bot.replays.real.model import AGENT, BEACON, NEUTRAL_PLAYER, Episode, Totals, Unit
+from sc2bot.replays.real.model import AGENT, BEACON, NEUTRAL_PLAYER, RESOURCES, Episode, Totals, Unit
 from sc2bot.replays.real.protocol import Event, event_name
 
-_RESOURCES = ("MineralField", "VespeneGeyser")
 _SPENDING = [
     state + purpose
     for state in ("UsedInProgress", "UsedCurrent", "Lost")
@@ -57,7 +56,7 @@ class Tracker:
         self._waiting = {
             tag: replace(unit, born=0)
             for tag, unit in episode.units.items()
-            if unit.kind in _RESOURCES and unit.gone is None
+            if unit.kind in RESOURCES and unit.gone is None
         }
         self._current, self._ended = None, episode
 

@@ -1,0 +1,105 @@
+"""`sc2bot verify`: plays real replays' commands in the engine, and reports the agreement."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from absl import flags
+
+from sc2bot.cli.command import Command
+from sc2bot.cli.main import USER_ERROR_STATUS
+from sc2bot.errors import UserError
+
+# Each figure's words and format, by its key in the JSON.
+_FIGURES = {
+    "real_mean": ("Mean score, real game", ".1f"),
+    "engine_mean": ("Mean score, engine", ".1f"),
+    "last_cells_known": ("Episodes that record the Marine's last cell", "d"),
+    "last_cell_same": ("  with the same cell in the engine", ".0%"),
+    "shards_known": ("Shards taken whose exact place is known", "d"),
+    "same_loop": ("  taken in the same loop in the engine", ".1%"),
+    "within_8_loops": ("  within 8 loops", ".1%"),
+    "shards_left": ("Shards that the real Marines left", "d"),
+    "left_but_taken": ("  taken in the engine", "d"),
+    "runs_per_episode": ("Runs of each episode in the engine", "d"),
+    "real_mean_loops": ("Mean length in loops, real game", ".0f"),
+    "engine_mean_loops": ("Mean length in loops, engine", ".0f"),
+    "first_wave_deaths": ("Deaths in first waves that were checked", "d"),
+    "deaths_in_range": ("  inside the engine's 5-95% range of times", ".0%"),
+    "median_range_loops": ("  median width of a range, in loops", ".0f"),
+    "open_ranges": ("  ranges with no end: some runs lack that death", "d"),
+    "real_minerals": ("Minerals mined, real game", ".0f"),
+    "engine_minerals": ("Minerals mined, engine", ".0f"),
+    "minerals_error": ("  mean error of an episode", ".1%"),
+    "real_gas": ("Gas mined, real game", ".0f"),
+    "engine_gas": ("Gas mined, engine", ".0f"),
+    "units_made": ("Units and structures made", "d"),
+    "units_made_too": ("  made in the engine too", "d"),
+    "commands_refused": ("Commands that the engine refused", "d"),
+    "commands": ("Commands recorded", "d"),
+    "commands_unsupported": ("  left out: the engine lacks the ability", "d"),
+}
+
+
+def main(argv: Sequence[str]) -> int:
+    command = Command(
+        "verify FILE.SC2Replay... [--json]",
+        "Reads replays that the real game (3.16 to 5.0) made of the seven minigames, starts the built-in "
+        "engine from their units, gives it their commands, and reports how well the two agree. It needs no "
+        "game. A file that cannot be read gets a message and exit status 2; the others are still reported.",
+        ["verify DefeatRoaches.SC2Replay", "verify Replays/*.SC2Replay --json"],
+    )
+    flags.DEFINE_bool("json", False, "Print one JSON object.", flag_values=command.flags)
+    names = command.parse(argv)
+    if not names:
+        raise UserError("Name one or more replays: sc2bot verify FILE.SC2Replay...")
+
+    reports = []
+    for name in names:
+        try:
+            reports.append(_report(Path(name)))
+        except UserError as error:
+            print(f"sc2bot: {error}", file=sys.stderr)
+            continue
+        if not command.flags.json:
+            print(_text(reports[-1]), end="\n\n", flush=True)
+    if command.flags.json and reports:
+        print(json.dumps({"backend": "builtin", "game": "engine", "files": reports}, allow_nan=False))
+    return 0 if len(reports) == len(names) else USER_ERROR_STATUS
+
+
+def _report(path: Path) -> dict[str, Any]:
+    from sc2bot.replays.real.reader import read_replay
+
+    replay = read_replay(path)
+
+    # Only now, so that a bad file is refused without waiting for the engine.
+    from sc2bot.replays.real.agreement import compare, episodes_to_compare
+
+    episodes = episodes_to_compare(replay)
+    agreement = compare(replay.map, episodes)
+    return {
+        "file": str(path),
+        "map": replay.map,
+        "game_version": replay.version,
+        "episodes": agreement.episodes,
+        "episodes_left_out": len(replay.episodes) - len(episodes),
+        "real_mean": agreement.real_mean,
+        "engine_mean": agreement.engine_mean,
+        **agreement.figures,
+    }
+
+
+def _text(report: dict[str, Any]) -> str:
+    count = report["episodes"]
+    heading = f"{report['map']}, game {report['game_version']}, {count} episode{'s' * (count != 1)}"
+    if report["episodes_left_out"]:
+        heading += " (and an unfinished one, left out)"
+    lines = [report["file"].encode(errors="replace").decode(), heading]
+    for key, (words, form) in _FIGURES.items():
+        if key in report:
+            value = "unknown" if report[key] is None else format(report[key], form)
+            lines.append(f"  {words:50}{value:>8}")
+    return "\n".join(lines)

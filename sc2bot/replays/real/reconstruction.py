@@ -1,0 +1,203 @@
+"""Turns a real replay into a recording: the engine plays its commands, held in step with what it records.
+
+Units appear and die when the real ones did, and the score and the bank are the real ones. Paths, shots
+and health are the engine's.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from sc2bot.engine import queries, state
+from sc2bot.interface import ENEMY, PLAYER_COUNTERS, SPECTATED_UNIT, Snapshot
+from sc2bot.replays import recording
+from sc2bot.replays.real.abilities import BUILDS, TRAINS, Ability
+from sc2bot.replays.real.fights import Wave, cast_wave, waves_of
+from sc2bot.replays.real.model import BEACON, Cell, Command, Episode, Replay, Totals, Unit
+from sc2bot.replays.real.scores import scores_at
+from sc2bot.replays.real.stage import Stage
+from sc2bot.replays.recorder import Recorder
+
+LOOPS_PER_FRAME = 8
+
+# Hidden life that no fight uses up, so that a unit lasts until its recorded death.
+_RESERVE = 1_000_000.0
+_FOOD_CAP = PLAYER_COUNTERS.index("food_cap")
+
+
+def record(replay: Replay, places: Sequence[int]) -> recording.Recording:
+    origin = recording.Origin(
+        title=replay.map, game="blizzard", build=replay.version, reconstruction=True, note=_note(replay, places)
+    )
+    recorder, stage = Recorder(origin), Stage(replay.map)
+    types = stage.games.rules["types"][0]
+    types["life"][types["speed"] > 0] += _RESERVE
+    for place in places:
+        episode = replay.episodes[place]
+        director = _Director(stage, episode)
+        loops = [*range(0, episode.loops, LOOPS_PER_FRAME), episode.loops]
+        scores = scores_at(replay.map, episode, loops)
+        director.play_to(0)
+        recorder.begin(director.snapshot(scores[0]), f"Episode {place + 1}")
+        for loop, score in zip(loops[1:], scores[1:], strict=True):
+            commands = director.play_to(loop)
+            recorder.step(director.snapshot(score), [_shown(command) for command in commands])
+        recorder.end(complete=episode.whole)
+    return recorder.recording()
+
+
+def _note(replay: Replay, places: Sequence[int]) -> str:
+    sentences = ["Commands, births and deaths are the real game's. Paths, shots and health are the engine's."]
+    if replay.map == "MoveToBeacon":
+        sentences.append("A replay holds neither the score nor the beacon's moves, so only its first place shows.")
+    if any(command.ability is None for place in places for command in replay.episodes[place].commands):
+        sentences.append("Abilities and units that the engine lacks are left out.")
+    if len(places) < len(replay.episodes):
+        sentences.append(f"This is {len(places)} of {len(replay.episodes)} episodes; --episode=N opens another.")
+    return " ".join(sentences)
+
+
+def _shown(command: Command) -> recording.Command:
+    name = command.ability.name.replace("_", " ").capitalize() if command.ability else "Another ability"
+    return recording.Command(name.replace("scv", "SCV") + " (queued)" * command.queued, command.point)
+
+
+class _Director:
+    """Plays one episode, and steps in at each recorded event."""
+
+    def __init__(self, stage: Stage, episode: Episode) -> None:
+        self._stage, self._episode = stage, episode
+        self._loop = -1
+        self._last_seen: dict[int, np.void] = {}  # by the real tag
+        self._selected: Sequence[int] = ()
+        self._commands: dict[int, list[Command]] = defaultdict(list)
+        self._cues: dict[int, list[Callable[[], None]]] = defaultdict(list)
+        stage.start(episode, episode.number, refills=False)
+        self._waves = {wave.start: wave for wave in waves_of(episode)[1:]}
+        self._write_cues()
+
+    def play_to(self, last: int) -> list[Command]:
+        """The commands given on the way. Those of loop `last` wait for the next call."""
+        given = []
+        for loop in range(self._loop + 1, last + 1):
+            for command in self._commands.get(loop - 1, ()):
+                self._obey(command)
+                given.append(command)
+            if loop in self._waves:
+                self._bring_on(self._waves[loop])
+            elif loop in self._cues or loop in self._commands or loop + 1 in self._waves or loop == last:
+                self._stage.advance_to(loop)
+            for cue in self._cues.get(loop, ()):
+                cue()
+        self._loop = last
+        return given
+
+    def snapshot(self, score: int) -> Snapshot:
+        stage = self._stage
+        stage.units["selected"] = False
+        stage.units["selected"][[slot for tag in self._selected if (slot := stage.slot_of(tag)) is not None]] = True
+        seen = queries.snapshot(stage.games, 0)
+        armoured = seen.units["health_max"] > _RESERVE / 2
+        for name in ("health", "health_max"):
+            # From the engine's doubles: the reserve leaves a float32 too few digits.
+            exact = queries.living(stage.games, 0)["life"] if name == "health" else seen.units[name]
+            seen.units[name][armoured] = np.maximum(exact[armoured] - _RESERVE, 1)
+
+        rows, player = [], seen.player.copy()
+        by_tag = dict(zip(seen.units["tag"].tolist(), seen.units, strict=True))
+        for real, tag in stage.cast.items():
+            unit = self._episode.units[real]
+            if not unit.alive_at(self._loop):
+                continue
+            if tag in by_tag:
+                row = self._last_seen[real] = by_tag[tag]
+            elif stage.slot_of(real) is None and real in self._last_seen and unit.kind != BEACON:
+                row = self._last_seen[real]  # picked up or blown up before its time, so it waits there
+            else:
+                continue
+            if unit.constructed and (unit.finished is None or self._loop < unit.finished):
+                facts = stage.games.map.units[unit.kind]
+                row["build_progress"] = self._progress(unit, facts.build_seconds * 16)
+                player[_FOOD_CAP] -= facts.provides
+            rows.append(row)
+        units = np.array(rows, SPECTATED_UNIT)
+        return replace(seen, loop=self._loop, score=score, player=player, units=units)
+
+    def _progress(self, site: Unit, usual_loops: float) -> float:
+        loops = usual_loops if site.finished is None else site.finished - site.born
+        return min((self._loop - site.born) / loops, 0.99)
+
+    def _write_cues(self) -> None:
+        episode, stage, cues = self._episode, self._stage, self._cues
+        for unit in episode.units.values():
+            if unit.gone is not None:
+                cues[unit.gone].append(partial(stage.leave, unit))
+        for unit in episode.units.values():
+            if unit.born > 0:
+                cues[unit.born].append(partial(self._bear, unit))
+            for loop, cell in unit.sightings:
+                cues[loop].append(partial(self._keep_within, unit, cell))
+        for totals in episode.totals:
+            cues[totals.loop].append(partial(self._set_bank, totals))
+        for loop, centre in episode.cameras:
+            cues[loop].append(partial(stage.games.move_camera, 0, *centre))
+        for loop, tags in episode.selections:
+            cues[loop].append(partial(setattr, self, "_selected", tags))
+        for beacon in episode.of_kind(BEACON):
+            for loop in range(episode.loops):
+                cues[loop].append(partial(self._hide_once_reached, beacon))
+        for command in episode.commands:
+            self._commands[command.loop].append(command)
+
+    def _obey(self, command: Command) -> None:
+        """What is made appears by its cue, so a builder only walks to the site."""
+        stage = self._stage
+        if command.ability in BUILDS or command.ability in TRAINS:
+            cost = stage.games.map.units[(BUILDS | TRAINS)[command.ability]].minerals
+            stage.now["minerals"] = max(stage.now["minerals"] - cost, 0)
+        if command.ability in BUILDS:
+            stage.issue(command._replace(ability=Ability.SMART, target=None, units=command.units[:1], fallen=()))
+        elif command.ability not in TRAINS:
+            stage.issue(command)
+
+    def _bring_on(self, wave: Wave) -> None:
+        """Kills the last enemies, so that the map's own rule replaces the survivors and lines them up."""
+        stage = self._stage
+        for unit in self._episode.units.values():
+            if unit.killed and unit.gone == wave.start:
+                stage.leave(unit)
+        stage.games.spawn(0, wave.enemies[0].kind, ENEMY, *stage.games.map.bounds[:2])
+        stage.units["life"][stage.slots(ENEMY)] = -_RESERVE
+        stage.take_events()
+        stage.now["has_deaths"] = stage.now["refills"] = True
+        stage.advance_to(wave.start)
+        stage.now["refills"] = False
+        cast_wave(stage, wave, [each for each in stage.take_events() if each.event == state.BORN])
+
+    def _bear(self, unit: Unit) -> None:
+        stage = self._stage
+        if unit.tag in stage.cast:
+            return
+        stage.enter(unit)
+        slot = stage.slot_of(unit.producer or 0)
+        if slot is not None and unit.tag in stage.cast and (producer := stage.units[slot])["rallies"]:
+            rally = float(producer["rally_x"]), float(producer["rally_y"])
+            stage.games.command(0, Ability.SMART, [stage.cast[unit.tag]], rally, int(producer["rally_target"]))
+
+    def _keep_within(self, unit: Unit, cell: Cell) -> None:
+        stage = self._stage
+        if (slot := stage.slot_of(unit.tag)) is not None and stage.games.map.units[unit.kind].speed:
+            for axis, name in enumerate("xy"):
+                place = np.clip(stage.units[name][slot], cell[axis], cell[axis] + 0.99)
+                stage.units[name][slot] = np.clip(place, *stage.games.map.bounds[axis::2])
+            stage.units["restless"][slot] = True
+
+    def _set_bank(self, totals: Totals) -> None:
+        self._stage.now["minerals"], self._stage.now["gas"] = totals.minerals, totals.gas
+
+    def _hide_once_reached(self, beacon: Unit) -> None:
+        if self._stage.now["score"] > 0:
+            self._stage.leave(beacon)
