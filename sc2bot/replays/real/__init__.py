@@ -26,7 +26,9 @@ def reconstruct(path: Path, episodes: Sequence[int] | None = None) -> "Recording
         episodes = range(min(count, 1 if replay.episodes[0].loops > _LONG_EPISODE else _FIRST_FEW))
     for place in episodes:
         if not 0 <= place < count:
-            raise UserError(f"{path} holds {count} episode{'s' * (count != 1)}: there is no episode {place + 1}.")
+            raise UserError(
+                f"{path} holds {count} episode{'s' * (count != 1)}: there is no episode {place + 1}."
+            )
 
     # Only now, so that a bad file is refused without waiting for the engine.
     from sc2bot.replays.real.reconstruction import record

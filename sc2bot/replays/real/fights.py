@@ -60,7 +60,9 @@ def waves_of(episode: Episode) -> list[Wave]:
     return waves
 
 
-def play_fight(stage: Stage, episode: Episode, waves: Sequence[Wave], seed: int, repeat: bool = True) -> Fight:
+def play_fight(
+    stage: Stage, episode: Episode, waves: Sequence[Wave], seed: int, repeat: bool = True
+) -> Fight:
     """One run. With `repeat` off, a wave that outlasts its commands gets no more."""
     stage.start(episode, seed, refills=True)
     army_lost = not any(unit.gone is None for unit in waves[-1].army)
@@ -103,7 +105,9 @@ def _schedule(wave: Wave, start: int, repeat: bool) -> Iterator[tuple[int, Comma
             yield begin + command.loop - wave.start, command, to_all
 
 
-def _play_wave(stage: Stage, schedule: Iterator[tuple[int, Command, bool]], last_loop: int) -> list[Happening]:
+def _play_wave(
+    stage: Stage, schedule: Iterator[tuple[int, Command, bool]], last_loop: int
+) -> list[Happening]:
     """Until the next wave appears or the episode ends."""
     happenings: list[Happening] = []
     due = next(schedule, None)

@@ -30,7 +30,11 @@ _FOOD_CAP = PLAYER_COUNTERS.index("food_cap")
 
 def record(replay: Replay, places: Sequence[int]) -> recording.Recording:
     origin = recording.Origin(
-        title=replay.map, game="blizzard", build=replay.version, reconstruction=True, note=_note(replay, places)
+        title=replay.map,
+        game="blizzard",
+        build=replay.version,
+        reconstruction=True,
+        note=_note(replay, places),
     )
     recorder, stage = Recorder(origin), Stage(replay.map)
     types = stage.games.rules["types"][0]
@@ -52,11 +56,15 @@ def record(replay: Replay, places: Sequence[int]) -> recording.Recording:
 def _note(replay: Replay, places: Sequence[int]) -> str:
     sentences = ["Commands, births and deaths are the real game's. Paths, shots and health are the engine's."]
     if replay.map == "MoveToBeacon":
-        sentences.append("A replay holds neither the score nor the beacon's moves, so only its first place shows.")
+        sentences.append(
+            "A replay holds neither the score nor the beacon's moves, so only its first place shows."
+        )
     if any(command.ability is None for place in places for command in replay.episodes[place].commands):
         sentences.append("Abilities and units that the engine lacks are left out.")
     if len(places) < len(replay.episodes):
-        sentences.append(f"This is {len(places)} of {len(replay.episodes)} episodes; --episode=N opens another.")
+        sentences.append(
+            f"This is {len(places)} of {len(replay.episodes)} episodes; --episode=N opens another."
+        )
     return " ".join(sentences)
 
 
@@ -98,7 +106,9 @@ class _Director:
     def snapshot(self, score: int) -> Snapshot:
         stage = self._stage
         stage.units["selected"] = False
-        stage.units["selected"][[slot for tag in self._selected if (slot := stage.slot_of(tag)) is not None]] = True
+        stage.units["selected"][
+            [slot for tag in self._selected if (slot := stage.slot_of(tag)) is not None]
+        ] = True
         seen = queries.snapshot(stage.games, 0)
         armoured = seen.units["health_max"] > _RESERVE / 2
         for name in ("health", "health_max"):
@@ -159,7 +169,9 @@ class _Director:
             cost = stage.games.map.units[(BUILDS | TRAINS)[command.ability]].minerals
             stage.now["minerals"] = max(stage.now["minerals"] - cost, 0)
         if command.ability in BUILDS:
-            stage.issue(command._replace(ability=Ability.SMART, target=None, units=command.units[:1], fallen=()))
+            stage.issue(
+                command._replace(ability=Ability.SMART, target=None, units=command.units[:1], fallen=())
+            )
         elif command.ability not in TRAINS:
             stage.issue(command)
 
@@ -185,7 +197,9 @@ class _Director:
         slot = stage.slot_of(unit.producer or 0)
         if slot is not None and unit.tag in stage.cast and (producer := stage.units[slot])["rallies"]:
             rally = float(producer["rally_x"]), float(producer["rally_y"])
-            stage.games.command(0, Ability.SMART, [stage.cast[unit.tag]], rally, int(producer["rally_target"]))
+            stage.games.command(
+                0, Ability.SMART, [stage.cast[unit.tag]], rally, int(producer["rally_target"])
+            )
 
     def _keep_within(self, unit: Unit, cell: Cell) -> None:
         stage = self._stage

@@ -75,7 +75,9 @@ class Stage:
                 self.enter(unit)
         else:
             for owner in ALLIANCES:
-                self.move_to_cells([unit for unit in real if unit.owner == owner and unit.tag not in self.cast])
+                self.move_to_cells(
+                    [unit for unit in real if unit.owner == owner and unit.tag not in self.cast]
+                )
         self.take_events()
 
     def advance_to(self, loop: int) -> None:

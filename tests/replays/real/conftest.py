@@ -24,3 +24,8 @@ def sample_path():
 @pytest.fixture(scope="session")
 def sample(sample_path):
     return cache(lambda part: read_replay(sample_path(part)))
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda script, **options: read_replay(script.save(tmp_path / "game.SC2Replay", **options))

@@ -3,16 +3,10 @@
 import pytest
 
 from sc2bot.replays.real.abilities import Ability
-from sc2bot.replays.real.reader import read_replay
 from sc2bot.replays.real.scores import mined, real_score
 from tests.replays.real.synthetic import Script, sectored_block, start_base, start_roaches
 
 SET, APPEND, RECALL, CLEAR = range(4)
-
-
-@pytest.fixture
-def read(tmp_path):
-    return lambda script, **options: read_replay(script.save(tmp_path / "game.SC2Replay", **options))
 
 
 @pytest.mark.parametrize(
