@@ -52,10 +52,9 @@ def compare(
     map_name: str,
     episodes: Sequence[Episode],
     constants: Mapping[str, float] | None = None,
-    **fight_options: Any,
 ) -> Agreement:
-    """Seeded: the same episodes give the same figures. `fight_options` are `runs` (an episode) and `repeat`."""
-    engine_mean, figures = _COMPARISONS[map_name](Stage(map_name, constants), episodes, **fight_options)
+    """Seeded, so the same episodes give the same figures."""
+    engine_mean, figures = _COMPARISONS[map_name](Stage(map_name, constants), episodes)
     scores = [score for episode in episodes if (score := real_score(map_name, episode)) is not None]
     commands = [command for episode in episodes for command in episode.commands]
     figures["commands"] = len(commands)
@@ -113,17 +112,15 @@ def _shards(stage: Stage, episodes: Sequence[Episode]) -> tuple[float, Figures]:
     }
 
 
-def _fights(
-    stage: Stage, episodes: Sequence[Episode], runs: int | None = None, repeat: bool = True
-) -> tuple[float, Figures]:
-    runs = runs or math.ceil(FIGHT_RUNS / len(episodes))
+def _fights(stage: Stage, episodes: Sequence[Episode]) -> tuple[float, Figures]:
+    runs = math.ceil(FIGHT_RUNS / len(episodes))
     # The ranges need more runs of an episode than a long file can have of each.
     ranged = episodes[: FIGHT_RUNS // RUNS_FOR_RANGES] if runs < RUNS_FOR_RANGES else episodes
     scores, lengths, ranges = [], [], []
     for episode in episodes:
         waves = waves_of(episode)
         count = max(runs, RUNS_FOR_RANGES) if episode in ranged else runs
-        fights = [play_fight(stage, episode, waves, _seed(episode, run), repeat) for run in range(count)]
+        fights = [play_fight(stage, episode, waves, _seed(episode, run)) for run in range(count)]
         scores.append(fmean(fight.score for fight in fights))
         lengths.append(fmean(fight.loops for fight in fights))
         if episode in ranged:
@@ -168,7 +165,7 @@ def _economies(stage: Stage, episodes: Sequence[Episode]) -> tuple[float, Figure
     }
 
 
-_COMPARISONS: dict[str, Callable[..., tuple[float | None, Figures]]] = {
+_COMPARISONS: dict[str, Callable[[Stage, Sequence[Episode]], tuple[float | None, Figures]]] = {
     "MoveToBeacon": _beacon,
     "CollectMineralShards": _shards,
     "FindAndDefeatZerglings": _fights,

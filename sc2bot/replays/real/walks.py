@@ -1,4 +1,4 @@
-"""Plays the commands of MoveToBeacon and CollectMineralShards again, over whole episodes with no correction."""
+"""Plays the commands of MoveToBeacon and CollectMineralShards again, with no correction."""
 
 from dataclasses import dataclass
 
