@@ -166,7 +166,7 @@ class NetworkBuilder:
     def _around_layer(self, layer: Layer, x: Symbol) -> Symbol:
         assert layer.radius
         centre = self._centre
-        return Around(layer.radius, self._planes.shape[1:3])(x, centre)
+        return self._with_counters(Around(layer.radius, self._planes.shape[1:3])(x, centre))
 
     def _bearings_layer(self, layer: Layer, x: Symbol) -> Symbol:
         assert layer.filters

@@ -20,7 +20,7 @@ def selection_centre(plane: tf.Tensor) -> tf.Tensor:
 
 
 class Around(keras.layers.Layer):
-    """The square of the given radius around a centre, with one more plane that is 1 off the screen."""
+    """The square around a centre, flattened, then a flag for each of its rows and columns off the screen."""
 
     def __init__(self, radius: int, screen_size: tuple[int, int]) -> None:
         super().__init__()
@@ -28,18 +28,16 @@ class Around(keras.layers.Layer):
 
     def call(self, image: tf.Tensor, centre: tf.Tensor) -> tf.Tensor:
         _, height, width, channels = image.shape
-        offsets = tf.range(-self._radius, self._radius + 1)
+        radius = self._radius
         # After a strided layer the image is smaller than the screen.
         centre = centre * [height, width] // self._screen_size
-        rows = tf.one_hot(centre[:, :1] + offsets, height)
-        columns = tf.one_hot(centre[:, 1:] + offsets, width)
-        # Two small matrix products are quicker than a gather, and fill the outside with zeros.
-        strip = tf.matmul(rows, tf.reshape(image, [-1, height, width * channels]))
-        square = tf.einsum(
-            "bxw,bywc->byxc", columns, tf.reshape(strip, [-1, 2 * self._radius + 1, width, channels])
-        )
-        inside = tf.reduce_sum(rows, 2)[:, :, None] * tf.reduce_sum(columns, 2)[:, None, :]
-        return tf.concat([square, 1 - inside[..., None]], -1)
+        padded = tf.pad(image, [[0, 0], [radius, radius], [radius, radius], [0, 0]])
+        rows, columns = (centre[:, axis, None] + tf.range(2 * radius + 1) for axis in (0, 1))
+        square = tf.gather(tf.gather(padded, rows, axis=1, batch_dims=1), columns, axis=2, batch_dims=1)
+        off_rows = tf.cast((rows < radius) | (rows >= height + radius), tf.float32)
+        off_columns = tf.cast((columns < radius) | (columns >= width + radius), tf.float32)
+        flat = tf.reshape(square, [-1, (2 * radius + 1) ** 2 * channels])
+        return tf.concat([flat, off_rows, off_columns], 1)
 
 
 class Bearings(keras.layers.Layer):
@@ -54,21 +52,18 @@ class Bearings(keras.layers.Layer):
     def __init__(self, height: int, width: int) -> None:
         super().__init__()
         self._height, self._width = height, width
-        dy, dx = np.mgrid[1 - height : height, 1 - width : width]
-        distance, angle = np.hypot(dy, dx), np.arctan2(dy, dx)
-        waves = [wave(k * angle) / k for k in range(1, _HARMONICS + 1) for wave in (np.cos, np.sin)]
-        rings = [np.exp(-((distance / ring) ** 2)) for ring in _RINGS]
-        basis = [*(wave * (distance > 0) for wave in waves), *rings, np.ones_like(distance)]
-        self._basis = np.stack(basis, -1).astype(np.float32)
 
     def call(self, coefficients: tf.Tensor, centre: tf.Tensor) -> tf.Tensor:
-        height, width = self._height, self._width
+        cells = np.mgrid[: self._height, : self._width].reshape(2, -1).astype(np.float32)
+        dy, dx = (cells[axis] - tf.cast(centre[:, axis, None], tf.float32) for axis in (0, 1))
+        squared = dy**2 + dx**2
+        inverse = tf.math.rsqrt(tf.maximum(squared, 1.0))
+        cos, sin = dx * inverse, dy * inverse
+        basis = [tf.ones_like(squared), *(1 / (1 + squared / ring**2) for ring in _RINGS)]
+        cos_k, sin_k = cos, sin
+        for k in range(1, _HARMONICS + 1):
+            basis += [cos_k / k, sin_k / k]
+            cos_k, sin_k = cos_k * cos - sin_k * sin, sin_k * cos + cos_k * sin
         filters = coefficients.shape[1] // self.SIZE
-        # The whole field of offsets, from which each sample cuts the part that its screen covers.
-        field = tf.matmul(
-            tf.reshape(coefficients, [-1, self.SIZE]), self._basis.reshape(-1, self.SIZE), transpose_b=True
-        )
-        field = tf.reshape(field, [-1, filters, 2 * height - 1, 2 * width - 1])
-        rows = tf.one_hot(tf.range(height) - centre[:, :1] + height - 1, 2 * height - 1)
-        columns = tf.one_hot(tf.range(width) - centre[:, 1:] + width - 1, 2 * width - 1)
-        return tf.einsum("bfyv,bxv->byxf", tf.einsum("byu,bfuv->bfyv", rows, field), columns)
+        field = tf.matmul(tf.reshape(coefficients, [-1, filters, self.SIZE]), tf.stack(basis, 1))
+        return tf.reshape(tf.transpose(field, [0, 2, 1]), [-1, self._height, self._width, filters])
