@@ -23,10 +23,11 @@ def define_task_flags(command: Command, agents: str) -> None:
     flags.DEFINE_string("save_dir", None, "The run folder. Default: model/TASK-AGENT.", flag_values=values)
 
 
-def define_settings(command: Command, group: type[Settings], heading: str | None = None) -> None:
+def define_settings(
+    command: Command, group: type[Settings], heading: str | None = None, only: str | None = None
+) -> None:
     """Fields that already have a flag are left under their first heading."""
-    group.model_rebuild()
-    names = [name for name in group.model_fields if name not in command.flags]
+    names = [name for name in group.model_fields if name not in command.flags and only in (None, name)]
     for name in names:
         field = group.model_fields[name]
         define = flags.DEFINE_bool if field.annotation is bool else flags.DEFINE_string

@@ -38,8 +38,7 @@ def main(argv: Sequence[str]) -> int:
     )
     for group in (Invocation, RunSettings, EnvSettings, AgentSettings):
         define_settings(command, group)
-    for kind in AGENTS.values():
-        define_settings(command, kind.settings)
+    _define_agent_settings(command)
 
     arguments = command.expand(argv)
     if switches := {each for each in arguments if each.lower() in ("--test", "--test=true", "--test=1")}:
@@ -54,3 +53,11 @@ def main(argv: Sequence[str]) -> int:
 
     train(**settings)
     return 0
+
+
+def _define_agent_settings(command: Command) -> None:
+    """Each under the names of the agents that have it."""
+    for kind in AGENTS.values():
+        for name in kind.settings.model_fields:
+            owners = [agent for agent, each in AGENTS.items() if name in each.settings.model_fields]
+            define_settings(command, kind.settings, f"For {', '.join(owners)}", only=name)

@@ -93,7 +93,7 @@ def run_test(
 
     if source is not None:
         env, game = source.config.env, source.config.game
-        player = f"{source.config.agent} at step {source.checkpoint.header.step:,}"
+        player = source.title
     else:
         assert env is not None
         game, player = baseline_settings(agent, env, flags.data), agent
@@ -126,7 +126,7 @@ def _play(
             policy, value_kind = agent.policy(num_envs, epsilon, seed), agent.value_kind
         watchers = open_watchers(
             task,
-            title=f"{source.config.agent if source else baseline} on {env.label}",
+            title=f"{source.title if source else baseline} on {env.label}",
             value_kind=value_kind,
             replay_dir=replays,
             render=test.render,

@@ -44,6 +44,10 @@ class RunFolder:
             return None
         return with_map_beside(read_yaml(self._config), self.path)
 
+    def games(self) -> list[str | None]:
+        """Whose games the run has been trained on, in order."""
+        return list(dict.fromkeys(stage.get("game") for stage in self._stages()))
+
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Makes the folder and keeps other trainers out. If no run comes of it, a new one is removed."""

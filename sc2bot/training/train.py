@@ -142,9 +142,10 @@ def _ready_agent(
     agent = build_agent(config.agent, spec, config.learning, config.run)
     needed, free = agent.memory_bytes(), psutil.virtual_memory().available
     if needed > free:
+        knobs = "--mem_size" if config.agent == "dqn" else "--n_step, --num_envs"
         raise UserError(
             f"The agent's memory would grow to about {needed / 2**30:,.1f} GB, and this machine has "
-            f"{free / 2**30:.1f} GB free. Lower --mem_size or --screen_resolution."
+            f"{free / 2**30:.1f} GB free. Lower {knobs} or --screen_resolution."
         )
     if resumed:
         resumed.restore(agent)

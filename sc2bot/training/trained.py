@@ -21,6 +21,10 @@ class Trained:
     config: Config
     checkpoint: Checkpoint
 
+    @property
+    def title(self) -> str:
+        return f"{self.config.agent} at step {self.checkpoint.header.step:,}"
+
     def agent(self, spec: TaskSpec) -> Agent:
         self.checkpoint.check_fit(self.config, spec)
         agent = build_agent(self.config.agent, spec, self.config.learning, self.config.run)
