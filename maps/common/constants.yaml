@@ -3,7 +3,10 @@
 
 pickup_period: 8        # [fitted] a shard looks for a taker this often
 pickup_delay: 2         # [fitted] and vanishes this long after it finds one
+pickup_approach: 0      # [guess] a unit sent to a shard walks this near to its centre
+follow_through: 1       # [guess] 1: a follower walks on to where its target vanished; 0: it stops
 
+edge_margin: 1          # [guess] the share of its radius that a unit keeps from the playable area's edge
 formation_diameter: 6   # [guess] a group no wider than this keeps its shape on the way to a point outside it
 push_share: 0.5         # [guess] how much of an overlap between two units is undone in a loop
 sidestep: 1             # [guess] how much of a blocked step is turned into a step around the obstacle

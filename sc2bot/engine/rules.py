@@ -20,7 +20,7 @@ NONE = -1  # no kind, region or ability
 
 # maps/common/constants.yaml explains each.
 CONSTANTS = (
-    "pickup_period", "pickup_delay",
+    "pickup_period", "pickup_delay", "pickup_approach", "follow_through", "edge_margin",
     "formation_diameter", "push_share", "sidestep", "follow_gap", "patience",
     "scan_period", "range_slop", "delay_min", "delay_max", "backswing_share", "turn_degrees",
     "help_radius", "help_period", "leash", "pursuit_margin", "flee_distance",

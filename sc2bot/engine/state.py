@@ -52,7 +52,7 @@ UNIT = record(
     visible="?",  # to the agent
     selected="?",
     finished="?",  # False while under construction
-    walking="?",  # it took a step in this loop
+    walking="?",  # it takes a step in this loop
     restless="?",  # it may overlap another unit
     carrying="u1",  # 0, MINERALS or GAS
     load="u1",
@@ -72,16 +72,22 @@ UNIT = record(
     heading_x="f8",  # a unit vector
     heading_y="f8",
     speed="f8",  # a loop
+    goal_x="f8",  # it walks until it is within goal_reach of this box
+    goal_y="f8",
+    goal_half_width="f4",
+    goal_half_height="f4",
+    goal_reach="f8",
     waypoint_x="f8",
     waypoint_y="f8",
-    post_x="f8",  # where a patrol or a chase began
-    post_y="f8",
+    post_x="f4",  # where a patrol or a chase began
+    post_y="f4",
     closest="f8",  # the nearest that it has come to its waypoint
     partner="i8",  # of a resource, its harvester; of a site, its builder; of a worker, its last resource
-    rally_x="f8",
-    rally_y="f8",
-    rally_target="i8",
+    rally_x="f4",
+    rally_y="f4",
+    rally_target="i8",  # of a refinery, its geyser
     contents="i4",
+    repair_debt="f4",  # minerals, below 1
     progress="i4",  # of its construction, or of the first unit in its queue
     replan_at="i4",
     help_at="i4",  # when it may next call for help
@@ -92,13 +98,15 @@ UNIT = record(
     queued="u1",  # orders after the present one
     order_product="u1",  # the kind to build
     route="u1",
+    spawn_group="u1",
+    alert="?",  # it looks for a target at once
     harvesting="?",
     rallies="?",
     repairs_unasked="?",
 )
 
 QUEUED_ORDER = record(target="i8", x="f4", y="f4", slot="i2", order="u1", product="u1")
-MISSILE = record(target="i8", shooter="i8", x="f4", y="f4", kind="u1")
+MISSILE = record(target="i8", shooter="i8", x="f4", y="f4", kind="u1", alliance="u1")
 EVENT = record(tag="i8", loop="i4", x="f4", y="f4", unit_type="i2", alliance="u1", event="u1")
 
 GAME = record(
@@ -108,6 +116,7 @@ GAME = record(
     outcome="i8",
     timed_out="?",
     refills="?",  # False turns off the map's own refills, waves and beacon moves
+    scripted="?",  # True keeps damage from killing, and the game from ending before its time is up
     has_deaths="?",  # some unit has run out of life in this loop
     has_losses="?",  # some unit has gone in this loop
     top="i8",  # no slot from here on is in use
@@ -138,7 +147,9 @@ GAME = record(
     event_count="i8",  # `events` is a ring that holds the newest
     chosen_count="i8",
     units=(UNIT, MAX_UNITS),
+    blank=(UNIT, (1,)),  # all zeros, to start a unit from
     chosen=("i2", MAX_UNITS),  # the slots that the command in hand is for
+    busy=("i2", MAX_UNITS),  # the slots with more to do in this loop
     made=("i4", MAX_TYPES),  # by kind: the agent's finished units
     killed=("i4", MAX_TYPES),
     lost=("i4", MAX_TYPES),

@@ -1,0 +1,1 @@
+"""The compiled part of the engine. Its functions take one game and its rules as records."""

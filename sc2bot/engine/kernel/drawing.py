@@ -1,0 +1,210 @@
+"""Feature layers.
+
+A unit is a disc whose width is a whole number of pixels, placed on whole pixels: its diameter rounded,
+and at least 1. That gives the pixel counts seen in the real game.
+"""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from sc2bot.engine.compiling import compiled
+from sc2bot.engine.kernel.basics import clamp, length
+from sc2bot.engine.rules import BEACON, NONE, PICKUP, WORKER, Rules
+from sc2bot.engine.state import GAS, IDLE, WORLD, Game, Lens, Unit
+from sc2bot.interface import ENEMY, MINIMAP_LAYERS, OWN, SCREEN_LAYERS
+
+LAYER_CODES = {name: code for code, name in enumerate(dict.fromkeys(SCREEN_LAYERS + MINIMAP_LAYERS))}
+
+_OF_UNITS = (
+    "player_id", "player_relative", "unit_type", "selected", "unit_hit_points", "unit_hit_points_ratio",
+    "unit_density", "unit_density_aa", "buffs", "active", "build_progress",
+)  # fmt: skip
+(
+    _PLAYER_ID, _RELATIVE, _TYPE, _SELECTED, _LIFE, _LIFE_RATIO,
+    _DENSITY, _DENSITY_AA, _BUFFS, _ACTIVE, _PROGRESS,
+) = (LAYER_CODES[name] for name in _OF_UNITS)  # fmt: skip
+_UNIT_LAYERS = sum(1 << LAYER_CODES[name] for name in _OF_UNITS)
+_HEIGHT, _VISIBILITY, _PATHABLE, _BUILDABLE, _CAMERA = (
+    LAYER_CODES[name] for name in ("height_map", "visibility_map", "pathable", "buildable", "camera")
+)
+_CARRYING_MINERALS, _CARRYING_GAS = 271, 273
+_DEPTHS = 4
+
+Pixels = Annotated[np.ndarray, np.int16, 1]
+Image = Annotated[np.ndarray, np.int16, 2]
+Images = Annotated[np.ndarray, np.int16, 3]
+Codes = Annotated[np.ndarray, np.int64, 1]
+Grid = Annotated[np.ndarray, np.uint8, 2]
+
+
+@compiled
+def frame(game: Game, lens: Lens, minimap: bool) -> tuple[float, float, float, float]:
+    """The world's x and y at the image's top left corner, and the pixels a cell in x and in y."""
+    if minimap:
+        return lens.minimap_left, lens.minimap_top, lens.minimap_scale_x, lens.minimap_scale_y
+    scale = lens.screen_scale
+    left, top = game.camera_x - lens.screen_width / 2 / scale, game.camera_y + lens.screen_height / 2 / scale
+    return left, top, scale, scale
+
+
+@compiled
+def sprite(game: Game, rules: Rules, lens: Lens, unit: Unit, minimap: bool) -> tuple[int, int, int]:
+    """The first column, the first row and the width of a unit's disc."""
+    left, top, scale_x, scale_y = frame(game, lens, minimap)
+    size = int(2 * rules.types[unit.kind].shown_radius * clamp(scale_x, 0, scale_y) + 0.5)
+    size = size if size else 1
+    column = math.floor((unit.x - left) * scale_x - size / 2 + 0.5)
+    return column, math.floor((top - unit.y) * scale_y - size / 2 + 0.5), size
+
+
+@compiled
+def inset(size: int, row: int) -> int:
+    """How many pixels a disc leaves empty at each end of a row."""
+    if size < 4:
+        return 0
+    radius = size / 2
+    return math.ceil(radius - 0.5 - math.sqrt(radius * radius - (row + 0.5 - radius) * (row + 0.5 - radius)))
+
+
+@compiled
+def depth(unit: Unit) -> int:
+    """Higher is drawn later; NONE is not drawn."""
+    if not unit.visible or unit.hidden:
+        return NONE
+    return 3 if unit.role <= WORKER else 2 if unit.role == PICKUP else 0 if unit.role == BEACON else 1
+
+
+@compiled
+def unit_on_pixel(game: Game, rules: Rules, lens: Lens, x: int, y: int) -> int:
+    """The slot of the unit that the screen shows there, or NONE."""
+    best, highest = NONE, 0
+    for slot in range(game.top):
+        unit = game.units[slot]
+        if depth(unit) >= highest:
+            column, row, size = sprite(game, rules, lens, unit, False)
+            if 0 <= y - row < size and inset(size, y - row) <= x - column < size - inset(size, y - row):
+                best, highest = slot, depth(unit)
+    return best
+
+
+@compiled
+def fill(pixels: Pixels, value: int) -> None:
+    for index in range(len(pixels)):
+        pixels[index] = value
+
+
+@compiled
+def unit_value(rules: Rules, unit: Unit, layer: int) -> int:
+    if layer == _RELATIVE:
+        return unit.alliance
+    if layer == _SELECTED:
+        return 1 if unit.selected else 0
+    if layer == _TYPE:
+        return unit.unit_type
+    if layer == _PLAYER_ID:
+        return 1 if unit.alliance == OWN else 2 if unit.alliance == ENEMY else 16
+    if layer == _LIFE:
+        return math.ceil(unit.life)
+    if layer == _LIFE_RATIO:
+        return int(255 * unit.life / rules.types[unit.kind].life)
+    if layer == _BUFFS:
+        return _CARRYING_GAS if unit.carrying == GAS else _CARRYING_MINERALS if unit.carrying else 0
+    if layer == _ACTIVE:
+        return 1 if unit.alliance == OWN and (unit.order != IDLE or unit.foe or unit.training) else 0
+    if layer == _PROGRESS and not unit.finished:
+        return 255 * unit.progress // rules.types[unit.kind].build_loops
+    return 0
+
+
+@compiled
+def draw_grid(image: Image, grid: Grid, left: float, top: float, scale_x: float, scale_y: float) -> None:
+    """Each pixel takes the cell under its centre. The image is blank to begin with."""
+    height, width = image.shape
+    step, last = 1 / scale_x, NONE
+    for row in range(height):
+        cell_y, pixels = math.floor(top - (row + 0.5) / scale_y), image[row]
+        if not 0 <= cell_y < WORLD:
+            continue
+        if cell_y == last:
+            above = image[row - 1]
+            for column in range(width):
+                pixels[column] = above[column]
+        else:
+            cells = grid[cell_y]
+            for column in range(width):
+                x = left + (column + 0.5) * step
+                if 0 <= x < WORLD:
+                    pixels[column] = cells[int(x)]
+        last = cell_y
+
+
+@compiled
+def add_coverage(image: Image, x: float, y: float, radius: float) -> None:
+    """16 for a pixel wholly inside the disc, which is given in pixels."""
+    height, width = image.shape
+    most = clamp(math.pi * radius * radius, 0, 1)
+    for row in range(int(clamp(y - radius - 1, 0, height)), int(clamp(y + radius + 2, 0, height))):
+        for column in range(int(clamp(x - radius - 1, 0, width)), int(clamp(x + radius + 2, 0, width))):
+            covered = clamp(radius + 0.5 - length(column + 0.5 - x, row + 0.5 - y), 0, most)
+            image[row, column] = clamp(image[row, column] + 16 * covered + 0.5, 0, 255)
+
+
+@compiled
+def draw_unit(
+    game: Game, rules: Rules, lens: Lens, unit: Unit, images: Images, layers: Codes, minimap: bool
+) -> None:
+    _, height, width = images.shape
+    column, row, size = sprite(game, rules, lens, unit, minimap)
+    if column > width or row > height or column + size < 0 or row + size < 0:
+        return
+    for index in range(len(layers)):
+        layer = layers[index]
+        if layer == _DENSITY_AA:
+            left, top, scale, _ = frame(game, lens, minimap)
+            radius = rules.types[unit.kind].shown_radius * scale
+            add_coverage(images[index], (unit.x - left) * scale, (top - unit.y) * scale, radius)
+        elif _UNIT_LAYERS >> layer & 1:
+            value = unit_value(rules, unit, layer)
+            for y in range(row if row > 0 else 0, row + size if row + size < height else height):
+                empty = inset(size, y - row)
+                first, end = column + empty, column + size - empty
+                pixels = images[index, y, (first if first > 0 else 0) : (end if end > 0 else 0)]
+                if layer == _DENSITY:
+                    for x in range(len(pixels)):
+                        pixels[x] += pixels[x] < 15
+                else:
+                    fill(pixels, value)
+
+
+@compiled
+def draw_game(game: Game, rules: Rules, lens: Lens, images: Images, layers: Codes, minimap: bool) -> None:
+    """The images are blank to begin with."""
+    left, top, scale_x, scale_y = frame(game, lens, minimap)
+    _, height, width = images.shape
+    for index in range(len(layers)):
+        layer, image = layers[index], images[index]
+        if layer == _VISIBILITY or layer == _PATHABLE or layer == _BUILDABLE:
+            grid = (
+                game.visibility
+                if layer == _VISIBILITY
+                else game.pathable
+                if layer == _PATHABLE
+                else game.buildable
+            )
+            draw_grid(image, grid[:], left, top, scale_x, scale_y)
+        elif layer == _HEIGHT:
+            for row in range(height):
+                fill(image[row], int(rules.ground_height))
+        elif layer == _CAMERA:
+            x, y, scale, _ = frame(game, lens, False)
+            first = int(clamp((x - left) * scale_x + 0.5, 0, width))
+            end = int(clamp((x + lens.screen_width / scale - left) * scale_x + 0.5, 0, width))
+            bottom = int(clamp((top - y + lens.screen_height / scale) * scale_y + 0.5, 0, height))
+            for row in range(int(clamp((top - y) * scale_y + 0.5, 0, height)), bottom):
+                fill(image[row, first:end], 1)
+    for level in range(_DEPTHS):
+        for slot in range(game.top):
+            if depth(game.units[slot]) == level:
+                draw_unit(game, rules, lens, game.units[slot], images, layers, minimap)

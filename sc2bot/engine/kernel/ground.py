@@ -1,0 +1,162 @@
+"""What structures and resources do to the ground: where units can stand and buildings can go."""
+
+import math
+
+from sc2bot.engine.compiling import compiled
+from sc2bot.engine.kernel.basics import TOLERANCE, clamp, gap_to, length
+from sc2bot.engine.rules import BASE, GEYSER, MINERAL_FIELD, Rules
+from sc2bot.engine.state import NODES, WORLD, Game, Unit
+
+# Values of the clearance grid.
+OPEN, NEAR, BLOCKED = range(3)
+
+BLOCKED_WITHIN = 0.3  # a little under a Marine's radius, so that paths lead through gaps of one cell
+SMALL_RADIUS = 0.5  # a unit no larger than this touches no obstacle while its nearest node is OPEN
+_NEAR_WITHIN = SMALL_RADIUS + 0.36
+_RING_STEP = 0.375
+_RINGS = 40
+
+
+@compiled
+def blocks(rules: Rules, unit: Unit) -> bool:
+    return unit.alive and unit.role >= MINERAL_FIELD and not rules.types[unit.kind].lowered
+
+
+@compiled
+def node(coordinate: float) -> int:
+    return int(clamp(coordinate * 2 + 0.5, 0, NODES - 1))
+
+
+@compiled
+def stamp(game: Game, rules: Rules, unit: Unit) -> None:
+    """Mark an obstacle on the grids."""
+    kind = rules.types[unit.kind]
+    across, up = kind.width / 2, kind.height / 2
+    for row in range(node(unit.y - up - 1), node(unit.y + up + 1) + 1):
+        for column in range(node(unit.x - across - 1), node(unit.x + across + 1) + 1):
+            x, y = column / 2, row / 2
+            distance = gap_to(unit, x, y)
+            if row & 1 and column & 1 and abs(x - unit.x) < across and abs(y - unit.y) < up:
+                game.buildable[row >> 1, column >> 1] = 0
+                if distance < 0 and not kind.lowered:
+                    game.pathable[row >> 1, column >> 1] = 0
+            if distance < _NEAR_WITHIN and not kind.lowered:
+                mark = BLOCKED if distance < BLOCKED_WITHIN else NEAR
+                if mark > game.clearance[row, column]:
+                    game.clearance[row, column] = mark
+    game.obstacles += 1
+
+
+@compiled
+def survey(game: Game, rules: Rules) -> None:
+    """Redraw the grids, after an obstacle has gone."""
+    for row in range(WORLD):
+        for column in range(WORLD):
+            inside = (rules.x0 < column + 0.5 < rules.x1) and (rules.y0 < row + 0.5 < rules.y1)
+            game.pathable[row, column] = inside
+            game.buildable[row, column] = inside
+    if game.obstacles:
+        for row in range(NODES):
+            for column in range(NODES):
+                game.clearance[row, column] = OPEN
+    game.obstacles = 0
+    for slot in range(game.top):
+        unit = game.units[slot]
+        if unit.alive and unit.role >= MINERAL_FIELD:
+            stamp(game, rules, unit)
+
+
+@compiled
+def keep_inside(rules: Rules, unit: Unit) -> None:
+    margin = clamp(unit.radius * rules.edge_margin, 0, 1)
+    unit.x = clamp(unit.x, rules.x0 + margin, rules.x1 - margin)
+    unit.y = clamp(unit.y, rules.y0 + margin, rules.y1 - margin)
+
+
+@compiled
+def keep_off_obstacles(game: Game, rules: Rules, unit: Unit) -> None:
+    if unit.radius <= SMALL_RADIUS and game.clearance[node(unit.y), node(unit.x)] == OPEN:
+        return
+    for slot in range(game.top):
+        other = game.units[slot]
+        if other.role < MINERAL_FIELD:
+            continue
+        dx, dy, apart = unit.x - other.x, unit.y - other.y, other.radius + unit.radius
+        if (
+            abs(dx) < other.half_width + apart
+            and abs(dy) < other.half_height + apart
+            and blocks(rules, other)
+        ):
+            dx -= clamp(dx, -other.half_width, other.half_width)
+            dy -= clamp(dy, -other.half_height, other.half_height)
+            distance = length(dx, dy)
+            if distance < TOLERANCE:
+                unit.y = other.y - other.half_height - apart
+            elif distance < apart:
+                unit.x += dx * (apart / distance - 1)
+                unit.y += dy * (apart / distance - 1)
+    keep_inside(rules, unit)
+
+
+@compiled
+def has_room(game: Game, rules: Rules, x: float, y: float, radius: float, among_walkers: bool) -> bool:
+    margin = clamp(radius * rules.edge_margin, 0, 1)
+    if not (rules.x0 + margin <= x <= rules.x1 - margin and rules.y0 + margin <= y <= rules.y1 - margin):
+        return False
+    if game.clearance[node(y), node(x)] == BLOCKED and game.clearance[node(y - 0.25), node(x)] == BLOCKED:
+        return False
+    for slot in range(game.top):
+        other = game.units[slot]
+        if abs(other.x - x) < other.half_width + other.radius + radius:
+            in_the_way = (among_walkers and other.solid) or blocks(rules, other)
+            if in_the_way and gap_to(other, x, y) < radius - TOLERANCE:
+                return False
+    return True
+
+
+@compiled
+def free_spot(
+    game: Game,
+    rules: Rules,
+    x: float,
+    y: float,
+    radius: float,
+    first_ring: float,
+    angle: float,
+    among_walkers: bool,
+) -> tuple[float, float]:
+    """The first spot with room on ever wider rings, each tried from `angle` to either side in turn."""
+    for ring in range(_RINGS):
+        distance = first_ring + ring * _RING_STEP
+        spots = int(2 * math.pi * distance / (2 * _RING_STEP))
+        spots = 1 if distance == 0 else 6 if spots < 6 else spots
+        for spot in range(spots):
+            turn = angle + ((spot + 1) >> 1) * (1 if spot & 1 else -1) * 2 * math.pi / spots
+            spot_x, spot_y = x + distance * math.cos(turn), y + distance * math.sin(turn)
+            if has_room(game, rules, spot_x, spot_y, radius, among_walkers):
+                return spot_x, spot_y
+    return clamp(x, rules.x0, rules.x1), clamp(y, rules.y0, rules.y1)
+
+
+@compiled
+def snap(coordinate: float, size: int) -> float:
+    """The centre of the nearest footprint of this size that lies on whole cells."""
+    return math.floor(coordinate - size / 2 + 0.5) + size / 2
+
+
+@compiled
+def can_build(game: Game, rules: Rules, kind: int, x: float, y: float) -> bool:
+    building = rules.types[kind]
+    across, up = building.width / 2, building.height / 2
+    if x - across < rules.x0 or x + across > rules.x1 or y - up < rules.y0 or y + up > rules.y1:
+        return False
+    for slot in range(game.top):
+        other = game.units[slot]
+        if other.alive and other.role >= MINERAL_FIELD:
+            apart_x = abs(other.x - x) - across - rules.types[other.kind].width / 2
+            apart_y = abs(other.y - y) - up - rules.types[other.kind].height / 2
+            margin = rules.resource_margin if building.role == BASE and other.role <= GEYSER else 0.0
+            in_corner = margin > 0 and apart_x >= margin - 1 and apart_y >= margin - 1
+            if apart_x < margin and apart_y < margin and not in_corner:
+                return False
+    return True

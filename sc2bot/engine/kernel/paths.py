@@ -1,0 +1,90 @@
+"""Finds the way around obstacles: a breadth-first search on the grid of nodes, then straight lines."""
+
+import math
+
+from sc2bot.engine.compiling import compiled
+from sc2bot.engine.kernel.basics import FAR, length, outside_box
+from sc2bot.engine.kernel.ground import BLOCKED, node
+from sc2bot.engine.rules import Rules
+from sc2bot.engine.state import MAX_FRONTIER, Game, Unit
+
+# Routes: straight to the goal; by way of the waypoint; to the waypoint, which is as near as it can get.
+DIRECT, DETOUR, DEAD_END = range(3)
+
+_REPLAN_LOOPS = 32
+_SAMPLE = 0.25
+_ENDS = 0.5  # a line may begin or end beside an obstacle
+_NODE_ERROR = 0.36  # no point is farther from a node
+_UNSEEN, _START = 0, 5
+_STEP_X = (0, 1, -1, 0, 0)
+_STEP_Y = (0, 0, 0, 1, -1)
+
+
+@compiled
+def is_clear(game: Game, x: float, y: float, to_x: float, to_y: float) -> bool:
+    distance = length(to_x - x, to_y - y)
+    along = _ENDS / 2
+    while along < distance - _ENDS:
+        along += _SAMPLE
+        share = along / distance
+        if game.clearance[node(y + (to_y - y) * share), node(x + (to_x - x) * share)] == BLOCKED:
+            return False
+    return True
+
+
+@compiled
+def search(game: Game, rules: Rules, unit: Unit) -> tuple[int, int, bool]:
+    """The column and row of the reachable node nearest the goal, and whether it is at the goal."""
+    left, right = math.ceil(2 * rules.x0 + 0.5), math.floor(2 * rules.x1 - 0.5)
+    bottom, top = math.ceil(2 * rules.y0 + 0.5), math.floor(2 * rules.y1 - 0.5)
+    for row in range(bottom, top + 1):
+        span = game.came_from[row, left : right + 1]
+        for column in range(len(span)):
+            span[column] = _UNSEEN
+    best_column, best_row, nearest = node(unit.x), node(unit.y), FAR
+    for row in range(node(unit.y - 1), node(unit.y + 1) + 1):
+        for column in range(node(unit.x - 1), node(unit.x + 1) + 1):
+            distance = length(column / 2 - unit.x, row / 2 - unit.y)
+            inside = left <= column <= right and bottom <= row <= top
+            if inside and distance < nearest and game.clearance[row, column] != BLOCKED:
+                best_column, best_row, nearest = column, row, distance
+    game.came_from[best_row, best_column] = _START
+    game.frontier[0] = best_row << 7 | best_column & 127
+    head, tail, nearest = 0, 1 if nearest < FAR else 0, FAR
+    while head < tail:
+        packed = game.frontier[head & (MAX_FRONTIER - 1)]
+        row, column = packed >> 7, packed & 127
+        head += 1
+        dx, dy = column / 2 - unit.goal_x, row / 2 - unit.goal_y
+        distance = outside_box(dx, dy, unit.goal_half_width, unit.goal_half_height)
+        if distance < nearest:
+            best_column, best_row, nearest = column, row, distance
+            if distance <= unit.goal_reach + _NODE_ERROR:
+                break
+        for step in range(1, 5):
+            x, y = column + _STEP_X[step], row + _STEP_Y[step]
+            inside = left <= x <= right and bottom <= y <= top and tail - head < MAX_FRONTIER
+            if inside and game.came_from[y, x] == _UNSEEN and game.clearance[y, x] != BLOCKED:
+                game.came_from[y, x] = step
+                game.frontier[tail & (MAX_FRONTIER - 1)] = y << 7 | x
+                tail += 1
+    return best_column, best_row, nearest <= unit.goal_reach + 2 * _NODE_ERROR
+
+
+@compiled
+def plan_route(game: Game, rules: Rules, unit: Unit, goal_x: float, goal_y: float) -> None:
+    """(goal_x, goal_y) is the nearest point at which the unit would have arrived."""
+    unit.replan_at = game.loop + _REPLAN_LOOPS
+    unit.route = DIRECT
+    if is_clear(game, unit.x, unit.y, goal_x, goal_y):
+        return
+    column, row, reaches = search(game, rules, unit)
+    is_last = True
+    while game.came_from[row, column] != _START and not is_clear(game, unit.x, unit.y, column / 2, row / 2):
+        step = game.came_from[row, column]
+        column, row, is_last = column - _STEP_X[step], row - _STEP_Y[step], False
+    if is_last and reaches and length(column / 2 - unit.x, row / 2 - unit.y) < _NODE_ERROR:
+        return
+    unit.route = DEAD_END if is_last and not reaches else DETOUR
+    if column / 2 != unit.waypoint_x or row / 2 != unit.waypoint_y:
+        unit.waypoint_x, unit.waypoint_y, unit.closest = column / 2, row / 2, FAR

@@ -1,0 +1,189 @@
+"""What a map's script does: placing groups, beacons, pick-ups, scoring deaths, waves and the end."""
+
+import math
+
+from sc2bot.engine.compiling import compiled
+from sc2bot.engine.kernel.basics import clamp, gap_to, length, random
+from sc2bot.engine.kernel.combat import splash
+from sc2bot.engine.kernel.ground import free_spot
+from sc2bot.engine.kernel.harvest import go_harvest, nearest_field
+from sc2bot.engine.kernel.units import remove, spawn
+from sc2bot.engine.rules import (
+    CENTERED_LINE,
+    LINE,
+    NONE,
+    PICKUP,
+    SCATTER,
+    WORKER,
+    Group,
+    Region,
+    Rules,
+)
+from sc2bot.engine.state import DEFEAT, VICTORY, Game, Unit
+from sc2bot.interface import ENEMY, OWN
+
+# The real scripts redraw for ever. Here a rule that can hardly be met is given up, so that no map hangs.
+_MAX_DRAWS = 1000
+
+
+@compiled
+def is_crowded(game: Game, group: Group, x: float, y: float) -> bool:
+    for slot in range(game.top):
+        other = game.units[slot]
+        own, enemy = other.alliance == OWN, other.alliance == ENEMY
+        least = group.keep_from_own if own else group.keep_from_enemy if enemy else 0.0
+        if other.alive and (other.x - x) * (other.x - x) + (other.y - y) * (other.y - y) < least * least:
+            return True
+    return False
+
+
+@compiled
+def random_point(game: Game, region: Region, group: Group) -> tuple[float, float]:
+    x = y = 0.0
+    for _ in range(_MAX_DRAWS):
+        # A thin ring would seldom be hit from its box.
+        if region.by_distance or region.far - region.near < 1:
+            distance = region.near + (region.far - region.near) * random(game)
+            angle = 2 * math.pi * random(game)
+            x, y = region.center_x + distance * math.cos(angle), region.center_y + distance * math.sin(angle)
+            is_inside = region.x0 <= x <= region.x1 and region.y0 <= y <= region.y1
+        else:
+            x = region.x0 + (region.x1 - region.x0) * random(game)
+            y = region.y0 + (region.y1 - region.y0) * random(game)
+            is_inside = region.near <= length(x - region.center_x, y - region.center_y) <= region.far
+        if is_inside and not is_crowded(game, group, x, y):
+            break
+    return clamp(x, region.x0, region.x1), clamp(y, region.y0, region.y1)
+
+
+@compiled
+def position(
+    game: Game, rules: Rules, group: Group, side: int, member: int, count: int
+) -> tuple[float, float]:
+    if group.first_points[side] != NONE:
+        point = group.first_points[side] + member
+        return rules.points[point, 0], rules.points[point, 1]
+    region, figures = group.regions[side], rules.types[group.kind]
+    x, y = game.anchors[region, 0], game.anchors[region, 1]
+    if group.layout == SCATTER or x == NONE:
+        x, y = random_point(game, rules.regions[region], group)
+    if group.layout != SCATTER:
+        game.anchors[region, 0], game.anchors[region, 1] = x, y
+    spacing = clamp(2 * figures.radius, 1, 8)
+    if group.layout == LINE:
+        y += ((member + 1) >> 1) * (spacing if member & 1 else -spacing)
+    elif group.layout == CENTERED_LINE:
+        y += (member - (count - 1) / 2) * spacing
+    if figures.role > WORKER:
+        return x, clamp(y, rules.y0, rules.y1)
+    margin = clamp(figures.radius * rules.edge_margin, 0, 1)
+    x, y = clamp(x, rules.x0 + margin, rules.x1 - margin), clamp(y, rules.y0 + margin, rules.y1 - margin)
+    return free_spot(game, rules, x, y, figures.radius, 0.0, 0.0, True)
+
+
+@compiled
+def place_groups(game: Game, rules: Rules, is_start: bool) -> None:
+    """One coin picks the side for all groups, and groups that share a region share its anchor."""
+    side = 1 if random(game) < 0.5 else 0
+    for region in range(rules.region_count):
+        game.anchors[region, 0] = NONE
+    for index in range(rules.group_count):
+        group = rules.groups[index]
+        survivors = 0
+        if group.regroups and not is_start:
+            game.missile_count = 0
+            for slot in range(game.top):
+                unit = game.units[slot]
+                is_member = unit.spawn_group == index or not rules.groups[unit.spawn_group].regroups
+                if unit.alive and unit.alliance == OWN and unit.kind == group.kind and is_member:
+                    game.survivor_lives[survivors] = unit.life
+                    game.made[unit.kind] -= 1
+                    survivors += 1
+                    remove(game, rules, unit)
+        count = survivors + (group.count if is_start else group.refill)
+        for member in range(count):
+            x, y = position(game, rules, group, side, member, count)
+            slot = spawn(game, rules, group.kind, group.alliance, x, y, True)
+            if slot == NONE:
+                break
+            unit = game.units[slot]
+            unit.spawn_group, unit.selected = index, group.selected
+            if member < survivors:
+                unit.life = game.survivor_lives[member]
+            field = (
+                nearest_field(game, rules, group.harvest_x, group.harvest_y, False)
+                if group.harvests
+                else NONE
+            )
+            if field != NONE:
+                go_harvest(unit, game.units[field])
+
+
+@compiled
+def test_beacon(game: Game, rules: Rules, beacon: Unit) -> None:
+    figures = rules.types[beacon.kind]
+    for slot in range(game.top):
+        unit = game.units[slot]
+        is_walker = unit.alive and unit.alliance == OWN and unit.role <= WORKER
+        if is_walker and length(unit.x - beacon.x, unit.y - beacon.y) <= figures.reach:
+            game.score += figures.score_reached
+            if game.refills:
+                group = rules.groups[beacon.spawn_group]
+                beacon.x, beacon.y = random_point(game, rules.regions[group.regions[0]], group)
+            return
+
+
+@compiled
+def test_pickup(game: Game, rules: Rules, pickup: Unit) -> None:
+    figures = rules.types[pickup.kind]
+    for slot in range(game.top):
+        unit = game.units[slot]
+        is_walker = unit.alliance == OWN and unit.alive and unit.role <= WORKER
+        if is_walker and gap_to(pickup, unit.x, unit.y) - unit.radius <= figures.reach:
+            game.score += figures.score_reached
+            game.minerals += pickup.contents
+            pickup.contents, pickup.timer = 0, rules.pickup_delay
+            if not pickup.timer:
+                pickup.life, game.has_deaths = 0, True
+            return
+
+
+@compiled
+def bury_the_dead(game: Game, rules: Rules) -> None:
+    """An explosion may kill more, so this goes on until nothing else has died."""
+    while game.has_deaths:
+        game.has_deaths = False
+        for slot in range(game.top):
+            unit = game.units[slot]
+            if not unit.alive or unit.life > 0:
+                continue
+            figures = rules.types[unit.kind]
+            if unit.alliance == OWN:
+                game.score += figures.score_lost
+                game.lost[unit.kind] += 1
+            elif unit.alliance == ENEMY:
+                game.score += figures.score_killed
+                game.killed[unit.kind] += 1
+            remove(game, rules, unit)
+            if figures.explodes:
+                splash(game, rules, unit.x, unit.y, unit.kind, unit.alliance, unit.tag)
+
+
+@compiled
+def judge(game: Game, rules: Rules) -> bool:
+    """After losses: decide any outcome, and say whether the next wave is due."""
+    own = goals = refilled = 0
+    for slot in range(game.top):
+        unit = game.units[slot]
+        if not unit.alive:
+            continue
+        if unit.alliance == OWN:
+            own += 1
+        else:
+            goals += unit.alliance == ENEMY or unit.role == PICKUP
+            refilled += rules.types[unit.kind].refilled
+    if not own and not game.scripted:
+        game.outcome = DEFEAT
+    elif rules.wins_when_cleared and not goals and not game.scripted:
+        game.outcome = VICTORY
+    return own > 0 and rules.has_refill and game.refills and not refilled

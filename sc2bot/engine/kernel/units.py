@@ -1,0 +1,109 @@
+"""Units coming and going, and the totals that follow them."""
+
+from sc2bot.engine.compiling import compiled
+from sc2bot.engine.kernel.basics import find
+from sc2bot.engine.kernel.ground import stamp, survey
+from sc2bot.engine.kernel.orders import drop_orders, pay
+from sc2bot.engine.rules import GEYSER, MINERAL_FIELD, NONE, REFINERY, WORKER, Rules
+from sc2bot.engine.state import BORN, DIED, MAX_EVENTS, MAX_UNITS, TAG_BASE, TAG_SHIFT, Game, Unit
+from sc2bot.interface import ENEMY, OWN
+
+_USES = (1 << TAG_SHIFT) - 1
+
+
+@compiled
+def note(game: Game, unit: Unit, what: int) -> None:
+    event = game.events[game.event_count % MAX_EVENTS]
+    event.event, event.loop, event.tag = what, game.loop, unit.tag
+    event.x, event.y, event.unit_type, event.alliance = unit.x, unit.y, unit.unit_type, unit.alliance
+    game.event_count += 1
+
+
+@compiled
+def geyser_at(game: Game, x: float, y: float) -> int:
+    for slot in range(game.top):
+        unit = game.units[slot]
+        if unit.alive and unit.role == GEYSER and abs(unit.x - x) <= 1.5 and abs(unit.y - y) <= 1.5:
+            return slot
+    return NONE
+
+
+@compiled
+def finish(game: Game, rules: Rules, unit: Unit) -> None:
+    unit.finished = True
+    unit.progress = 0
+    if unit.alliance == OWN:
+        game.food_cap += rules.types[unit.kind].provides
+        game.made[unit.kind] += 1
+
+
+@compiled
+def spawn(game: Game, rules: Rules, kind: int, alliance: int, x: float, y: float, finished: bool) -> int:
+    """The new unit's slot, or NONE if the game is full."""
+    slot = 0
+    while game.units[slot].alive:
+        slot += 1
+        if slot == MAX_UNITS:
+            return NONE
+    uses = (game.units[slot].tag + 1) & _USES
+    game.units[slot] = game.blank[0]
+    unit, figures = game.units[slot], rules.types[kind]
+    unit.alive, unit.slot, unit.tag = True, slot, TAG_BASE + (slot << TAG_SHIFT) + uses
+    unit.kind, unit.unit_type, unit.role, unit.alliance = kind, figures.unit_type, figures.role, alliance
+    unit.x, unit.y, unit.heading_y = x, y, -1.0
+    unit.radius, unit.half_width, unit.half_height = figures.radius, figures.half_width, figures.half_height
+    unit.life, unit.contents, unit.phase = figures.life, figures.contents, slot & 7
+    unit.solid = unit.restless = figures.role <= WORKER
+    unit.visible = alliance == OWN or not rules.fog
+    if slot >= game.top:
+        game.top = slot + 1
+    if alliance == OWN:
+        game.food_used += figures.supply
+    if alliance == ENEMY:
+        game.enemies += 1
+    if figures.role >= MINERAL_FIELD:
+        stamp(game, rules, unit)
+    under = geyser_at(game, x, y) if figures.role == REFINERY else NONE
+    if under != NONE:
+        geyser = game.units[under]
+        unit.contents, unit.rally_target = geyser.contents, geyser.tag
+        geyser.contents, geyser.hidden, geyser.selected = 0, True, False
+    if finished:
+        finish(game, rules, unit)
+    note(game, unit, BORN)
+    return slot
+
+
+@compiled
+def cancel_training(game: Game, rules: Rules, unit: Unit, index: int) -> None:
+    product = rules.types[unit.kind].trains
+    pay(game, rules, product, -1.0)
+    unit.training -= 1
+    if index == 0 and unit.progress:
+        unit.progress = 0
+        game.food_used -= rules.types[product].supply
+
+
+@compiled
+def remove(game: Game, rules: Rules, unit: Unit) -> None:
+    figures = rules.types[unit.kind]
+    drop_orders(game, rules, unit)
+    while unit.training:
+        cancel_training(game, rules, unit, unit.training - 1)
+    if unit.alliance == OWN:
+        game.food_used -= figures.supply
+        if unit.finished:
+            game.food_cap -= figures.provides
+    if unit.alliance == ENEMY:
+        game.enemies -= 1
+    under = find(game, unit.rally_target) if unit.role == REFINERY else NONE
+    if under != NONE:
+        game.units[under].contents, game.units[under].hidden = unit.contents, False
+    unit.alive = unit.solid = unit.selected = unit.visible = unit.walking = unit.restless = False
+    unit.groups = 0
+    game.has_losses = True
+    note(game, unit, DIED)
+    while game.top and not game.units[game.top - 1].alive:
+        game.top -= 1
+    if unit.role >= MINERAL_FIELD:
+        survey(game, rules)

@@ -1,0 +1,48 @@
+"""The fog of war."""
+
+import math
+
+from sc2bot.engine.compiling import compiled
+from sc2bot.engine.kernel.basics import clamp
+from sc2bot.engine.rules import MINERAL_FIELD, Rules
+from sc2bot.engine.state import EXPLORED, IN_SIGHT, UNEXPLORED, WORLD, Game
+from sc2bot.interface import OWN
+
+
+@compiled
+def cell(coordinate: float) -> int:
+    return int(clamp(coordinate, 0, WORLD - 1))
+
+
+@compiled
+def reset_vision(game: Game, rules: Rules) -> None:
+    for row in range(WORLD):
+        for column in range(WORLD):
+            is_revealed = not rules.fog and game.pathable[row, column]
+            game.visibility[row, column] = IN_SIGHT if is_revealed else UNEXPLORED
+
+
+@compiled
+def look_around(game: Game, rules: Rules) -> None:
+    """A unit sees a disc of cells around its own. Structures and resources stay shown once found."""
+    for row in range(cell(rules.y0), cell(rules.y1) + 1):
+        for column in range(WORLD):
+            game.visibility[row, column] = EXPLORED if game.visibility[row, column] else UNEXPLORED
+    for slot in range(game.top):
+        unit = game.units[slot]
+        if not unit.alive or unit.alliance != OWN:
+            continue
+        sight, x, y = rules.types[unit.kind].sight, cell(unit.x), cell(unit.y)
+        bottom, top = clamp(y - int(sight), rules.y0, y), clamp(y + int(sight), y, rules.y1 - 0.5)
+        for row in range(cell(bottom), cell(top) + 1):
+            half = int(math.sqrt(sight * sight - (row - y) * (row - y)))
+            left, right = clamp(x - half, rules.x0, x), clamp(x + half, x, rules.x1 - 0.5)
+            span = game.visibility[row, cell(left) : cell(right) + 1]
+            for column in range(len(span)):
+                span[column] = IN_SIGHT
+    for slot in range(game.top):
+        unit = game.units[slot]
+        if unit.alive and unit.alliance != OWN:
+            needed = EXPLORED if unit.role >= MINERAL_FIELD else IN_SIGHT
+            unit.visible = game.visibility[cell(unit.y), cell(unit.x)] >= needed
+            unit.selected = unit.selected and unit.visible

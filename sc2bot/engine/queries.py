@@ -1,0 +1,187 @@
+"""Reads one game in the terms of the game's protocol."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sc2bot.engine import abilities, rules, state
+from sc2bot.engine.games import Games
+from sc2bot.interface import ENEMY, LOOPS_PER_SECOND, OWN, SPECTATED_UNIT, Snapshot
+
+NUM_CONTROL_GROUPS = 10
+
+_ORDER_ABILITIES = {
+    state.MOVE: 16, state.FOLLOW: 16, state.ATTACK_MOVE: 23, state.ATTACK: 23, state.PATROL: 17,
+    state.HOLD: 18, state.GATHER: 295, state.RETURN: 296, state.REPAIR: 316,
+}  # fmt: skip
+_IDEAL_HARVESTERS = {rules.MINERAL_FIELD: 2, rules.REFINERY: 3}
+
+
+class Order(NamedTuple):
+    ability_id: int
+    point: tuple[float, float] | None = None
+    target_tag: int = 0
+    progress: float = 0.0  # of a unit in training, 0..1
+
+
+def living(games: Games, game: int) -> np.ndarray:
+    """A copy of the units (UNIT) that are on the map, in the order of `snapshot(...).units`."""
+    units = games.units[game, : games.state["top"][game]]
+    return units[units["alive"] & ~units["hidden"]]
+
+
+def snapshot(games: Games, game: int) -> Snapshot:
+    now, units = games.state[game], living(games, game)
+    types = games.rules["types"][0]
+    shown = np.zeros(len(units), SPECTATED_UNIT)
+    for name in ("tag", "unit_type", "alliance", "x", "y", "selected", "visible", "contents", "carrying"):
+        shown[name] = units[name]
+    shown["radius"] = types["shown_radius"][units["kind"]]
+    shown["facing"] = np.arctan2(units["heading_y"], units["heading_x"]) % (2 * np.pi)
+    shown["health"] = units["life"]
+    shown["health_max"] = types["life"][units["kind"]]
+    built = units["progress"] / types["build_loops"][units["kind"]]
+    shown["build_progress"] = np.where(units["finished"], 1.0, built)
+    shown["target_tag"] = units["foe"]
+    shown["weapon_cooldown"] = np.maximum(units["cooldown"], 0)
+    return Snapshot(
+        loop=int(now["loop"]),
+        score=int(now["score"]),
+        camera=(float(now["camera_x"]), float(now["camera_y"])),
+        playable=games.map.bounds,
+        player=games.status(game)[1],
+        units=shown,
+        type_names=games.map.type_names,
+        visibility=now["visibility"].copy() if games.rules["fog"][0] else None,
+    )
+
+
+def orders(games: Games, game: int, slot: int) -> list[Order]:
+    """A unit's present and queued orders, or a structure's production queue."""
+    now, unit, types = games.state[game], games.units[game, slot], games.rules["types"][0]
+
+    def maker(kind: int) -> int:
+        return abilities.ABILITIES[types["made_with"][kind]].listed_ids[0]
+
+    def describe(order: int, x: float, y: float, target: int, product: int) -> Order:
+        ability_id = _ORDER_ABILITIES.get(order) or maker(product)
+        if order == state.HOLD or target:
+            return Order(ability_id, target_tag=int(target))
+        return Order(ability_id, (float(x), float(y)))
+
+    if unit["training"]:
+        product = types["trains"][unit["kind"]]
+        first = Order(maker(product), progress=float(unit["progress"] / types["build_loops"][product]))
+        return [first] + [Order(maker(product))] * (int(unit["training"]) - 1)
+    if unit["order"] == state.IDLE:
+        return []
+    present = unit[["order", "order_x", "order_y", "order_target", "order_product"]].item()
+    queue = now["queue"][: now["queued_count"]]
+    later = queue[queue["slot"] == slot][["order", "x", "y", "target", "product"]].tolist()
+    return [describe(*each) for each in (present, *later)]
+
+
+def harvesters(games: Games, game: int, slot: int) -> tuple[int, int]:
+    """The assigned and the ideal number of workers of the agent's CommandCenter or Refinery; else 0, 0."""
+    base, units = games.units[game, slot], games.units[game, : games.state["top"][game]]
+    if base["role"] not in (rules.BASE, rules.REFINERY) or base["alliance"] != OWN or not base["finished"]:
+        return 0, 0
+    units = units[units["alive"]]
+    if base["role"] == rules.BASE:
+        near = np.hypot(units["x"] - base["x"], units["y"] - base["y"]) <= games.rules["field_search"][0]
+        sources = units[near & (units["role"] == rules.MINERAL_FIELD)]
+    else:
+        sources = units[(units["slot"] == slot) & (units["contents"] > 0)]
+    workers = units[(units["order"] == state.GATHER) | (units["order"] == state.RETURN)]
+    assigned = int(np.isin(workers["partner"], sources["tag"]).sum())
+    return assigned, sum(_IDEAL_HARVESTERS[role] for role in sources["role"].tolist())
+
+
+def selection(games: Games, game: int) -> np.ndarray:
+    """The slots of the selected units, in the order that select_unit counts them."""
+    return _in_panel_order(games, game, games.units[game]["selected"])
+
+
+def control_groups(games: Games, game: int) -> list[tuple[int, int, int]]:
+    """The index, the leader's unit type and the size of each control group in use."""
+    units = games.units[game]
+    in_use = int(np.bitwise_or.reduce(units["groups"]))
+    groups = {
+        index: _in_panel_order(games, game, units["groups"] >> index & 1 == 1)
+        for index in range(NUM_CONTROL_GROUPS)
+        if in_use >> index & 1
+    }
+    return [(index, int(units["unit_type"][slots[0]]), len(slots)) for index, slots in groups.items()]
+
+
+def production(games: Games, game: int) -> list[tuple[int, float]]:
+    """The production panel: each queued unit's type and progress, if one busy producer is selected."""
+    slots = selection(games, game)
+    if len(slots) != 1 or not games.units[game, slots[0]]["training"]:
+        return []
+    types = games.rules["types"][0]
+    product = types["trains"][games.units[game, slots[0]]["kind"]]
+    return [(int(types["unit_type"][product]), each.progress) for each in orders(games, game, slots[0])]
+
+
+def listed_abilities(games: Games, game: int) -> list[tuple[int, bool]]:
+    """The specific id and `requires_point` of each ability that the selection can use now."""
+    available, slots = games.status(game)[0], selection(games, game)
+    if not len(slots):
+        return []
+    role = games.units[game, slots[0]]["role"]
+    listed = []
+    for row, ability in enumerate(abilities.ABILITIES):
+        if available[ability.functions[0]]:
+            first = role == (rules.WORKER if row == abilities.HALT else rules.BASE)
+            listed.append((ability.listed_ids[0 if first else -1], ability.requires_point))
+    return listed
+
+
+def score_details(games: Games, game: int) -> dict[str, float | dict[str, float]]:
+    """The fields of the protocol's ScoreDetails that the engine keeps, by their names there."""
+    now, types = games.state[game], games.rules["types"][0]
+    value = types["minerals"] + types["gas"]
+    structure = types["role"] >= rules.STRUCTURE
+    economy = (types["role"] == rules.WORKER) | (types["role"] > rules.STRUCTURE) | (types["provides"] > 0)
+    categories = {"army": ~structure & ~economy, "economy": economy, "technology": structure & ~economy}
+    units = games.units[game, : now["top"]]
+    owned = np.bincount(units["kind"][units["alive"] & (units["alliance"] == OWN)], minlength=len(types))
+
+    def by_category(amounts: np.ndarray) -> dict[str, float]:
+        return {name: float(amounts @ members) for name, members in categories.items()}
+
+    details: dict[str, float | dict[str, float]] = {
+        "idle_production_time": float(now["idle_production_loops"] / LOOPS_PER_SECOND),
+        "idle_worker_time": float(now["idle_worker_loops"] / LOOPS_PER_SECOND),
+        "total_value_units": float(now["made"] @ (value * ~structure)),
+        "total_value_structures": float(now["made"] @ (value * structure)),
+        "killed_value_units": float(now["killed"] @ (value * ~structure)),
+        "killed_value_structures": float(now["killed"] @ (value * structure)),
+        "collected_minerals": float(now["collected_minerals"]),
+        "collected_vespene": float(now["collected_gas"]),
+        "collection_rate_minerals": float(now["mineral_rate"]),
+        "collection_rate_vespene": float(now["gas_rate"]),
+        "spent_minerals": float(now["spent_minerals"]),
+        "spent_vespene": float(now["spent_gas"]),
+        "food_used": by_category(owned * types["supply"]),
+        "total_damage_dealt": {"life": float(now["damage_dealt"])},
+        "total_damage_taken": {"life": float(now["damage_taken"])},
+        "total_healed": {"life": float(now["life_repaired"])},
+    }
+    counts = {"killed": now["killed"], "lost": now["lost"], "used": owned, "total_used": now["made"]}
+    for name, count in counts.items():
+        details[f"{name}_minerals"] = by_category(count * types["minerals"])
+        details[f"{name}_vespene"] = by_category(count * types["gas"])
+    return details
+
+
+def has_enemy(games: Games) -> bool:
+    """Whether the map has a second player."""
+    return any(group.alliance == ENEMY for group in games.map.groups.values())
+
+
+def _in_panel_order(games: Games, game: int, members: np.ndarray) -> np.ndarray:
+    slots = np.flatnonzero(members)
+    ranks = games.rules["types"][0]["rank"][games.units[game]["kind"][slots]]
+    return slots[np.argsort(ranks, kind="stable")]
