@@ -3,6 +3,7 @@ number_steps: 100_000
 num_envs: 16
 log_steps: 2_000
 eval_steps: 5_000
+reward_scaling: 0.1
 save_steps: 25_000
 
 trunk:
@@ -12,9 +13,10 @@ trunk:
 learning_rate: 1e-3
 final_rate_share: 0.05
 gamma: 0.99
-n_step: 5
+n_step: 8
+loss: squared
 batch_size: 128
 learn_freq: 16
-target_update: 50
+target_update: 20
 explore_step: 20_000
 final_epsilon: 0.03

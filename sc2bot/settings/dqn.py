@@ -16,7 +16,7 @@ class DqnSettings(AgentSettings):
     final_rate_share: float = Field(1.0, ge=0, le=1)
     """The learning rate falls linearly to this share of itself over number_steps."""
     optimizer: Literal["adam", "sgd"] = "adam"
-    """adam or sgd."""
+    """adam or sgd; for the policy-gradient agents also rmsprop."""
     gamma: float = Field(0.99, ge=0, le=1)
     """The discount for each step."""
     batch_size: Count = Field(64, ge=1, le=65_536)

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from sc2bot.agents.dqn.exploration import Explorer, epsilon_at
+from sc2bot.envs.actions import ActionCodec
+from sc2bot.settings.dqn import DqnSettings
+
+CODEC = ActionCodec("ab", "cd", 4, 6)
+GAMES = 2000
+GREEDY, GOING_ON = np.zeros(GAMES, int), np.zeros(GAMES, bool)
+
+
+def explorer(hold=1):
+    return Explorer(CODEC, 0.2, hold, np.random.default_rng(0))
+
+
+def available(*slots):
+    return np.tile(np.array(slots, bool), (GAMES, 1))
+
+
+def test_epsilon_falls_in_a_straight_line():
+    settings = DqnSettings(explore_step=100)
+    assert [epsilon_at(step, settings) for step in (0, 50, 100, 900)] == pytest.approx([1, 0.505, 0.01, 0.01])
+
+
+def test_random_actions_are_available_ones_and_a_set_share_is_not_spatial():
+    actions, _ = explorer().choose(GREEDY, available(0, 1, 1, 0), GOING_ON, 1.0)
+    assert set(actions) == set(range(1, 2 + 24))
+    assert (actions == 1).mean() == pytest.approx(0.2, abs=0.03)
+
+
+def test_with_no_spatial_function_available_every_random_action_is_another():
+    assert set(explorer().choose(GREEDY, available(1, 1, 0, 0), GOING_ON, 1.0)[0]) == {0, 1}
+
+
+def test_held_clicks_keep_the_share_of_random_steps_and_end_with_the_episode():
+    held, slots = explorer(hold=4), available(0, 0, 1, 1)
+    steps = [held.choose(GREEDY, slots, GOING_ON, 0.2) for _ in range(40)]
+    (before, was_random), (after, is_random) = steps[-2:]
+    assert is_random.mean() == pytest.approx(0.2, abs=0.04)
+    assert (before == after)[was_random].mean() == pytest.approx(0.75, abs=0.06)
+    assert not held.choose(GREEDY, slots, ~GOING_ON, 0.0)[1].any()

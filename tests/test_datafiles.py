@@ -1,0 +1,47 @@
+import pytest
+
+from sc2bot.datafiles import MAX_BYTES, read_yaml
+from sc2bot.errors import UserError
+
+TYPED = "rate: 5e-4\nsteps: 1e6\nsize: 10_000\nseed: 010\nname: '12'\nflag: Yes\nnothing:\n"
+MEANT = {"rate": 0.0005, "steps": 1e6, "size": 10000, "seed": 10, "name": "12", "flag": True, "nothing": None}
+
+
+def read(tmp_path, content):
+    path = tmp_path / "mes réglages.yaml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_yaml(path).data
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_files_are_read_as_people_save_them(tmp_path, encoding, newline):
+    assert read(tmp_path, TYPED.replace("\n", newline).encode(encoding)) == MEANT
+
+
+def test_aliases_work(tmp_path):
+    assert read(tmp_path, "a: &x [1]\nb: *x") == {"a": [1], "b": [1]}
+
+
+LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a: 1\nb:\n\t- 2\n", "line 3: a tab"),
+        ("a: 1\nb: 2\na: 3\n", "line 3: the key 'a' is already set on line 1"),
+        ("a: !!python/name:os.getcwd\n", "line 1: YAML tags are not allowed"),
+        ("a: [1\n", "not valid YAML"),
+        ("- 1\n", "key: value"),
+        (b"a: 1\nb: \xe9\n", "line 2: this is not UTF-8"),
+        ("a: \0", "this is not text"),
+        pytest.param("a: " + "[" * 5000, "nested deeper", id="deep"),
+        pytest.param(LAUGHS, "aliases expand", id="aliases"),
+        ("a: &a [*a]", "aliases expand"),
+        pytest.param("#" * (MAX_BYTES + 1), "larger than the limit", id="large"),
+    ],
+)
+def test_a_fault_is_named(tmp_path, content, message):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path, content)
