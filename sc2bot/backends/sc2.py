@@ -9,6 +9,7 @@ import numpy as np
 from sc2bot.backends.base import Backend, Ending, Frames, GameSpec
 from sc2bot.backends.sc2_installation import find_installation
 from sc2bot.backends.sc2_process import GameFailure, GameProcess, Launch
+from sc2bot.engine.maps import load_map
 from sc2bot.errors import UserError
 from sc2bot.interface import CALL, NUM_FUNCTIONS, PLAYER_COUNTERS, SPECTATED_UNIT, Snapshot
 
@@ -25,7 +26,10 @@ class Sc2Backend(Backend):
         self.spec = spec
         self._timeout = game_timeout
         self._launch_timeout = game_timeout + LAUNCH_SECONDS
-        self._launch = Launch(spec, installation.find_map(spec.map), game_version, 2 * self._launch_timeout)
+        # Our server also plays the engine's own map files.
+        time_limit = load_map(spec.map).loops if spec.map.lower().endswith((".yaml", ".yml")) else 0
+        map_file = installation.find_map(spec.map)
+        self._launch = Launch(spec, map_file, time_limit, game_version, 2 * self._launch_timeout)
         self._frames = _blank_frames(spec)
         self._seeds: dict[int, int] = {}
         self._failures = [0] * spec.num_games

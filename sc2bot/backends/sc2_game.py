@@ -93,7 +93,7 @@ class Game:
 
     def launch(self, launch: Launch) -> tuple[str, str]:
         """Starts the game, and returns whose it is and its build."""
-        view = launch.spec.view
+        view, self._time_limit = launch.spec.view, launch.time_limit
         self._screen_layers = [SCREEN_LAYERS.index(name) for name in view.screen_layers]
         self._minimap_layers = [MINIMAP_LAYERS.index(name) for name in view.minimap_layers]
         self._env = _Env(
@@ -181,7 +181,8 @@ class Game:
         me = self._response.observation.player_common.player_id
         results = [each.result for each in self._response.player_result if each.player_id == me]
         has_units = any(unit.alliance == OWN for unit in self._response.observation.raw_data.units)
-        if not results or (results == [sc2api_pb2.Victory] and has_units):
+        early = self._response.observation.game_loop < self._time_limit
+        if not results or (results == [sc2api_pb2.Victory] and has_units and not early):
             return Ending.TIME_UP
         return Ending.FINISHED
 

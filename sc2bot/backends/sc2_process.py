@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import itertools
 import os
 import pickle
 import queue
@@ -30,6 +31,7 @@ class Launch:
 
     spec: GameSpec
     map_file: Path
+    time_limit: int  # a victory before this loop is no time-out; 0 where the map does not tell
     version: str | None
     timeout: float  # for pysc2's own waits, which only matter once nobody watches the worker
 
@@ -59,7 +61,8 @@ class GameProcess:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        self._replies: queue.SimpleQueue[tuple[bool, Any]] = queue.SimpleQueue()
+        self._replies: queue.SimpleQueue[tuple[int, bool, Any]] = queue.SimpleQueue()
+        self._calls = 0
         self._output: collections.deque[bytes] = collections.deque(maxlen=_OUTPUT_LINES)
         self._readers = [
             threading.Thread(target=self._read_replies, args=(self._worker.stdout,), daemon=True),
@@ -71,24 +74,25 @@ class GameProcess:
 
     def send(self, method: str, *arguments: Any) -> None:
         assert self._worker.stdin
-        self._sent_at = time.monotonic()
+        self._calls, self._sent_at = self._calls + 1, time.monotonic()
         with contextlib.suppress(OSError):  # `receive` reports a worker that has died
             pickle.dump((method, arguments), self._worker.stdin)
             self._worker.stdin.flush()
 
     def receive(self, timeout: float) -> Any:
-        """Waits until `timeout` seconds after the `send`."""
-        try:
+        """The result of the latest `send`, if it comes within `timeout` seconds of it."""
+        while True:
             # The floor is for a reply that came while this process was itself suspended.
-            succeeded, result = self._replies.get(
-                timeout=max(self._sent_at + timeout - time.monotonic(), 0.1)
-            )
-        except queue.Empty:
-            succeeded, result = False, f"It did not answer within {timeout:g} s (see --game_timeout)."
-        if succeeded:
-            return result
-        self.kill()
-        raise GameFailure(result, b"".join(self._output).decode(errors="replace").rstrip())
+            wait = max(self._sent_at + timeout - time.monotonic(), 0.1)
+            try:
+                number, succeeded, result = self._replies.get(timeout=wait)
+            except queue.Empty:
+                succeeded, result = False, f"It did not answer within {timeout:g} s (see --game_timeout)."
+            if not succeeded:
+                self.kill()
+                raise GameFailure(result, b"".join(self._output).decode(errors="replace").rstrip())
+            if number == self._calls:  # Ctrl-C may have left an earlier reply unread
+                return result
 
     def ask_to_quit(self) -> None:
         assert self._worker.stdin
@@ -120,9 +124,9 @@ class GameProcess:
 
     def _read_replies(self, pipe: IO[bytes]) -> None:
         with pipe, contextlib.suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                self._replies.put(pickle.load(pipe))
-        self._replies.put((False, "The process that ran its pysc2 client ended."))
+            for number in itertools.count(1):
+                self._replies.put((number, *pickle.load(pipe)))
+        self._replies.put((0, False, "The process that ran its pysc2 client ended."))
 
     def _read_output(self, pipe: IO[bytes]) -> None:
         with pipe:

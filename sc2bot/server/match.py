@@ -72,7 +72,8 @@ class Match:
         self._before_change()
         outcome = self._controls.apply(action)
         if outcome.result != abilities.SUCCESS:
-            self._failed.append(api.ActionError(ability_id=outcome.ability_id, result=outcome.result))
+            ability_id = max(outcome.ability_id, 0)  # signed in a request, but not here
+            self._failed.append(api.ActionError(ability_id=ability_id, result=outcome.result))
         elif outcome.command:
             action.game_loop = self.loop
             # As bytes, since a part of a message keeps the whole request in memory.
