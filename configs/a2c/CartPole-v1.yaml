@@ -1,2 +1,2 @@
-number_steps: 60_000
+number_steps: 150_000
 eval_steps: 10_000

@@ -1,4 +1,4 @@
-number_steps: 40_000
+number_steps: 50_000
 eval_steps: 5_000
 n_step: 32
 gamma: 0.98

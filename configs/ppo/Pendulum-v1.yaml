@@ -1,4 +1,5 @@
-number_steps: 80_000
+number_steps: 160_000
+eval_episodes: 32
 n_step: 64
-gamma: 0.92
-learning_rate: 2e-3
+gamma: 0.95
+batch_size: 128

@@ -1,2 +1,2 @@
-number_steps: 100_000
+number_steps: 200_000
 eval_steps: 10_000

@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 # Its exponential is exactly 0, and unlike minus infinity it gives no NaN when multiplied by that.
-_IMPOSSIBLE = -1e9
+IMPOSSIBLE = -1e9
 _HALF_LOG_TAU = 0.5 * math.log(math.tau)
 
 
@@ -18,7 +18,7 @@ class Categorical:
 
     @classmethod
     def masked(cls, logits: tf.Tensor, mask: tf.Tensor) -> "Categorical":
-        return cls(tf.nn.log_softmax(tf.where(mask, logits, _IMPOSSIBLE)))
+        return cls(tf.nn.log_softmax(tf.where(mask, logits, IMPOSSIBLE)))
 
     def log_probability(self, actions: tf.Tensor) -> tf.Tensor:
         """int [B] to [B]."""

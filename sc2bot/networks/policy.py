@@ -48,9 +48,11 @@ class PolicyNetwork:
             layout = [["policy"]]
         else:
             layout = [["policy"], ["value"]] if settings.separate_networks else [["policy", "value"]]
+        self.layout = layout  # the heads of each tower
         self._towers = [self._tower(heads, 2 * seed + index) for index, heads in enumerate(layout)]
         self.state_size = 2 * self._lstm_units * len(layout)
         self.groups = [list(tower.variables) for tower in self._towers]
+        self.variables = [variable for group in self.groups for variable in group]
         self.family: type[Distribution] = Categorical if spec.codec else Gaussian
         if spec.action_bounds is not None:
             self.action_range = ActionRange.between(*spec.action_bounds)
@@ -58,7 +60,7 @@ class PolicyNetwork:
                 np.log(settings.initial_std * self.action_range.radius), dtype=tf.float32
             )
             self.groups[0].append(self._log_std)
-        self.variables = [variable for group in self.groups for variable in group]
+            self.variables.append(self._log_std)
 
     def __call__(self, inputs: dict[str, Any]) -> Outputs:
         observation = {name: inputs[name] for name in self._spec.observations}

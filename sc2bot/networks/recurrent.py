@@ -5,7 +5,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from sc2bot.networks.builder import NetworkBuilder, Symbol, apply
+from sc2bot.errors import UserError
+from sc2bot.networks.builder import MAX_PARAMETERS, NetworkBuilder, Symbol, apply
 from sc2bot.settings.network import Layer
 
 
@@ -30,19 +31,19 @@ class Lstm(keras.layers.Layer):
     def call(self, inputs: list[tf.Tensor]) -> tuple[tf.Tensor, tf.Tensor]:
         """Features [S * L, D], state [S, 2U] and first [S * L], to outputs [S * L, U] and the last state."""
         features, state, first = inputs
-        sequences = state.shape[0]
+        sequences, kept = state.shape[0], 1 - tf.cast(first[:, None], tf.float32)
 
         def step(state: tf.Tensor, now: tuple[tf.Tensor, tf.Tensor]) -> tf.Tensor:
-            features, first = now
-            return tf.concat(self._cell(features, tf.split(tf.where(first, 0.0, state), 2, 1))[1], 1)
+            features, kept = now
+            return tf.concat(self._cell(features, tf.split(kept * state, 2, 1))[1], 1)
 
         def by_time(x: tf.Tensor) -> tf.Tensor:
             return tf.transpose(tf.reshape(x, [sequences, -1, x.shape[1]]), [1, 0, 2])
 
         if features.shape[0] == sequences:
-            state = step(state, (features, first[:, None]))
+            state = step(state, (features, kept))
             return state[:, : self.units], state
-        states = tf.scan(step, (by_time(features), by_time(first[:, None])), state)
+        states = tf.scan(step, (by_time(features), by_time(kept)), state)
         return tf.reshape(tf.transpose(states[..., : self.units], [1, 0, 2]), [-1, self.units]), states[-1]
 
 
@@ -53,6 +54,9 @@ class RecurrentBuilder(NetworkBuilder):
         first = self._inputs["first"] = keras.Input((), dtype="bool", name="first")
         is_image = len(trunk.shape) == 4
         features = self.block("trunk", [Layer(kind="global_pool")], trunk) if is_image else trunk
+        self._parameters += 4 * units * (features.shape[-1] + units)
+        if self._parameters > MAX_PARAMETERS:
+            raise UserError(f"With lstm_units, the network passes the limit of {MAX_PARAMETERS:,} weights.")
         lstm = Lstm(units, self._seed())
         self._weighted.append(lstm)
         output, state = lstm([features, state, first])

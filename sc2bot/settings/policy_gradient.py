@@ -9,7 +9,7 @@ from sc2bot.settings.run import Count
 
 
 class PolicyGradientSettings(AgentSettings):
-    """Policy gradients"""
+    """REINFORCE, A2C, A3C and PPO"""
 
     learning_rate: float = Field(3e-4, gt=0)
     """The optimiser's step size."""
@@ -43,7 +43,7 @@ class ReinforceSettings(PolicyGradientSettings):
 
 
 class CriticSettings(PolicyGradientSettings):
-    """Policy gradients with a critic"""
+    """A2C, A3C and PPO"""
 
     n_step: Count = Field(20, ge=1, le=65_536)
     """Steps that each game plays between updates, after which the return bootstraps."""
@@ -66,7 +66,7 @@ class CriticSettings(PolicyGradientSettings):
 
 
 class A2cSettings(CriticSettings):
-    """A2C"""
+    """A2C and A3C"""
 
     eps_decay: float = Field(0.0, ge=0)
     """Also take random actions, with probability 1 / (1 + updates / eps_decay). 0 turns that off."""

@@ -1,7 +1,5 @@
 """Advantage actor-critic (Mnih et al. 2016): one update from each rollout of n steps."""
 
-import threading
-
 import numpy as np
 
 from sc2bot.agents.base import Arrays, Metrics
@@ -21,7 +19,6 @@ class A2c(CriticAgent[A2cSettings]):
             raise UserError("eps_decay needs discrete actions, and this task's are continuous. Set it to 0.")
         super().__init__(spec, settings, run)
         self._step = TwoPartUpdate(self.learner)
-        self._applying = threading.Lock()
 
     @property
     def epsilon(self) -> float:
@@ -39,8 +36,7 @@ class A2c(CriticAgent[A2cSettings]):
 
     def update(self, rollout: Arrays) -> None:
         figures = self._step.compute(flattened(rollout))
-        with self._applying:
-            figures |= self._step.apply(figures["gradients"], self.share_left(self.settings.final_rate_share))
+        figures |= self._step.apply(figures["gradients"], self.share_left(self.settings.final_rate_share))
         self.count_update(figures | critic_figures(rollout))
 
     def metrics(self) -> Metrics:

@@ -50,25 +50,24 @@ class PolicyGradientAgent(Agent, Generic[S]):
         return Actor(self.spec, self.learner, self.observed, self.run.num_envs, rng, training=True)
 
     def count_update(self, figures: Figures) -> None:
-        """Arrays among the figures become histograms."""
-        if not all(math.isfinite(figures[name]) for name in ("loss", "weight_norm")):
+        if not math.isfinite(figures["loss"]):
             raise DivergedError
+        if not np.isfinite(figures["weights"]).all():
+            raise DivergedError("A weight")
         with self._logging:
             self.updates += 1
             for name, figure in figures.items():
-                if np.ndim(figure):
-                    self._histograms[name] = figure
-                else:
+                if not np.ndim(figure):
                     self._figures[name].append(float(figure))
+                elif self.settings.histograms and figure.size:
+                    self._histograms[name] = figure
 
     def metrics(self) -> Metrics:
         with self._logging:
             metrics: Metrics = {name: sum(each) / len(each) for name, each in self._figures.items()}
             self._figures.clear()
-            histograms, self._histograms = self._histograms, {}
-        if self.settings.histograms and histograms:
-            weights = np.concatenate([np.ravel(each.numpy()) for each in self.learner.network.variables])
-            metrics |= histograms | {"weights": weights}
+            metrics |= self._histograms
+            self._histograms.clear()
         rate = self.settings.learning_rate * float(self.share_left(self.settings.final_rate_share))
         return metrics | {"updates": self.updates, "learning_rate": rate}
 
@@ -83,6 +82,7 @@ class PolicyGradientAgent(Agent, Generic[S]):
 
     def load_policy_state(self, arrays: Arrays) -> None:
         unpack("network", self.learner.network.variables, arrays)
+        self.learner.weights_changed()
         if self.observed:
             self.observed.load(arrays)
         elif "observations/mean" in arrays:

@@ -1,8 +1,8 @@
 """A policy-gradient agent's network and optimisers, and the steps that are compiled from them."""
 
+import math
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any
 
 import keras
@@ -12,13 +12,14 @@ import tensorflow as tf
 from sc2bot.agents.policy_gradient import losses
 from sc2bot.envs.task import TaskSpec
 from sc2bot.networks.compiling import compiled
+from sc2bot.networks.dense_copy import DenseCopy, can_copy
 from sc2bot.networks.distributions import Distribution, Gaussian
 from sc2bot.networks.policy import PolicyNetwork
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings
 
 # The network's inputs, and "action", "advantage" and "real". With a critic, also "return" and "parameters".
 Batch = dict[str, Any]
-Figures = dict[str, Any]  # scalars to log
+Figures = dict[str, Any]  # to log: scalars, and arrays for histograms
 Loss = Callable[[Batch], Figures]  # one of the figures is "loss"
 
 _OPTIMIZERS: dict[str, Callable[[], keras.Optimizer]] = {
@@ -32,16 +33,16 @@ class Learner:
     def __init__(self, spec: TaskSpec, settings: PolicyGradientSettings, seed: int) -> None:
         self._settings = settings
         self.network = PolicyNetwork(spec, settings, seed)
+        shapes = [tuple(each.shape) for each in self.network.variables]
+        ends = np.cumsum([math.prod(shape) for shape in shapes]).tolist()
+        self._places = list(zip(map(slice, [0, *ends], ends), shapes, strict=True))
+        self._acts_from_copy = can_copy(spec, self.network)
         self.forward = self.compile(self._forward)
+        self.weights_changed()
         self._tracing = threading.Lock()
-
-    @cached_property
-    def optimizers(self) -> list[keras.Optimizer]:
-        optimizers = [_OPTIMIZERS[self._settings.optimizer]() for _ in self.network.groups]
-        with tf.init_scope():
-            for optimizer, group in zip(optimizers, self.network.groups, strict=True):
-                optimizer.build(group)
-        return optimizers
+        self.optimizers = [_OPTIMIZERS[settings.optimizer]() for _ in self.network.groups]
+        for optimizer, group in zip(self.optimizers, self.network.groups, strict=True):
+            optimizer.build(group)
 
     def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """Takes and gives NumPy arrays, and is traced for each set of shapes. Threads may share it."""
@@ -90,13 +91,12 @@ class Learner:
         return [tf.convert_to_tensor(each) for each in gradients], figures
 
     def apply_gradients(self, gradients: Sequence[tf.Tensor], rate_share: tf.Tensor) -> Figures:
-        settings, remaining, norms = self._settings, iter(gradients), []
-        rates = (
-            settings.learning_rate,
-            getattr(settings, "value_learning_rate", None) or settings.learning_rate,
-        )
+        settings, norms = self._settings, []
+        gradient_of = dict(zip(map(id, self.network.variables), gradients, strict=True))
+        value_rate = getattr(settings, "value_learning_rate", None) or settings.learning_rate
+        rates = settings.learning_rate, value_rate
         for optimizer, group, rate in zip(self.optimizers, self.network.groups, rates, strict=False):
-            own = [next(remaining) for _ in group]
+            own = [gradient_of[id(variable)] for variable in group]
             norms.append(tf.linalg.global_norm(own))
             if settings.max_gradient_norm:
                 own, _ = tf.clip_by_global_norm(own, settings.max_gradient_norm, use_norm=norms[-1])
@@ -104,14 +104,16 @@ class Learner:
             optimizer.apply(own, group)
         return {"gradient_norm": tf.norm(tf.stack(norms))}
 
-    def weight_norm(self) -> tf.Tensor:
-        return tf.linalg.global_norm([tf.convert_to_tensor(each) for each in self.network.variables])
+    def split(self, joined: Any) -> list[Any]:
+        """The inverse of `join`, for a tensor or an array."""
+        reshape = np.reshape if isinstance(joined, np.ndarray) else tf.reshape
+        return [reshape(joined[place], shape) for place, shape in self._places]
 
-    def split(self, joined: tf.Tensor) -> list[tf.Tensor]:
-        """The inverse of `join`."""
-        shapes = [each.shape for each in self.network.variables]
-        parts = tf.split(joined, [int(np.prod(shape)) for shape in shapes])
-        return [tf.reshape(part, shape) for part, shape in zip(parts, shapes, strict=True)]
+    def weights_changed(self, joined: np.ndarray | None = None) -> None:
+        """Call after every change. An update has the joined weights at hand, which saves reading them."""
+        if self._acts_from_copy:
+            weights = self.split(join(self.network.variables).numpy() if joined is None else joined)
+            self.forward = DenseCopy(self.network, self._settings, weights)
 
     def _forward(self, inputs: Batch) -> tf.Tensor:
         """Parameters, value and state side by side, since each tensor that a call returns costs time."""
@@ -119,8 +121,9 @@ class Learner:
         return tf.concat([distribution.parameters, value[:, None], state], 1)
 
 
-def join(gradients: Sequence[tf.Tensor]) -> tf.Tensor:
-    return tf.concat([tf.reshape(each, [-1]) for each in gradients], 0)
+def join(tensors: Sequence[tf.Tensor]) -> tf.Tensor:
+    """The weights or their gradients as one vector."""
+    return tf.concat([tf.reshape(each, [-1]) for each in tensors], 0)
 
 
 class TwoPartUpdate:
@@ -136,6 +139,13 @@ class TwoPartUpdate:
 
         def apply(gradients: tf.Tensor, rate_share: tf.Tensor) -> Figures:
             figures = learner.apply_gradients(learner.split(gradients), rate_share)
-            return figures | {"weight_norm": learner.weight_norm()}
+            return figures | {"weights": join(learner.network.variables)}
 
-        self.compute, self.apply = learner.compile(compute), learner.compile(apply)
+        self.compute, self._apply = learner.compile(compute), learner.compile(apply)
+        self._learner, self._applying = learner, threading.Lock()
+
+    def apply(self, gradients: np.ndarray, rate_share: np.float32) -> Figures:
+        with self._applying:
+            figures = self._apply(gradients, rate_share)
+            self._learner.weights_changed(figures["weights"])
+        return figures

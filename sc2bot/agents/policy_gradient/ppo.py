@@ -51,6 +51,7 @@ class Ppo(CriticAgent[PpoSettings]):
             np.float32(settings.clip_range * self.share_left(settings.final_clip_share)),
             np.float32(self.beta),
         )
+        self.learner.weights_changed(figures["weights"])
         if settings.use_kl_loss:
             figures["kl_beta"] = self.beta
             self.beta = losses.adapted_beta(self.beta, float(figures["kl"]), settings.kl_target)
@@ -74,6 +75,10 @@ class Ppo(CriticAgent[PpoSettings]):
         clipped_share = losses.masked_mean(tf.cast(tf.abs(ratio - 1) > clip_range, tf.float32), real)
         figures = self.learner.total_loss(new, value, policy_loss, batch)
         return figures | {"kl": kl, "hinge": hinge, "clipped_share": clipped_share}
+
+    def memory_bytes(self) -> int:
+        order = 8 * self.settings.epochs * self.settings.n_step * self.run.num_envs
+        return super().memory_bytes() + 3 * order
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
         values, arrays = super().training_state()
@@ -108,7 +113,7 @@ class Ppo(CriticAgent[PpoSettings]):
         if self.settings.histograms:
             means["gradients"] = tf.zeros_like(join(self.learner.network.variables))
         done, means = tf.while_loop(goes_on, step, (0, means), parallel_iterations=1)
-        return means | {"epochs": done // minibatches, "weight_norm": self.learner.weight_norm()}
+        return means | {"epochs": done // minibatches, "weights": join(self.learner.network.variables)}
 
     def _figure_names(self) -> list[str]:
         names = [

@@ -42,7 +42,7 @@ class Reinforce(PolicyGradientAgent[ReinforceSettings]):
             self._lengths[env] = 0
         del self._rows[: len(self._rows) - self._lengths.max()]
         if len(self._episodes) >= self.settings.batch_episodes:
-            self._update(
+            self.update(
                 {name: np.concatenate([each[name] for each in self._episodes]) for name in self._episodes[0]}
             )
             self._episodes = []
@@ -59,7 +59,7 @@ class Reinforce(PolicyGradientAgent[ReinforceSettings]):
             return episode | {"advantage": np.full_like(rewards, rewards.sum())}
         return episode | {"advantage": reward_to_go(rewards, self.settings.gamma)}
 
-    def _update(self, batch: Arrays) -> None:
+    def update(self, batch: Arrays) -> None:
         size = len(batch["action"])
         batch = batch | {"advantage": standardized(batch["advantage"]), "real": np.ones(size, bool)}
         figures: Figures = {}
