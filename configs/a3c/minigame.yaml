@@ -1,0 +1,30 @@
+# A3C on any map. A minigame's own file is laid over this one.
+number_steps: 1_000_000
+num_envs: 8 # for each thread
+threads: 4
+
+trunk:
+  - {kind: conv, filters: 16, kernel: 4, stride: 2}
+  - {kind: conv, filters: 32, kernel: 4, stride: 2}
+  - {kind: conv, filters: 32, residual: true}
+  - {kind: context, units: 64}
+map_head:
+  - {kind: upsample, filters: 8, stride: 4}
+  - {kind: planes}
+  - {kind: conv, filters: 8, kernel: 1}
+other_head:
+  - {kind: global_pool}
+  - {kind: dense, units: 64}
+value_head:
+  - {kind: global_pool}
+  - {kind: dense, units: 64}
+xla: false
+reward_transform: scaled
+
+n_step: 8
+gae_lambda: 0.9
+gamma: 0.95
+learning_rate: 1e-3
+final_rate_share: 0.1
+max_gradient_norm: 0.5
+entropy_weight: 0.001
