@@ -1,8 +1,9 @@
 """Settings that every agent shares."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from sc2bot.settings.base import Settings
 
@@ -46,6 +47,26 @@ class Invocation(Settings):
     """Record an episode now and then into the run folder."""
     render: bool = False
     """Show the first game in a live window."""
+    actors: Count = Field(0, ge=0, le=1024)
+    """The DQN's games are played by this many Ray processes, num_envs each. With 0, Ray is not used."""
+    ray_address: str | None = None
+    """HOST:PORT of a Ray cluster for the actors. Without it, Ray is started on this machine."""
+    devices: Count = Field(1, ge=1, le=64)
+    """Split each of the DQN's batches over this many GPUs."""
+
+    @model_validator(mode="after")
+    def _check_actors(self) -> Self:
+        if self.ray_address is not None:
+            if not re.fullmatch(r"([\w.-]{1,253}|\[[0-9a-fA-F:]+\]):[0-9]{1,5}", self.ray_address):
+                raise ValueError(f"--ray_address should be HOST:PORT; got {self.ray_address!r:.60}")
+            if not self.actors:
+                raise ValueError("--ray_address needs --actors, the number of actors to run there")
+        if self.actors and (self.save_replay or self.render):
+            raise ValueError(
+                "--save_replay and --render cannot see the games of --actors. Give them to sc2bot test, "
+                "which also works while the run trains"
+            )
+        return self
 
 
 class TestSettings(Settings):

@@ -1,7 +1,7 @@
 """Chooses how a run gathers its experience."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, cast
 
 from sc2bot.agents.base import Agent
@@ -9,18 +9,35 @@ from sc2bot.envs.catalog import open_task
 from sc2bot.envs.task import Task
 from sc2bot.settings.run import Invocation
 from sc2bot.training.config import Config
+from sc2bot.training.distributed.apex import ApexDriver
+from sc2bot.training.distributed.launch import open_actors
 from sc2bot.training.driver import Driver, LocalDriver
 from sc2bot.training.seeds import Purpose, game_seed
 from sc2bot.training.threads import ThreadedDriver
 from sc2bot.training.watchers import Watcher
 
 if TYPE_CHECKING:
+    from sc2bot.agents.dqn.agent import Dqn
     from sc2bot.agents.policy_gradient.actor_critic import A3c
+    from sc2bot.training.distributed.pool import ActorPool
+
+
+def open_games(
+    config: Config, invocation: Invocation, first_step: int, interrupted: Callable[[], bool]
+) -> "Task | ActorPool":
+    """The games to train on: in this process, or the actors', and then none here."""
+    if invocation.actors:
+        return open_actors(config, invocation, first_step, interrupted)
+    return open_task(
+        config.env, config.game, config.run.num_envs, invocation.save_replay or invocation.render
+    )
 
 
 def open_driver(
-    config: Config, invocation: Invocation, agent: Agent, task: Task, watchers: Sequence[Watcher]
+    config: Config, agent: Agent, task: "Task | ActorPool", watchers: Sequence[Watcher]
 ) -> Driver:
+    if not isinstance(task, Task):
+        return ApexDriver(cast("Dqn", agent), task)
     # A resumed run must not play its first games over again.
     seed = game_seed(Purpose.TRAINING, config.run.seed, agent.steps)
     if config.agent == "a3c":

@@ -6,27 +6,30 @@ import os
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import psutil
 
 from sc2bot.agents.base import Agent
 from sc2bot.agents.registry import build_agent
 from sc2bot.datafiles import Document, validate
-from sc2bot.envs.catalog import open_task
-from sc2bot.envs.task import TaskSpec
+from sc2bot.envs.task import Task, TaskSpec
 from sc2bot.errors import UserError
+from sc2bot.networks.devices import find_devices
 from sc2bot.settings.run import Invocation
 from sc2bot.training import trained
 from sc2bot.training.checkpoints import Checkpoint, Checkpoints, Header
 from sc2bot.training.config import Config, from_flags, identify, read_config, resolve
-from sc2bot.training.drivers import open_driver
+from sc2bot.training.drivers import open_driver, open_games
 from sc2bot.training.interruption import Interruption
 from sc2bot.training.loop import Loop
 from sc2bot.training.progress import ProgressDisplay
 from sc2bot.training.references import describe_game
 from sc2bot.training.run_folder import RunFolder, default_run_dir
 from sc2bot.training.watchers import open_watchers
+
+if TYPE_CHECKING:
+    from sc2bot.agents.dqn.agent import Dqn
 
 
 @dataclass(frozen=True)
@@ -55,15 +58,20 @@ def train(
     options = {key: flags.data.pop(key) for key in Invocation.model_fields if key in flags.data}
     invocation = validate(Invocation, options, lambda path: f"--{path[0]}" if path else "Settings")
     folder, resolved = _locate(flags, save_dir, config)
+    if resolved.agent != "dqn" and (invocation.actors or invocation.devices > 1):
+        raise UserError(
+            f"--actors and --devices are for the DQN, and the agent is {resolved.agent}. "
+            "It plays more games at once with --num_envs."
+        )
 
     with Interruption() as interruption, contextlib.ExitStack() as stack:
         stack.enter_context(folder.claimed())
         checkpoint = Checkpoints(folder.checkpoints).newest(resuming=True)
         start = None if checkpoint else _first_weights(resolved, invocation)
-        spectated = invocation.save_replay or invocation.render
-        task = open_task(resolved.env, resolved.game, resolved.run.num_envs, spectated)
+        first_step = checkpoint.header.step if checkpoint else 0
+        task = open_games(resolved, invocation, first_step, interruption.requested)
         stack.callback(task.close)
-        learner = _ready_agent(resolved, task.spec, checkpoint, start)
+        learner = _ready_agent(resolved, task.spec, checkpoint, start, invocation.devices)
         resumed: Header | None = checkpoint.header if checkpoint else None
         del checkpoint  # it holds a second copy of the memory
 
@@ -71,7 +79,7 @@ def train(
         display = ProgressDisplay(learner.steps, resolved.run.number_steps, max_seconds, quiet)
         stack.callback(display.close)
         title = f"{resolved.agent} on {resolved.env.label}"
-        folder.describe(resolved, task, learner.steps)
+        folder.describe(resolved, task, learner.steps)  # type: ignore[arg-type]
         loop = Loop(resolved, folder, learner, task.game, resumed)
         if learner.steps >= resolved.run.number_steps:
             display.say(
@@ -80,18 +88,20 @@ def train(
         else:
             verb = f"Resuming from step {learner.steps:,}:" if resumed else "Training"
             display.say(f"{verb} {title} ({describe_game(task.backend, task.game)}) in {folder.path}")
-            watchers = open_watchers(
-                task,
-                title=title,
-                value_kind=learner.value_kind,
-                replay_dir=folder.replays if invocation.save_replay else None,
-                render=invocation.render,
-                training=True,
-                first_step=learner.steps,
-            )
+            watchers = []
+            if isinstance(task, Task):
+                watchers = open_watchers(
+                    task,
+                    title=title,
+                    value_kind=learner.value_kind,
+                    replay_dir=folder.replays if invocation.save_replay else None,
+                    render=invocation.render,
+                    training=True,
+                    first_step=learner.steps,
+                )
             for watcher in watchers:
                 stack.callback(watcher.close)
-            with contextlib.closing(open_driver(resolved, invocation, learner, task, watchers)) as driver:
+            with contextlib.closing(open_driver(resolved, learner, task, watchers)) as driver:
                 loop.run(driver, max_seconds, display, interruption.requested)
             display.close()
             best = "" if loop.best_score is None else f" Best evaluation: {loop.best_score:.1f}."
@@ -135,11 +145,14 @@ def _first_weights(config: Config, invocation: Invocation) -> Checkpoint | None:
 
 
 def _ready_agent(
-    config: Config, spec: TaskSpec, resumed: Checkpoint | None, start: Checkpoint | None
+    config: Config, spec: TaskSpec, resumed: Checkpoint | None, start: Checkpoint | None, devices: int
 ) -> Agent:
     if source := resumed or start:
         source.check_fit(config, spec)
+    split_over = find_devices(devices) if devices > 1 else []
     agent = build_agent(config.agent, spec, config.learning, config.run)
+    if split_over:
+        cast("Dqn", agent).split_over(split_over)
     needed, free = agent.memory_bytes(), psutil.virtual_memory().available
     if needed > free:
         knobs = "--mem_size" if config.agent == "dqn" else "--n_step, --num_envs"

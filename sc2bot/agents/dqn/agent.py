@@ -1,6 +1,7 @@
 """The DQN: acts epsilon-greedily, remembers, and updates from samples of its memory."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ from sc2bot.agents.dqn.exploration import Explorer, epsilon_at
 from sc2bot.agents.dqn.learner import Learner
 from sc2bot.agents.dqn.memory import Memory, memory_bytes
 from sc2bot.agents.dqn.mirror import mirrored
+from sc2bot.agents.dqn.split_learner import SplitLearner
 from sc2bot.agents.policy import Decision, Policy
 from sc2bot.envs.task import Observation, Step, TaskSpec
 from sc2bot.errors import UserError
@@ -45,6 +47,8 @@ class Dqn(Agent):
         super().__init__(spec, run)
         self.settings, self._codec = settings, spec.codec
         self.learner = Learner(spec, settings, run.seed)
+        self._updater: Learner | SplitLearner = self.learner
+        self.fixed_epsilon: float | None = None  # an actor's, in place of the schedule
         self.updates = 0
         self._steps_owed = 0  # taken since training_start, and not yet matched by updates
         self._rng = np.random.default_rng(run.seed)
@@ -60,18 +64,22 @@ class Dqn(Agent):
 
     @property
     def epsilon(self) -> float:
-        return epsilon_at(self.steps, self.settings)
+        return epsilon_at(self.steps, self.settings) if self.fixed_epsilon is None else self.fixed_epsilon
+
+    def split_over(self, devices: Sequence[str]) -> None:
+        self._updater = SplitLearner(self.learner, self.spec, self.settings.batch_size, devices)
 
     def begin(self, observation: Observation) -> None:
         self._tails = self.memory.start(observation)
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
         self._behaviour.epsilon = self.epsilon
-        return self._behaviour.act(observation, first)
-
-    def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
+        decision = self._behaviour.act(observation, first)
         assert decision.values is not None
         self._latest = decision.values, observation["available"]
+        return decision
+
+    def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
         self._tails = self.memory.add(self._tails, decision.actions, step)
         self.catch_up(len(decision.actions))
 
@@ -90,7 +98,7 @@ class Dqn(Agent):
         if settings.mirror != "none":
             batch = mirrored(batch, self._codec, settings.mirror)
         rate = settings.learning_rate * (1 - progress * (1 - settings.final_rate_share))
-        loss, errors = self.learner.update(batch, rate)
+        loss, errors = self._updater.update(batch, rate)
         if not math.isfinite(loss):
             raise DivergedError
         self.memory.set_errors(rows, errors)
@@ -104,6 +112,11 @@ class Dqn(Agent):
         if self._losses:
             metrics["loss"] = float(np.mean(self._losses))
             self._losses.clear()
+        return metrics | self.q_metrics()
+
+    def q_metrics(self) -> Metrics:
+        """Of the latest `act`."""
+        metrics: Metrics = {}
         if self._latest is not None:
             q, available = self._latest
             allowed = q[self._codec.mask(available)]

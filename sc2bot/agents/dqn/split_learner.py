@@ -47,7 +47,9 @@ class SplitLearner:
         strategy = self._strategy
         parts = strategy.experimental_distribute_values_from_function(part_for)
         (loss, *gradients), errors = strategy.run(self._share_of_gradients, parts)
-        self._learner.apply_gradients([strategy.reduce("sum", each, None) for each in gradients], learning_rate)
+        self._learner.apply_gradients(
+            [strategy.reduce("sum", each, None) for each in gradients], learning_rate
+        )
         return Update(
             strategy.reduce("sum", loss, None), tf.concat(strategy.experimental_local_results(errors), 0)
         )
