@@ -1,0 +1,41 @@
+"""sc2bot plot: draws the learning curves of runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from absl import flags
+
+from sc2bot.cli.command import Command
+from sc2bot.errors import UserError
+
+_OUTPUTS = (".png", ".svg", ".pdf")
+
+
+def main(argv: Sequence[str]) -> int:
+    command = Command(
+        "plot RUN... [FLAGS]",
+        "Draws the score against steps and against training time, one row a task. Runs that differ only in "
+        "their seed make one curve: their mean, in a band from the lowest to the highest.",
+        ["plot model/MoveToBeacon-dqn", "plot model/* --out=curves.svg"],
+    )
+    flags.DEFINE_string(
+        "out",
+        None,
+        "The .png, .svg or .pdf file to write. Default: curves.png, in the run's folder if there is one run.",
+        flag_values=command.flags,
+    )
+    runs = [Path(argument).expanduser() for argument in command.parse(argv)]
+    if not runs:
+        raise UserError("Name at least one run folder: sc2bot plot RUN...")
+    default = (runs[0] if len(runs) == 1 else Path()) / "curves.png"
+    out = default if command.flags.out is None else Path(command.flags.out).expanduser()
+    if out.suffix.lower() not in _OUTPUTS:
+        raise UserError(f"--out must end in .png, .svg or .pdf; got '{command.flags.out}'.")
+
+    # Matplotlib is slow to load, and --help should not wait for it.
+    from sc2bot.training.curves import read_groups
+    from sc2bot.training.plotting import write_plot
+
+    write_plot(read_groups(runs), out)
+    print(out.resolve())
+    return 0
