@@ -1,0 +1,232 @@
+"""The sc2 backend, with the real pysc2 client and our server."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import shlex
+import signal
+import sys
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+import sc2bot
+from sc2bot.backends import open_backend, sc2
+from sc2bot.backends.base import Ending, GameSpec
+from sc2bot.envs.catalog import open_task, task_config
+from sc2bot.errors import UserError
+from sc2bot.interface import CALL, MINIGAMES, MINIMAP_LAYERS, SCREEN_LAYERS, View
+from sc2bot.settings.env import EnvSettings
+from sc2bot.training.metrics import read_metrics
+
+SMALL_VIEW = View((32, 32), ("player_relative",))
+FIRST = np.array([0])
+ATTACK_SCREEN, MINERAL_FIELD = 12, 341
+EASY_MAP = """
+seconds: 120
+playable: {x: [22, 44], y: [20, 36]}
+win_when_cleared: true
+groups:
+  marines: {unit: Marine, owner: own, at: [[30, 27], [30, 28], [30, 29], [30, 30]]}
+  zergling: {unit: Zergling, owner: enemy, at: [[35, 28]]}
+score:
+  killed: {Zergling: 1}
+"""
+NUM_MODES = {2: 4, 4: 5, 5: 4, 6: 4}  # by function; the others have two
+
+
+def running(module):
+    """The processes below this one that run one of sc2bot's modules."""
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            found += [child] if f"'{module}'" in " ".join(child.cmdline()) else []
+    return found
+
+
+@pytest.fixture
+def processes():
+    """Lists a module's processes, without the server that other tests keep."""
+    others = running("sc2bot.server")
+    return lambda module: [each for each in running(module) if each not in others]
+
+
+def has_gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def random_calls(frames, rng, view):
+    calls = np.zeros(len(frames.available), CALL)
+    for game, available in enumerate(frames.available):
+        function = rng.choice(np.flatnonzero(available)) if rng.random() < 0.9 else ATTACK_SCREEN
+        x, y, x2, y2 = rng.integers(view.screen_size * 2)
+        calls[game] = function, rng.integers(NUM_MODES.get(function, 2)), x, y, x2, y2, rng.integers(5)
+    return calls
+
+
+def assert_same_frames(ours, theirs):
+    for field in dataclasses.fields(ours):
+        np.testing.assert_array_equal(getattr(ours, field.name), getattr(theirs, field.name), field.name)
+
+
+@pytest.mark.parametrize("map_name", MINIGAMES)
+def test_both_backends_give_identical_tensors_masks_and_rewards(stand_in, map_name):
+    # A long step, so that the map's own ending and the next episode come within a few steps.
+    step_mul = 250 if map_name in MINIGAMES[-2:] else 50
+    settings = {**task_config(map_name).data, "step_mul": step_mul, "minimap_layers": ["own", "camera"]}
+    rng = np.random.default_rng(0)
+    with contextlib.ExitStack() as stack:
+        builtin, real = (
+            stack.enter_context(
+                contextlib.closing(open_task(map_name, EnvSettings(**settings, backend=name), 1))
+            )
+            for name in ("builtin", "sc2")
+        )
+        assert (real.backend, real.game, real.build) == ("sc2", "engine", builtin.build)
+        observation = builtin.reset(11)
+        np.testing.assert_equal(real.reset(11), observation)
+        episodes, screens = [], set()
+        for _ in range(70):
+            allowed = builtin.spec.codec.mask(observation["available"])[0]
+            slots = builtin.spec.codec.split(np.arange(len(allowed)))[0]
+            slot = rng.choice(np.flatnonzero(observation["available"][0]))
+            action = rng.choice(np.flatnonzero(allowed & (slots == slot)), 1)
+            step = builtin.step(action)
+            np.testing.assert_equal(real.step(action)._asdict(), step._asdict())
+            observation = step.observation
+            episodes += step.episodes
+            screens.add(observation["screen"].tobytes())
+    assert episodes and len(screens) > 5
+
+
+def test_every_function_and_layer_agrees_in_two_games_at_once(stand_in):
+    view = View((40, 28), SCREEN_LAYERS, (40, 28), MINIMAP_LAYERS[:7] + MINIMAP_LAYERS[8:])
+    spec = GameSpec("CollectMineralsAndGas", view, num_games=2, step_mul=30, game_steps_per_episode=4000)
+    rng, both = np.random.default_rng(1), np.arange(2)
+    with (
+        contextlib.closing(open_backend("builtin", spec)) as builtin,
+        contextlib.closing(open_backend("sc2", spec)) as real,
+    ):
+        frames = builtin.reset(both, both + 2**32 - 2)
+        assert_same_frames(frames, real.reset(both, both + 2**32 - 2))
+        functions, endings = set(), []
+        for _ in range(200):
+            calls = random_calls(frames, rng, view)
+            functions.update(calls["function"].tolist())
+            assert_same_frames(builtin.step(calls), real.step(calls))
+            if len(ended := frames.ending.nonzero()[0]):
+                endings += frames.ending[ended].tolist()
+                assert_same_frames(builtin.reset(ended), real.reset(ended))
+        assert endings == [Ending.TIME_UP] * 2 and len(functions) > 18
+
+        ours, theirs = builtin.spectate(1), real.spectate(1)
+        for name in ours.units.dtype.names:
+            np.testing.assert_allclose(theirs.units[name], ours.units[name], rtol=1e-6, err_msg=name)
+        assert (theirs.loop, theirs.score, theirs.playable) == (ours.loop, ours.score, ours.playable)
+        assert theirs.type_names[MINERAL_FIELD] == "MineralField" and theirs.visibility is None
+        assert real.game_replay(1).startswith(b"PK")
+
+
+def test_a_dead_worker_breaks_one_step_and_restarts_are_bounded(stand_in, processes, monkeypatch):
+    monkeypatch.setattr(sc2, "MAX_RESTARTS", 2)
+    spec, no_op = GameSpec("FindAndDefeatZerglings", SMALL_VIEW), np.zeros(1, CALL)
+    with contextlib.closing(open_backend("sc2", spec)) as backend:
+        backend.reset(FIRST, FIRST)
+        first_layout = backend.spectate(0)
+        assert first_layout.visibility[28, 32] == 2 and first_layout.visibility[14, 12] == 0
+        (worker,), (game,) = processes("sc2bot.backends.sc2_worker"), processes("sc2bot.server")
+        assert not any("tensorflow" in each.path for each in worker.memory_maps())
+
+        os.kill(game.pid, signal.SIGSTOP)  # so that it cannot leave by itself
+        worker.kill()
+        assert backend.step(no_op).ending[0] == Ending.BROKEN
+        assert len(backend.spectate(0).units) == 0 and backend.game_replay(0) is None
+        assert has_gone(game)
+
+        assert backend.reset(FIRST).ending[0] == Ending.NONE
+        assert backend.spectate(0).units["x"].tolist() != first_layout.units["x"].tolist()
+        assert backend.step(no_op).loop[0] == 8
+
+        processes("sc2bot.server")[0].kill()
+        for executable in stand_in.glob("Versions/*/SC2_x64"):
+            executable.write_text("#!/bin/sh\necho 'out of memory' >&2\nexit 1\n")
+        assert backend.step(no_op).ending[0] == Ending.BROKEN
+        with pytest.raises(UserError, match=r"(?s)after 2 restarts.*out of memory"):
+            backend.reset(FIRST)
+        assert not processes("sc2bot.server") + processes("sc2bot.backends.sc2_worker")
+
+
+def test_training_moves_to_the_game_and_survives_a_kill_and_a_freeze(
+    stand_in, processes, tmp_path, monkeypatch
+):
+    run = {"save_dir": tmp_path / "run", "quiet": True, "num_envs": 1}
+    small = {
+        "screen_resolution": 16,
+        "mem_size": 200,
+        "batch_size": 4,
+        "training_start": 8,
+        "eval_episodes": 0,
+    }
+    sc2bot.train("MoveToBeacon", **run, **small, game_steps_per_episode=80, number_steps=10, log_steps=1)
+
+    step, endings, victims = sc2.Sc2Backend.step, [], []
+
+    def step_with_faults(backend, calls):
+        if fault := {4: signal.SIGKILL, 20: signal.SIGSTOP}.get(len(endings)):
+            victims.extend(processes("sc2bot.server"))
+            victims[-1].send_signal(fault)
+        frames = step(backend, calls)
+        endings.append(Ending(frames.ending[0]))
+        return frames
+
+    monkeypatch.setattr(sc2.Sc2Backend, "step", step_with_faults)
+    trained = sc2bot.train(**run, backend="sc2", game_timeout=4, number_steps=50)
+
+    assert trained.steps == 50
+    ended = {index: ending for index, ending in enumerate(endings) if ending}
+    assert ended == {4: Ending.BROKEN, 14: Ending.TIME_UP, 20: Ending.BROKEN, 30: Ending.TIME_UP}
+    rows = [row for row in read_metrics(run["save_dir"]) if "length" in row]
+    assert [(row["step"], row["length"]) for row in rows] == [(10, 10), (25, 10), (41, 10)]
+    stages = json.loads((run["save_dir"] / "run.json").read_text())["stages"]
+    assert [(each["backend"], each["game"]) for each in stages] == [("builtin", "engine"), ("sc2", "engine")]
+    assert len(victims) == 2 and all(map(has_gone, victims))
+    assert not processes("sc2bot.server") + processes("sc2bot.backends.sc2_worker")
+
+
+def test_a_map_file_won_early_is_a_termination(stand_in, tmp_path):
+    (tmp_path / "Easy.yaml").write_text(EASY_MAP)
+    spec = GameSpec(str(tmp_path / "Easy.yaml"), SMALL_VIEW, step_mul=500)
+    with contextlib.closing(open_backend("sc2", spec)) as backend:
+        backend.reset(FIRST, FIRST)
+        frames = backend.step(np.zeros(1, CALL))
+    assert (frames.ending[0], frames.player[0, 8]) == (Ending.FINISHED, 4)
+
+
+def test_the_real_games_quirks(stand_in):
+    quirky = shlex.join([sys.executable, str(Path(__file__).with_name("quirky_game.py"))])
+    executable = stand_in / "Versions/Base60321/SC2_x64"
+    executable.write_text(f'#!/bin/sh\nexec {quirky} "$@"\n')
+    spec = GameSpec("BuildMarines", SMALL_VIEW, step_mul=7200)
+    with contextlib.closing(open_backend("sc2", spec, game_version="4.1.2")) as backend:
+        assert (backend.game, backend.build) == ("blizzard", "4.1.2.60321")
+        frames = backend.reset(FIRST, FIRST)
+        assert not frames.available[0, 12:].any()
+
+        gather = np.zeros(1, CALL)
+        gather["function"] = 264
+        assert backend.step(gather).available[0, 264] and frames.ending[0] == Ending.NONE
+        assert backend.step(np.zeros(1, CALL)).ending[0] == Ending.TIME_UP
+
+        backend.reset(FIRST)
+        assert (backend.spectate(0).units["unit_type"] == MINERAL_FIELD).sum() == 8
+
+
+def test_a_map_that_the_game_refuses_is_one_message(stand_in):
+    with pytest.raises(UserError, match=r"did not start Simple64\.SC2Map.*no ladder"):
+        open_backend("sc2", GameSpec("Simple64", SMALL_VIEW))

@@ -1,0 +1,91 @@
+"""`sc2bot pysc2` with unmodified pysc2 programs."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from sc2bot.children import module_command
+from sc2bot.cli.main import main
+from sc2bot.interface import MINIGAMES
+from sc2bot.replays.recording import load_recording
+
+SCRIPTED = ("MoveToBeacon", "CollectMineralShards", "DefeatRoaches")
+
+
+@pytest.fixture(scope="module")
+def data_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("data") / "Zoë's home"
+
+
+@pytest.fixture
+def sc2bot_pysc2(data_home, tmp_path):
+    def run(*arguments, **variables):
+        environment = {**os.environ, "XDG_DATA_HOME": str(data_home), "SDL_VIDEODRIVER": "dummy", **variables}
+        command = [*module_command("sc2bot"), "pysc2", *arguments]
+        return subprocess.run(
+            command, capture_output=True, text=True, cwd=tmp_path, env=environment, timeout=600
+        )
+
+    return run
+
+
+def test_pysc2s_own_easy_scripted_test_passes(sc2bot_pysc2):
+    result = sc2bot_pysc2("-m", "pysc2.tests.easy_scripted_test")
+    assert result.returncode == 0, result.stderr[-3000:]
+    assert re.search(r"Ran 6 tests.*\sOK\s", result.stderr, re.DOTALL)
+
+
+@pytest.mark.parametrize("map_name", MINIGAMES)
+def test_pysc2s_agent_program_plays_and_saves_a_replay(sc2bot_pysc2, data_home, map_name):
+    # Its scripted agent where it has one. tests/server plays its random agent on every map.
+    agent = [f"--agent=pysc2.agents.scripted_agent.{map_name}"] if map_name in SCRIPTED else []
+    render = "--render" if map_name == "CollectMineralsAndGas" else "--norender"
+    result = sc2bot_pysc2(
+        "-m", "pysc2.bin.agent", f"--map={map_name}", "--max_agent_steps=40", render, *agent
+    )
+    assert result.returncode == 0 and "Traceback" not in result.stderr, result.stderr[-3000:]
+
+    (saved,) = (data_home / "sc2bot" / "Replays").glob(f"*/{map_name}_*.SC2Replay")
+    episodes = load_recording(saved).episodes
+    assert episodes[0].about.origin.title == map_name and episodes[0].about.command_names
+
+
+def test_arguments_status_and_fixes_reach_the_program_and_its_children(sc2bot_pysc2, tmp_path):
+    (tmp_path / "my agent.py").write_text(
+        "import os, subprocess, sys\n"
+        "print(sys.argv[1:], os.environ['SC2PATH'], os.environ['MINE'], flush=True)\n"
+        "subprocess.run([sys.executable, '-c', 'import pysc2.lib.features'], check=True)\n"
+        "sys.exit(7)\n"
+    )
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "sitecustomize.py").write_text("import os; os.environ['MINE'] = 'ran'")
+    arguments = ["--help", "--real_game", "a b; $HOME"]
+    result = sc2bot_pysc2(
+        "--real_game", "my agent.py", *arguments, SC2PATH="/my/game", PYTHONPATH=str(tmp_path / "site")
+    )
+    assert (result.returncode, result.stdout) == (7, f"{arguments} /my/game ran\n"), result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Name a program"),
+        (["-m"], "Name a program"),
+        (["pysc2.bin.agent"], "no script pysc2.bin.agent. For a module, put -m"),
+        (["-m", "pysc3.bin.agent"], "no module 'pysc3.bin.agent'"),
+        (["--realgame", "x.py"], "Did you mean --real_game"),
+    ],
+)
+def test_mistakes_get_one_message(arguments, message, capsys):
+    assert main(["pysc2", *arguments]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_windows_is_told_what_to_use_instead(monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setattr("platform.system", lambda: "Windows")
+    assert main(["pysc2", sys.executable]) == 2
+    assert "Use WSL" in capsys.readouterr().err
