@@ -81,7 +81,7 @@ def main(argv: Sequence[str]) -> int:
         if given.episode not in (None, 1):
             raise UserError("--episode chooses among recorded episodes. To play another, use --seed.")
         episode = _play(source, play)
-        _show([episode], out, source or Path(), "" if source else episode.about.origin.title)
+        _show([episode], out, source or Path(), "" if source else episode.about.origin.task)
     return 0
 
 

@@ -102,10 +102,7 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 class _Painter:
     def __init__(self, snapshot: Snapshot, width: int, bounds: Bounds) -> None:
         self._snapshot = snapshot
-        names = snapshot.type_names
-        self._units = [
-            (LOOKS.get(names.get(int(unit["unit_type"]), ""), UNKNOWN), unit) for unit in snapshot.units
-        ]
+        self._units = [(LOOKS.get(int(unit["unit_type"]), UNKNOWN), unit) for unit in snapshot.units]
         # What an own building stands on, such as a geyser, is drawn before it.
         self._units.sort(key=lambda each: (each[0].layer, each[1]["alliance"] == OWN))
         self._bounds = x0, y0, x1, y1 = bounds

@@ -31,11 +31,11 @@ COLOURS = {
     "enemy_shot": "#b6f24a",
 }
 
-# A shape's "dark", "body" and "light" stand for these.
+# A shape's "dark", "wall", "body" and "light" stand for these.
 TEAMS = {
-    OWN: {"dark": "#1c4a94", "body": "#3f8cff", "light": "#d3e6ff"},
-    NEUTRAL: {"dark": "#59616c", "body": "#9aa4b1", "light": "#e2e7ee"},
-    ENEMY: {"dark": "#8a1f24", "body": "#f24c48", "light": "#ffd0c2"},
+    OWN: {"dark": "#193769", "wall": "#2f66b8", "body": "#3f8cff", "light": "#d3e6ff"},
+    NEUTRAL: {"dark": "#454c56", "wall": "#707986", "body": "#9aa4b1", "light": "#e2e7ee"},
+    ENEMY: {"dark": "#7a1c21", "wall": "#b83636", "body": "#f24c48", "light": "#ffd0c2"},
 }
 
 LIES, STANDS, WALKS = range(3)  # the layers, from the ground up. What walks also turns
@@ -44,7 +44,7 @@ MARGIN = 1.0  # around the playable area
 LARGE_RADIUS = 1.0  # a larger thing lies under the heat map, and a smaller one stands on it
 
 # Red, green, blue and opacity over ground that is unexplored, explored, and in sight.
-FOG = [(4, 6, 9, 235), (4, 6, 9, 130), (90, 120, 160, 22)]
+FOG = [(4, 6, 9, 235), (4, 6, 9, 85), (90, 120, 160, 36)]
 
 # From the lowest value to the highest. Low values leave the field clear.
 _HEAT_STOPS = [
@@ -82,9 +82,9 @@ GOALS = {
 class Look(NamedTuple):
     """Polygons in units of the radius, facing right, each with its colour."""
 
+    name: str
     shapes: list[tuple[str, Outline]]
     layer: int = WALKS
-    name: str = ""  # where the game's own would not do
     captioned: bool = False
     mortal: bool = True  # has a health bar, and a death worth marking
 
@@ -115,73 +115,73 @@ def _crystal(x: float, y: float, width: float, height: float) -> list[tuple[str,
     ]
 
 
-def _building(half: float, cut: float, *details: tuple[str, Outline]) -> list[tuple[str, Outline]]:
-    return [("body", _plate(half, cut)), ("dark", _plate(half - 0.09, cut * 0.88)), *details]
+def _building(name: str, half: float, cut: float, *details: tuple[str, Outline]) -> Look:
+    shapes = [("wall", _plate(half, cut)), ("dark", _plate(half - 0.07, cut * 0.88)), *details]
+    return Look(name, shapes, STANDS, captioned=True)
 
 
-_DEPOT = Look(_building(0.76, 0.22), STANDS, "Supply Depot", True)
-_MINERALS = Look(
+def _walker(name: str, body: Outline, *details: tuple[str, Outline]) -> Look:
+    # The dark rim tells units apart in a crowd.
+    rim = [(round(1.14 * x, 3), round(1.14 * y, 3)) for x, y in body]
+    return Look(name, [(COLOURS["ink"], rim), ("body", body), *details])
+
+
+def _resource(name: str, shapes: list[tuple[str, Outline]], layer: int = STANDS) -> Look:
+    return Look(name, shapes, layer, mortal=False)
+
+
+_DEPOT = _building("Supply Depot", 0.76, 0.22)
+_MINERALS = _resource(
+    "Minerals",
     [*_crystal(-0.52, -0.03, 0.33, 0.4), *_crystal(0.52, -0.03, 0.33, 0.4), *_crystal(0, 0.03, 0.36, 0.52)],
-    layer=STANDS,
-    name="Minerals",
-    mortal=False,
 )
+_TOOLS = "#f5c451"
+_DEEP_GAS = "#27794a"
 
-UNKNOWN = Look([("body", _disc(1)), ("light", [(0.9, 0), (0.1, 0.4), (0.1, -0.4)])])
+UNKNOWN = _walker("", _disc(1), ("light", [(0.9, 0), (0.1, 0.4), (0.1, -0.4)]))
+# By the game's unit type ids: the engine and the game do not always share a type's name.
 LOOKS = {
-    "Marine": Look(
-        [("light", _box(0.2, -0.55, 1.65, -0.2)), ("body", _disc(1)), ("light", _disc(0.42, 0.18))]
+    48: _walker("Marine", _disc(0.95), ("light", _box(0.3, -0.6, 1.5, -0.28)), ("light", _disc(0.4, 0.12))),
+    45: _walker(
+        "SCV",
+        _plate(0.82, 0.25),
+        (_TOOLS, _box(0.6, 0.32, 1.35, 0.72)),
+        (_TOOLS, _box(0.6, -0.72, 1.35, -0.32)),
+        (_TOOLS, _plate(0.33, 0.08)),
     ),
-    "SCV": Look(
-        [
-            ("#f5c451", _mirrored([(0.3, 0.8), (1.35, 0.7), (1.35, 0.35), (0.3, 0.3)])),
-            ("body", _plate(0.85, 0.25)),
-            ("#f5c451", _plate(0.33, 0.08)),
-        ]
+    105: _walker(
+        "Zergling",
+        _mirrored([(1.45, 0), (0.3, 0.65), (-0.95, 1.1), (-0.5, 0.3), (-1.2, 0)]),
+        ("light", _disc(0.28, 0.45)),
     ),
-    "Zergling": Look(
-        [
-            ("body", _mirrored([(1.45, 0), (0.3, 0.65), (-0.95, 1.1), (-0.5, 0.3), (-1.2, 0)])),
-            ("light", _disc(0.28, 0.45)),
-        ]
+    9: _walker("Baneling", _disc(1), (COLOURS["enemy_shot"], _disc(0.66, -0.18))),
+    110: _walker(
+        "Roach",
+        _disc(1.12, squash=0.9),
+        ("light", [(0.6, 0.75), (1.6, 0.3), (0.95, 0.25)]),
+        ("light", [(0.6, -0.75), (1.6, -0.3), (0.95, -0.25)]),
+        ("dark", _disc(0.7, -0.2, squash=0.8, corners=6)),
     ),
-    "Baneling": Look([("body", _disc(1.05)), ("#b6f24a", _disc(0.68, -0.18))]),
-    "Roach": Look(
-        [
-            (
-                "light",
-                _mirrored([(0.4, 0), (0.9, 0.25), (1.5, 0.3), (0.8, 0.7), (-0.1, 1.2), (-1, 1), (-0.5, 0)]),
-            ),
-            ("body", _disc(1.12, squash=0.85)),
-            ("dark", _disc(0.62, -0.25, squash=0.75, corners=6)),
-        ]
+    18: _building("Command Center", 0.89, 0.5, ("wall", _disc(0.6)), ("dark", _disc(0.55))),
+    19: _DEPOT,
+    47: _DEPOT._replace(name="Lowered Depot", layer=LIES),
+    20: _building("Refinery", 0.86, 0.4, (_DEEP_GAS, _disc(0.62))),
+    21: _building("Barracks", 0.8, 0.2, ("wall", _box(-0.3, -0.75, 0.3, -0.45))),
+    341: _MINERALS,
+    483: _MINERALS,
+    342: _resource(
+        "Geyser",
+        [("#46505b", _disc(0.95, corners=7)), (_DEEP_GAS, _disc(0.58)), (COLOURS["gas"], _disc(0.3))],
     ),
-    "CommandCenter": Look(
-        _building(0.89, 0.5, ("body", _disc(0.6)), ("dark", _disc(0.55))), STANDS, "Command Center", True
-    ),
-    "SupplyDepot": _DEPOT,
-    "SupplyDepotLowered": _DEPOT._replace(layer=LIES),
-    "Barracks": Look(_building(0.8, 0.2, ("body", _box(-0.3, -0.75, 0.3, -0.45))), STANDS, "Barracks", True),
-    "Refinery": Look(_building(0.86, 0.4, ("#27794a", _disc(0.62))), STANDS, "Refinery", True),
-    "MineralField": _MINERALS,
-    "MineralField750": _MINERALS,
-    "VespeneGeyser": Look(
-        [("#46505b", _disc(0.95, corners=7)), ("#27794a", _disc(0.58)), (COLOURS["gas"], _disc(0.3))],
-        layer=STANDS,
-        name="Geyser",
-        mortal=False,
-    ),
-    "NaturalMinerals": Look(_crystal(0, 0, 0.62, 0.95), layer=LIES, name="Mineral shard", mortal=False),
+    1680: _resource("Mineral shard", _crystal(0, 0, 0.62, 0.95), LIES),
     # The inner disc is the ground that scores.
-    "Beacon_Terran": Look(
+    317: _resource(
+        "Beacon",
         [
             ("#3ddc84", _disc(1, corners=48)),
             ("#17402f", _disc(0.92, corners=48)),
             ("#279c60", _disc(0.667, corners=48)),
         ],
-        layer=LIES,
-        name="Beacon",
-        captioned=True,
-        mortal=False,
-    ),
+        LIES,
+    )._replace(captioned=True),
 }

@@ -83,6 +83,10 @@ class Origin(_Part):
     reconstruction: bool = False  # the engine's re-enactment of a real game's replay
     note: Text = ""
 
+    @property
+    def task(self) -> str:
+        return self.title.rpartition(" ")[2]
+
 
 class Description(_Part):
     origin: Origin

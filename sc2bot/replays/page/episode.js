@@ -3,7 +3,6 @@
 const byId = (id) => document.getElementById(id);
 const MANIFEST = JSON.parse(byId("manifest").textContent);
 const { colours: COLOURS, teams: TEAMS, own: OWN, walks: WALKS } = MANIFEST;
-const LOOKS = new Map(Object.entries(MANIFEST.looks));
 const ARRAY_TYPES = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, int32: Int32Array, float32: Float32Array };
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -72,7 +71,7 @@ class Episode {
   }
 
   look(type) {
-    return LOOKS.get(this.typeName(type)) ?? MANIFEST.unknown_look;
+    return MANIFEST.looks[type] ?? MANIFEST.unknown_look;
   }
 
   typeName(type) {
