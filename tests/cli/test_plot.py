@@ -1,0 +1,82 @@
+import json
+import xml.etree.ElementTree as ElementTree
+
+import pytest
+import yaml
+from PIL import Image
+
+from sc2bot.cli.main import main
+from sc2bot.training.curves import POINTS, band, read_groups
+from sc2bot.training.plotting import draw_plot
+
+
+def write_run(folder, scores, game=None, **settings):
+    folder.mkdir()
+    (folder / "run.json").write_text(json.dumps({"format": 1, "stages": [{"from_step": 0, "game": game}]}))
+    (folder / "config.yaml").write_text(yaml.safe_dump({"env": "CartPole-v1", "agent": "dqn", **settings}))
+    rows = [{"step": 100 * i, "seconds": 2 * i, "score": score} for i, score in enumerate(scores, 1)]
+    (folder / "metrics.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return folder
+
+
+def test_seeds_are_grouped_and_other_settings_are_not(tmp_path):
+    runs = [
+        write_run(tmp_path / "a", [1, 2], seed=0, gamma=0.9),
+        write_run(tmp_path / "b", [3, 8, 9], seed=1, gamma=0.9, number_steps=300),
+        write_run(tmp_path / "c", [5], seed=0, gamma=0.99),
+        write_run(tmp_path / "d", [5], seed=0, agent="ppo"),
+    ]
+    groups = read_groups([*runs, runs[0]])
+    assert [group.label for group in groups] == ["dqn, gamma=0.9 (2 seeds)", "dqn, gamma=0.99", "ppo"]
+    shared = band([run.curve("step", "score") for run in groups[0].runs])
+    assert [part.tolist() for part in shared] == [[100, 200], [2, 5], [1, 2], [3, 8]]
+
+    by_steps, by_time = draw_plot(groups[:1]).axes
+    assert [line.get_xydata().tolist() for line in by_steps.lines[:2]] == [
+        [[100, 2], [200, 5]],
+        [[200, 8], [300, 9]],
+    ]
+    assert by_time.lines[0].get_xydata().tolist() == [[2, 2], [4, 5]]
+    assert len(by_steps.collections) == len(by_time.collections) == 1
+
+
+def test_a_long_run_is_averaged_and_rows_without_a_score_are_skipped(tmp_path):
+    [group] = read_groups([write_run(tmp_path / "run", [0, 2, None, "x"] * 2 * POINTS)])
+    assert group.runs[0].curve("step", "score").y.tolist() == [1] * POINTS
+
+
+def test_reference_lines_say_whose_game_they_are_from(tmp_path, capsys):
+    settings = {"env": "MoveToBeacon", "agent": "$a_b$ <i>", "screen_resolution": 16}
+    run = write_run(tmp_path / "run", [1, 20], game="engine", **settings)
+    assert main(["plot", str(run), f"--out={tmp_path / 'a.svg'}"]) == 0
+    assert capsys.readouterr().out == f"{tmp_path / 'a.svg'}\n"
+    texts = [each.text for each in ElementTree.parse(tmp_path / "a.svg").iterfind(".//{*}text")]
+    assert {"MoveToBeacon on sc2bot's engine", "$a_b$ <i>", "GrandMaster (published, real game): 28"} <= set(
+        texts
+    )
+    levels = dict(text.split(" (sc2bot's engine): ") for text in texts if "(sc2bot's engine)" in text)
+    assert float(levels["random"]) < 5 < 20 < float(levels["scripted"])
+
+
+def test_a_task_that_cannot_be_played_here_is_still_drawn(tmp_path, capsys):
+    run = write_run(tmp_path / "run", [1, 20], env="SomeoneElses-v0")
+    assert main(["plot", str(run)]) == 0
+    assert "no random or scripted line" in capsys.readouterr().err
+    with Image.open(run / "curves.png") as image:
+        assert image.format == "PNG"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Name at least one run folder"),
+        (["missing"], "missing is not a run folder"),
+        (["empty"], "empty has no scores yet"),
+        (["empty", "--out=a.bmp"], "--out must end in .png, .svg or .pdf"),
+    ],
+)
+def test_a_mistake_gets_one_message(tmp_path, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    write_run(tmp_path / "empty", [])
+    assert main(["plot", *arguments]) == 2
+    assert message in capsys.readouterr().err
