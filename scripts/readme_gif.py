@@ -1,0 +1,28 @@
+"""Makes the README's GIF: the start of one episode of a shipped policy, with its Q values as a heat map."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from _tables import ROOT
+
+import sc2bot
+from sc2bot.replays.folder import recordings_in
+from sc2bot.replays.recording import load_recording
+from sc2bot.replays.video import write_gif
+
+MAP = "CollectMineralShards"
+STEPS = 80
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        sc2bot.evaluate(env=MAP, pretrained=True, episodes=1, save_replay=True, replay_dir=folder)
+        [episode] = load_recording(recordings_in(Path(folder))[0]).episodes
+    path = ROOT / "docs" / "images" / "agent.gif"
+    write_gif(episode, path, np.arange(1, STEPS, 0.5))
+    print(f"{path}: {path.stat().st_size // 1000} KB; the whole episode scored {episode.score:g}.")
+
+
+if __name__ == "__main__":
+    main()
