@@ -42,6 +42,11 @@ def compiled(function: Function) -> Function:
     return _inner[-1]
 
 
+def inlined(function: Function) -> Function:
+    """For one that returns part of an array, which a function without reference counts may not."""
+    return numba.njit(function, inline="always")
+
+
 def entry(function: Function) -> Function:
     """For a function that Python calls, after `load_engine`. It runs without the GIL."""
     _entries.append(numba.njit(function, nogil=True, **_OPTIONS))
@@ -102,7 +107,7 @@ def _load_cached() -> bool:
 
 
 def _compile(note: str) -> None:
-    print(f"Compiling the engine, which takes about a minute. {note}", file=sys.stderr, flush=True)
+    print(f"Compiling the engine, which takes up to a minute. {note}", file=sys.stderr, flush=True)
     # One declared signature each: left to itself, Numba compiles anew for every width of integer.
     for each in _inner + _entries:
         if not each.signatures:

@@ -15,7 +15,7 @@ MAX_MISSILES = 256
 MAX_EVENTS = 256
 MAX_TRAINING = 5
 MAX_SUPPLY = 200
-MAX_FRONTIER = 1024
+MAX_FRONTIER = 2048
 
 # As in the real game, a tag is TAG_BASE + (slot << TAG_SHIFT) + how often the slot has been used.
 TAG_BASE = 1 << 32
@@ -29,6 +29,8 @@ MINERALS, GAS = 1, 2
 PLAYING, VICTORY, DEFEAT = range(3)
 # Events
 BORN, FINISHED, DIED = range(3)
+# Rosters
+OWN_UNITS, ENEMY_UNITS, WALKERS, OBSTACLES = ROSTERS = range(4)
 # Values of the visibility grid
 UNEXPLORED, EXPLORED, IN_SIGHT = range(3)
 
@@ -146,6 +148,10 @@ GAME = record(
     missile_count="i8",
     event_count="i8",  # `events` is a ring that holds the newest
     chosen_count="i8",
+    roster_sizes=("i8", len(ROSTERS)),
+    viewpoints="i8",  # a checksum of the cells from which the fog was last drawn
+    painted="i8",  # a bit for each layer of the image in hand that is no longer blank
+    rosters=("u1", (len(ROSTERS), MAX_UNITS)),  # slots, so that a search need not visit every unit
     units=(UNIT, MAX_UNITS),
     blank=(UNIT, (1,)),  # all zeros, to start a unit from
     chosen=("i2", MAX_UNITS),  # the slots that the command in hand is for
@@ -163,7 +169,7 @@ GAME = record(
     buildable=("u1", (WORLD, WORLD)),
     clearance=("u1", (NODES, NODES)),
     came_from=("u1", (NODES, NODES)),
-    frontier=("i2", MAX_FRONTIER),
+    frontier=("i4", MAX_FRONTIER),
 )
 
 # How pixels lie on the world. Scales are pixels a cell.

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sc2bot.engine.compiling import compiled
+from sc2bot.engine.compiling import compiled, inlined
 from sc2bot.engine.rules import NONE
 from sc2bot.engine.state import MAX_UNITS, TAG_SHIFT, Game, Unit
 
@@ -56,3 +56,8 @@ def find(game: Game, tag: int) -> int:
     slot = (tag >> TAG_SHIFT) & (MAX_UNITS - 1)
     unit = game.units[slot]
     return slot if unit.tag == tag and unit.alive and unit.life > 0 else NONE
+
+
+@inlined
+def roster(game: Game, which: int) -> np.ndarray:
+    return game.rosters[which, : game.roster_sizes[which]]

@@ -3,10 +3,22 @@
 import math
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import FAR, TOLERANCE, find, gap, gap_to, length, random
+from sc2bot.engine.kernel.basics import FAR, TOLERANCE, find, gap, gap_to, length, random, roster
 from sc2bot.engine.kernel.orders import approach, begin, forget_route, next_order
 from sc2bot.engine.rules import FIGHTER, NONE, WORKER, Rules
-from sc2bot.engine.state import ATTACK, ATTACK_MOVE, HOLD, IDLE, MAX_MISSILES, MOVE, PATROL, Game, Unit
+from sc2bot.engine.state import (
+    ATTACK,
+    ATTACK_MOVE,
+    ENEMY_UNITS,
+    HOLD,
+    IDLE,
+    MAX_MISSILES,
+    MOVE,
+    OWN_UNITS,
+    PATROL,
+    Game,
+    Unit,
+)
 from sc2bot.interface import NEUTRAL, OWN
 
 _HARMLESS = 1000.0  # added to the distance of a target with no weapon, so that threats come first
@@ -115,15 +127,13 @@ def fly_missiles(game: Game, rules: Rules) -> None:
 @compiled
 def choose_target(game: Game, rules: Rules, unit: Unit, within: float) -> int:
     best, best_cost = NONE, FAR
-    for slot in range(game.top):
+    for slot in roster(game, ENEMY_UNITS if unit.alliance == OWN else OWN_UNITS):
         other = game.units[slot]
-        if other.alliance == unit.alliance or abs(other.x - unit.x) > within + 8:
-            continue
-        if are_foes(unit.alliance, other) and other.visible and other.life > 0:
+        if other.visible and not other.hidden and other.life > 0:
             distance = gap(unit, other)
             cost = distance if rules.types[other.kind].weapon_period else distance + _HARMLESS
             if distance <= within and cost < best_cost:
-                best, best_cost = slot, cost
+                best, best_cost = other.slot, cost
     return best
 
 
@@ -131,10 +141,10 @@ def choose_target(game: Game, rules: Rules, unit: Unit, within: float) -> int:
 def keeps_chasing(game: Game, rules: Rules, unit: Unit, foe: Unit) -> bool:
     if unit.order == HOLD or length(unit.x - unit.post_x, unit.y - unit.post_y) > rules.leash:
         return False
-    for slot in range(game.top):
+    for slot in roster(game, OWN_UNITS if unit.alliance == OWN else ENEMY_UNITS):
         friend = game.units[slot]
         sight = rules.types[friend.kind].sight + rules.pursuit_margin
-        if friend.alive and friend.alliance == unit.alliance and gap_to(foe, friend.x, friend.y) <= sight:
+        if gap_to(foe, friend.x, friend.y) <= sight:
             return True
     return False
 

@@ -224,7 +224,7 @@ def issue(game: Game, rules: Rules, ability: int, x: float, y: float, target: in
         else:
             order = NONE if target == unit.slot else order_on_unit(rules, unit, ability, game.units[target])
         to_x, to_y, tag = x, y, 0
-        if order == MOVE or order == ATTACK_MOVE or order == PATROL:
+        if order in (MOVE, ATTACK_MOVE, PATROL):
             if keeps_shape:
                 to_x = clamp(x + unit.x - center_x, rules.x0, rules.x1)
                 to_y = clamp(y + unit.y - center_y, rules.y0, rules.y1)
@@ -233,7 +233,7 @@ def issue(game: Game, rules: Rules, ability: int, x: float, y: float, target: in
                 to_x, to_y = free_spot(game, rules, to_x, to_y, unit.radius, 0.0, back, False)
         elif target != NONE:
             tag = game.units[target].tag
-        if order == RETURN or order == IDLE or order == HOLD:
+        if order in (RETURN, IDLE, HOLD):
             to_x, to_y = unit.x, unit.y
         product = game.units[target].kind if order == CONSTRUCT else 0
         if order != NONE and give(game, rules, unit, order, to_x, to_y, tag, product, queued):

@@ -31,6 +31,8 @@ _HEIGHT, _VISIBILITY, _PATHABLE, _BUILDABLE, _CAMERA = (
 )
 _CARRYING_MINERALS, _CARRYING_GAS = 271, 273
 _DEPTHS = 4
+_SIZES, _ROWS = np.indices((32, 32))
+_INSETS = np.ceil((_SIZES - 1) / 2 - np.sqrt(np.abs((_ROWS + 0.5) * (_SIZES - _ROWS - 0.5)))).astype(np.int8)
 
 Pixels = Annotated[np.ndarray, np.int16, 1]
 Image = Annotated[np.ndarray, np.int16, 2]
@@ -62,10 +64,9 @@ def sprite(game: Game, rules: Rules, lens: Lens, unit: Unit, minimap: bool) -> t
 @compiled
 def inset(size: int, row: int) -> int:
     """How many pixels a disc leaves empty at each end of a row."""
-    if size < 4:
-        return 0
-    radius = size / 2
-    return math.ceil(radius - 0.5 - math.sqrt(radius * radius - (row + 0.5 - radius) * (row + 0.5 - radius)))
+    if size < len(_INSETS):
+        return _INSETS[size, row]
+    return math.ceil((size - 1) / 2 - math.sqrt((row + 0.5) * (size - row - 0.5)))
 
 
 @compiled
@@ -166,16 +167,19 @@ def draw_unit(
             radius = rules.types[unit.kind].shown_radius * scale
             add_coverage(images[index], (unit.x - left) * scale, (top - unit.y) * scale, radius)
         elif _UNIT_LAYERS >> layer & 1:
-            value = unit_value(rules, unit, layer)
+            value, image = unit_value(rules, unit, layer), images[index]
+            if value or layer == _DENSITY:
+                game.painted |= 1 << layer
+            elif not game.painted >> layer & 1:
+                continue
             for y in range(row if row > 0 else 0, row + size if row + size < height else height):
                 empty = inset(size, y - row)
-                first, end = column + empty, column + size - empty
-                pixels = images[index, y, (first if first > 0 else 0) : (end if end > 0 else 0)]
-                if layer == _DENSITY:
-                    for x in range(len(pixels)):
-                        pixels[x] += pixels[x] < 15
-                else:
-                    fill(pixels, value)
+                x, end = column + empty, column + size - empty
+                x, end = x if x > 0 else 0, end if end < width else width
+                # Rows are short, and a loop that is not vectorised starts faster.
+                while x < end:
+                    image[y, x] = value if layer != _DENSITY else image[y, x] + (image[y, x] < 15)
+                    x += 1
 
 
 @compiled
@@ -185,7 +189,7 @@ def draw_game(game: Game, rules: Rules, lens: Lens, images: Images, layers: Code
     _, height, width = images.shape
     for index in range(len(layers)):
         layer, image = layers[index], images[index]
-        if layer == _VISIBILITY or layer == _PATHABLE or layer == _BUILDABLE:
+        if layer in (_VISIBILITY, _PATHABLE, _BUILDABLE):
             grid = (
                 game.visibility
                 if layer == _VISIBILITY
@@ -204,6 +208,7 @@ def draw_game(game: Game, rules: Rules, lens: Lens, images: Images, layers: Code
             bottom = int(clamp((top - y + lens.screen_height / scale) * scale_y + 0.5, 0, height))
             for row in range(int(clamp((top - y) * scale_y + 0.5, 0, height)), bottom):
                 fill(image[row, first:end], 1)
+    game.painted = 0
     for level in range(_DEPTHS):
         for slot in range(game.top):
             if depth(game.units[slot]) == level:

@@ -37,6 +37,9 @@ def wipe(game: Game, rules: Rules, is_seeded: bool) -> None:
     for kind in range(MAX_TYPES):
         game.made[kind] = game.killed[kind] = game.lost[kind] = 0
     game.loop = game.score = game.outcome = game.top = game.enemies = game.last_idle_worker = 0
+    for roster in range(len(game.roster_sizes)):
+        game.roster_sizes[roster] = 0
+    game.viewpoints = 0
     game.timed_out = game.has_deaths = game.has_losses = False
     game.queued_count = game.missile_count = game.event_count = 0
     game.collected_minerals = game.collected_gas = game.spent_minerals = game.spent_gas = 0

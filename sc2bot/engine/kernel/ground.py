@@ -3,9 +3,9 @@
 import math
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import TOLERANCE, clamp, gap_to, length
+from sc2bot.engine.kernel.basics import TOLERANCE, clamp, gap_to, length, roster
 from sc2bot.engine.rules import BASE, GEYSER, MINERAL_FIELD, Rules
-from sc2bot.engine.state import NODES, WORLD, Game, Unit
+from sc2bot.engine.state import NODES, OBSTACLES, WORLD, Game, Unit
 
 # Values of the clearance grid.
 OPEN, NEAR, BLOCKED = range(3)
@@ -77,10 +77,8 @@ def keep_inside(rules: Rules, unit: Unit) -> None:
 def keep_off_obstacles(game: Game, rules: Rules, unit: Unit) -> None:
     if unit.radius <= SMALL_RADIUS and game.clearance[node(unit.y), node(unit.x)] == OPEN:
         return
-    for slot in range(game.top):
+    for slot in roster(game, OBSTACLES):
         other = game.units[slot]
-        if other.role < MINERAL_FIELD:
-            continue
         dx, dy, apart = unit.x - other.x, unit.y - other.y, other.radius + unit.radius
         if (
             abs(dx) < other.half_width + apart

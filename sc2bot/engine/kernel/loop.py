@@ -57,7 +57,7 @@ def travel(game: Game, rules: Rules, unit: Unit) -> None:
                 has_arrived = approach(unit, leader, rules.follow_gap)
             if leader.role <= WORKER and not (has_arrived and unit.queued):
                 return
-        elif order == MOVE or order == ATTACK_MOVE or order == PATROL:
+        elif order in (MOVE, ATTACK_MOVE, PATROL):
             margin = clamp(unit.radius * rules.edge_margin, 0, 1)
             x = clamp(unit.order_x, rules.x0 + margin, rules.x1 - margin)
             y = clamp(unit.order_y, rules.y0 + margin, rules.y1 - margin)

@@ -3,11 +3,20 @@
 import math
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import FAR, TOLERANCE, clamp, length, random
+from sc2bot.engine.kernel.basics import FAR, TOLERANCE, clamp, length, random, roster
 from sc2bot.engine.kernel.ground import keep_inside
 from sc2bot.engine.kernel.paths import DETOUR, DIRECT, plan_route
 from sc2bot.engine.rules import Rules
-from sc2bot.engine.state import ATTACK_MOVE, CONSTRUCT, HOLD, IDLE, MOVE, Game, Unit
+from sc2bot.engine.state import (
+    ATTACK_MOVE,
+    CONSTRUCT,
+    HOLD,
+    IDLE,
+    MOVE,
+    WALKERS,
+    Game,
+    Unit,
+)
 
 _PROGRESS = 0.02  # coming nearer by less than this does not count
 _SLACK = 0.02  # an overlap that is let be, so that a crowd comes to rest
@@ -105,7 +114,7 @@ def separate(game: Game, rules: Rules, mover: Unit, other: Unit) -> None:
 
 @compiled
 def jostle(game: Game, rules: Rules, unit: Unit) -> None:
-    for slot in range(game.top):
+    for slot in roster(game, WALKERS):
         other = game.units[slot]
         dx, dy, apart = other.x - unit.x, other.y - unit.y, other.radius + unit.radius - _SLACK
         if dx * dx + dy * dy < apart * apart and other.solid and slot != unit.slot:

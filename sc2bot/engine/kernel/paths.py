@@ -1,10 +1,12 @@
-"""Finds the way around obstacles: a breadth-first search on the grid of nodes, then straight lines."""
+"""Finds the way around obstacles: a search on the grid of nodes, then straight lines."""
 
 import math
 
+import numpy as np
+
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import FAR, length, outside_box
-from sc2bot.engine.kernel.ground import BLOCKED, node
+from sc2bot.engine.kernel.ground import BLOCKED, OPEN, node
 from sc2bot.engine.rules import Rules
 from sc2bot.engine.state import MAX_FRONTIER, Game, Unit
 
@@ -16,25 +18,30 @@ _SAMPLE = 0.25
 _ENDS = 0.5  # a line may begin or end beside an obstacle
 _NODE_ERROR = 0.36  # no point is farther from a node
 _UNSEEN, _START = 0, 5
-_STEP_X = (0, 1, -1, 0, 0)
-_STEP_Y = (0, 0, 0, 1, -1)
+_STEP_X = np.array([0, 1, -1, 0, 0, 0])
+_STEP_Y = np.array([0, 0, 0, 1, -1, 0])
 
 
 @compiled
 def is_clear(game: Game, x: float, y: float, to_x: float, to_y: float) -> bool:
     distance = length(to_x - x, to_y - y)
-    along = _ENDS / 2
+    dx, dy = (to_x - x) / distance, (to_y - y) / distance
+    along = _ENDS
     while along < distance - _ENDS:
-        along += _SAMPLE
-        share = along / distance
-        if game.clearance[node(y + (to_y - y) * share), node(x + (to_x - x) * share)] == BLOCKED:
+        ground = game.clearance[node(y + dy * along), node(x + dx * along)]
+        if ground == BLOCKED:
             return False
+        along += 2 * _SAMPLE if ground == OPEN else _SAMPLE
     return True
 
 
 @compiled
 def search(game: Game, rules: Rules, unit: Unit) -> tuple[int, int, bool]:
-    """The column and row of the reachable node nearest the goal, and whether it is at the goal."""
+    """The column and row of the reachable node nearest the goal, and whether it is at the goal.
+
+    This is A* with the city-block distance. A step either keeps its estimate or raises it by a fixed
+    amount, so a double-ended queue does the work of a heap.
+    """
     left, right = math.ceil(2 * rules.x0 + 0.5), math.floor(2 * rules.x1 - 0.5)
     bottom, top = math.ceil(2 * rules.y0 + 0.5), math.floor(2 * rules.y1 - 0.5)
     for row in range(bottom, top + 1):
@@ -42,32 +49,47 @@ def search(game: Game, rules: Rules, unit: Unit) -> tuple[int, int, bool]:
         for column in range(len(span)):
             span[column] = _UNSEEN
     best_column, best_row, nearest = node(unit.x), node(unit.y), FAR
-    for row in range(node(unit.y - 1), node(unit.y + 1) + 1):
-        for column in range(node(unit.x - 1), node(unit.x + 1) + 1):
+    for row in range(node(unit.y - 0.5), node(unit.y + 0.5) + 1):
+        for column in range(node(unit.x - 0.5), node(unit.x + 0.5) + 1):
             distance = length(column / 2 - unit.x, row / 2 - unit.y)
             inside = left <= column <= right and bottom <= row <= top
             if inside and distance < nearest and game.clearance[row, column] != BLOCKED:
                 best_column, best_row, nearest = column, row, distance
-    game.came_from[best_row, best_column] = _START
-    game.frontier[0] = best_row << 7 | best_column & 127
-    head, tail, nearest = 0, 1 if nearest < FAR else 0, FAR
+    if nearest == FAR:
+        game.came_from[best_row, best_column] = _START
+        return best_column, best_row, False
+
+    goal_column, goal_row = node(unit.goal_x), node(unit.goal_y)
+    game.frontier[0] = _START << 16 | best_row << 8 | best_column
+    head, tail, nearest = 0, 1, FAR
     while head < tail:
         packed = game.frontier[head & (MAX_FRONTIER - 1)]
-        row, column = packed >> 7, packed & 127
+        row, column = packed >> 8 & 255, packed & 255
         head += 1
+        if game.came_from[row, column] != _UNSEEN:
+            continue
+        game.came_from[row, column] = packed >> 16
         dx, dy = column / 2 - unit.goal_x, row / 2 - unit.goal_y
         distance = outside_box(dx, dy, unit.goal_half_width, unit.goal_half_height)
         if distance < nearest:
             best_column, best_row, nearest = column, row, distance
             if distance <= unit.goal_reach + _NODE_ERROR:
                 break
-        for step in range(1, 5):
+        across, up = goal_column - column, goal_row - row
+        # The last step queued is tried first: the one along the axis with farther to go.
+        flip = 2 if abs(across) > abs(up) else 0
+        for turn in range(4):
+            step = 1 + (turn ^ flip)
             x, y = column + _STEP_X[step], row + _STEP_Y[step]
             inside = left <= x <= right and bottom <= y <= top and tail - head < MAX_FRONTIER
             if inside and game.came_from[y, x] == _UNSEEN and game.clearance[y, x] != BLOCKED:
-                game.came_from[y, x] = step
-                game.frontier[tail & (MAX_FRONTIER - 1)] = y << 7 | x
-                tail += 1
+                if _STEP_X[step] * across + _STEP_Y[step] * up > 0:
+                    head -= 1
+                    place = head
+                else:
+                    place = tail
+                    tail += 1
+                game.frontier[place & (MAX_FRONTIER - 1)] = step << 16 | y << 8 | x
     return best_column, best_row, nearest <= unit.goal_reach + 2 * _NODE_ERROR
 
 

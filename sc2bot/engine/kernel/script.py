@@ -3,7 +3,7 @@
 import math
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import clamp, gap_to, length, random
+from sc2bot.engine.kernel.basics import clamp, gap_to, length, random, roster
 from sc2bot.engine.kernel.combat import splash
 from sc2bot.engine.kernel.ground import free_spot
 from sc2bot.engine.kernel.harvest import go_harvest, nearest_field
@@ -19,7 +19,7 @@ from sc2bot.engine.rules import (
     Region,
     Rules,
 )
-from sc2bot.engine.state import DEFEAT, VICTORY, Game, Unit
+from sc2bot.engine.state import DEFEAT, OWN_UNITS, VICTORY, Game, Unit
 from sc2bot.interface import ENEMY, OWN
 
 # The real scripts redraw for ever. Here a rule that can hardly be met is given up, so that no map hangs.
@@ -122,10 +122,9 @@ def place_groups(game: Game, rules: Rules, is_start: bool) -> None:
 @compiled
 def test_beacon(game: Game, rules: Rules, beacon: Unit) -> None:
     figures = rules.types[beacon.kind]
-    for slot in range(game.top):
+    for slot in roster(game, OWN_UNITS):
         unit = game.units[slot]
-        is_walker = unit.alive and unit.alliance == OWN and unit.role <= WORKER
-        if is_walker and length(unit.x - beacon.x, unit.y - beacon.y) <= figures.reach:
+        if unit.role <= WORKER and length(unit.x - beacon.x, unit.y - beacon.y) <= figures.reach:
             game.score += figures.score_reached
             if game.refills:
                 group = rules.groups[beacon.spawn_group]
@@ -136,10 +135,9 @@ def test_beacon(game: Game, rules: Rules, beacon: Unit) -> None:
 @compiled
 def test_pickup(game: Game, rules: Rules, pickup: Unit) -> None:
     figures = rules.types[pickup.kind]
-    for slot in range(game.top):
+    for slot in roster(game, OWN_UNITS):
         unit = game.units[slot]
-        is_walker = unit.alliance == OWN and unit.alive and unit.role <= WORKER
-        if is_walker and gap_to(pickup, unit.x, unit.y) - unit.radius <= figures.reach:
+        if unit.role <= WORKER and gap_to(pickup, unit.x, unit.y) - unit.radius <= figures.reach:
             game.score += figures.score_reached
             game.minerals += pickup.contents
             pickup.contents, pickup.timer = 0, rules.pickup_delay

@@ -69,7 +69,7 @@ def select_point(game: Game, rules: Rules, lens: Lens, mode: int, x: int, y: int
                 choose(game, slot)
     else:
         choose(game, slot)
-    return select_chosen(game, clicked.alliance == OWN and (mode == _TOGGLE or mode == _ADD_ALL_OF_TYPE))
+    return select_chosen(game, clicked.alliance == OWN and (mode in (_TOGGLE, _ADD_ALL_OF_TYPE)))
 
 
 @compiled
@@ -111,7 +111,7 @@ def select_from_panel(game: Game, rules: Rules, mode: int, index: int) -> int:
     for slot in range(game.top):
         unit = game.units[slot]
         matches = unit.kind == game.units[picked].kind if mode >= _KEEP_TYPE else slot == picked
-        unit.selected = unit.selected and matches == (mode == _KEEP_ONE or mode == _KEEP_TYPE)
+        unit.selected = unit.selected and matches == (mode in (_KEEP_ONE, _KEEP_TYPE))
     return SUCCESS
 
 
@@ -127,7 +127,7 @@ def use_control_group(game: Game, mode: int, index: int) -> int:
                 choose(game, slot)
         elif unit.selected and unit.alliance == OWN:
             unit.groups = bit if mode >= _SET_AND_STEAL else unit.groups | bit
-        elif mode == _SET or mode == _SET_AND_STEAL:
+        elif mode in (_SET, _SET_AND_STEAL):
             unit.groups &= ~bit
     select_chosen(game, False)
     return SUCCESS
@@ -143,7 +143,7 @@ def select_idle_workers(game: Game, mode: int) -> int:
             if mode < _ALL:
                 game.last_idle_worker = slot
                 break
-    return select_chosen(game, mode == _ADD_ONE or mode == _ADD_ALL)
+    return select_chosen(game, mode in (_ADD_ONE, _ADD_ALL))
 
 
 @compiled

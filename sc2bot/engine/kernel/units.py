@@ -5,8 +5,21 @@ from sc2bot.engine.kernel.basics import find
 from sc2bot.engine.kernel.ground import stamp, survey
 from sc2bot.engine.kernel.orders import drop_orders, pay
 from sc2bot.engine.rules import GEYSER, MINERAL_FIELD, NONE, REFINERY, WORKER, Rules
-from sc2bot.engine.state import BORN, DIED, MAX_EVENTS, MAX_UNITS, TAG_BASE, TAG_SHIFT, Game, Unit
-from sc2bot.interface import ENEMY, OWN
+from sc2bot.engine.state import (
+    BORN,
+    DIED,
+    ENEMY_UNITS,
+    MAX_EVENTS,
+    MAX_UNITS,
+    OBSTACLES,
+    OWN_UNITS,
+    TAG_BASE,
+    TAG_SHIFT,
+    WALKERS,
+    Game,
+    Unit,
+)
+from sc2bot.interface import ENEMY, NEUTRAL, OWN
 
 _USES = (1 << TAG_SHIFT) - 1
 
@@ -17,6 +30,30 @@ def note(game: Game, unit: Unit, what: int) -> None:
     event.event, event.loop, event.tag = what, game.loop, unit.tag
     event.x, event.y, event.unit_type, event.alliance = unit.x, unit.y, unit.unit_type, unit.alliance
     game.event_count += 1
+
+
+@compiled
+def enlist(game: Game, roster: int, slot: int) -> None:
+    game.rosters[roster, game.roster_sizes[roster]] = slot
+    game.roster_sizes[roster] += 1
+
+
+@compiled
+def add_to_rosters(game: Game, unit: Unit) -> None:
+    if unit.alliance != NEUTRAL:
+        enlist(game, OWN_UNITS if unit.alliance == OWN else ENEMY_UNITS, unit.slot)
+    if unit.role <= WORKER or unit.role >= MINERAL_FIELD:
+        enlist(game, WALKERS if unit.role <= WORKER else OBSTACLES, unit.slot)
+
+
+@compiled
+def drop_from_rosters(game: Game, unit: Unit) -> None:
+    for roster in range(len(game.roster_sizes)):
+        for index in range(game.roster_sizes[roster]):
+            if game.rosters[roster, index] == unit.slot:
+                game.roster_sizes[roster] -= 1
+                game.rosters[roster, index] = game.rosters[roster, game.roster_sizes[roster]]
+                break
 
 
 @compiled
@@ -55,6 +92,7 @@ def spawn(game: Game, rules: Rules, kind: int, alliance: int, x: float, y: float
     unit.life, unit.contents, unit.phase = figures.life, figures.contents, slot & 7
     unit.solid = unit.restless = figures.role <= WORKER
     unit.visible = alliance == OWN or not rules.fog
+    add_to_rosters(game, unit)
     if slot >= game.top:
         game.top = slot + 1
     if alliance == OWN:
@@ -101,6 +139,7 @@ def remove(game: Game, rules: Rules, unit: Unit) -> None:
         game.units[under].contents, game.units[under].hidden = unit.contents, False
     unit.alive = unit.solid = unit.selected = unit.visible = unit.walking = unit.restless = False
     unit.groups = 0
+    drop_from_rosters(game, unit)
     game.has_losses = True
     note(game, unit, DIED)
     while game.top and not game.units[game.top - 1].alive:

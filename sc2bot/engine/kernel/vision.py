@@ -3,9 +3,9 @@
 import math
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import clamp
+from sc2bot.engine.kernel.basics import clamp, roster
 from sc2bot.engine.rules import MINERAL_FIELD, Rules
-from sc2bot.engine.state import EXPLORED, IN_SIGHT, UNEXPLORED, WORLD, Game
+from sc2bot.engine.state import EXPLORED, IN_SIGHT, OWN_UNITS, UNEXPLORED, WORLD, Game
 from sc2bot.interface import OWN
 
 
@@ -23,15 +23,14 @@ def reset_vision(game: Game, rules: Rules) -> None:
 
 
 @compiled
-def look_around(game: Game, rules: Rules) -> None:
-    """A unit sees a disc of cells around its own. Structures and resources stay shown once found."""
+def redraw_fog(game: Game, rules: Rules) -> None:
+    """A unit sees a disc of cells around its own."""
     for row in range(cell(rules.y0), cell(rules.y1) + 1):
-        for column in range(WORLD):
-            game.visibility[row, column] = EXPLORED if game.visibility[row, column] else UNEXPLORED
-    for slot in range(game.top):
+        span = game.visibility[row]
+        for column in range(len(span)):
+            span[column] = EXPLORED if span[column] else UNEXPLORED
+    for slot in roster(game, OWN_UNITS):
         unit = game.units[slot]
-        if not unit.alive or unit.alliance != OWN:
-            continue
         sight, x, y = rules.types[unit.kind].sight, cell(unit.x), cell(unit.y)
         bottom, top = clamp(y - int(sight), rules.y0, y), clamp(y + int(sight), y, rules.y1 - 0.5)
         for row in range(cell(bottom), cell(top) + 1):
@@ -40,6 +39,18 @@ def look_around(game: Game, rules: Rules) -> None:
             span = game.visibility[row, cell(left) : cell(right) + 1]
             for column in range(len(span)):
                 span[column] = IN_SIGHT
+
+
+@compiled
+def look_around(game: Game, rules: Rules) -> None:
+    """Structures and resources stay shown once found."""
+    viewpoints = 1
+    for slot in roster(game, OWN_UNITS):
+        unit = game.units[slot]
+        viewpoints = viewpoints * 1_000_003 + (unit.kind * WORLD + cell(unit.y)) * WORLD + cell(unit.x)
+    if viewpoints != game.viewpoints:
+        game.viewpoints = viewpoints
+        redraw_fog(game, rules)
     for slot in range(game.top):
         unit = game.units[slot]
         if unit.alive and unit.alliance != OWN:
