@@ -12,7 +12,7 @@ from sc2bot.replays.recording import load_recording
 from sc2bot.replays.video import write_gif
 
 MAP = "CollectMineralShards"
-STEPS = 80
+STEPS = 64
 
 
 def main() -> None:

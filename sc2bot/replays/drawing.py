@@ -27,6 +27,7 @@ from sc2bot.replays.recording import Area, Command, Point
 WIDTH = 640
 
 _OVERSAMPLING = 2  # Pillow does not smooth edges
+_HEAT_CAPTIONS = {"q": "Heat: the Q value of each click", "policy": "Heat: the chance of each click"}
 
 
 class HeatMap(NamedTuple):
@@ -61,19 +62,18 @@ def draw_snapshot(
     for command in commands:
         painter.click(command, COLOURS["explored" if explored else "click"])
     doing = ", ".join(command.name for command in commands[:2]) + " (exploring)" * explored
-    return with_captions(
-        painter.image.reduce(_OVERSAMPLING), title, _status(snapshot), doing, _stock(snapshot)
-    )
+    aside = _stock(snapshot) or (_HEAT_CAPTIONS[heat.value_kind] if heat else "")
+    return with_captions(painter.image.reduce(_OVERSAMPLING), title, _status(snapshot), doing, aside)
 
 
-def with_captions(picture: Image.Image, title: str, status: str, doing: str, stock: str = "") -> np.ndarray:
+def with_captions(picture: Image.Image, title: str, status: str, doing: str, aside: str = "") -> np.ndarray:
     """The picture between two lines of text, with even sides, as video encoders need."""
     bar = max(picture.width // 22, 16)
     size = (picture.width + picture.width % 2, picture.height + picture.height % 2 + 2 * bar)
     image = Image.new("RGB", size, COLOURS["backdrop"])
     image.paste(picture, (0, bar))
     draw, font, inset = ImageDraw.Draw(image), _font(round(bar * 0.58)), bar // 2
-    for y, left, right in ((bar / 2 + 2, title, status), (size[1] - bar / 2 - 2, doing, stock)):
+    for y, left, right in ((bar / 2 + 2, title, status), (size[1] - bar / 2 - 2, doing, aside)):
         left = " ".join(left.split())[:80]
         while left and font.getlength(f"{left}  {right}") > size[0] - 2 * inset:
             left = left[:-1]

@@ -28,10 +28,8 @@ def write_gif(episode: Episode, path: Path, positions: np.ndarray | None = None)
     """`positions` are the moments to show, counted in steps. By default they span the episode."""
     if positions is None:
         positions = _positions(episode, GIF_FRAMES_PER_SECOND, GIF_MAX_SECONDS)
-    # With one palette, what stands still keeps its colour, and is stored once.
     samples = positions[:: math.ceil(len(positions) / _PALETTE_SAMPLES)]
-    sheet = Image.fromarray(np.concatenate(list(_pictures(episode, samples, GIF_WIDTH))))
-    palette = sheet.quantize(255, Image.Quantize.MAXCOVERAGE)
+    palette = _palette(Image.fromarray(np.concatenate(list(_pictures(episode, samples, GIF_WIDTH)))))
     frames = (
         Image.fromarray(picture).quantize(palette=palette, dither=Image.Dither.NONE)
         for picture in _pictures(episode, positions, GIF_WIDTH)
@@ -78,6 +76,15 @@ def require_mp4() -> None:
         raise UserError(
             "MP4 needs imageio-ffmpeg: pip install imageio-ffmpeg. GIF needs nothing more."
         ) from None
+
+
+def _palette(sheet: Image.Image) -> Image.Image:
+    """One for the whole GIF, so that what stands still keeps its colour and is stored once."""
+    # The first method serves large areas well, and the second small bright marks.
+    methods = (Image.Quantize.MEDIANCUT, Image.Quantize.MAXCOVERAGE)
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([level for each in methods for level in sheet.quantize(127, each).getpalette() or []])
+    return palette
 
 
 def _positions(episode: Episode, frames_per_second: float, max_seconds: float) -> np.ndarray:

@@ -69,7 +69,7 @@ def band(curves: Sequence[Curve]) -> Band | None:
     start, end = max(curve.x[0] for curve in curves), min(curve.x[-1] for curve in curves)
     if start > end:
         return None
-    x = np.unique(np.concatenate([curve.x for curve in curves]).clip(start, end))
+    x = np.unique(max((curve.x for curve in curves), key=len).clip(start, end))
     ys = np.array([np.interp(x, *curve) for curve in curves])
     return Band(x, ys.mean(axis=0), ys.min(axis=0), ys.max(axis=0))
 

@@ -48,7 +48,7 @@ def draw_plot(groups: Sequence[Group]) -> Figure:
     envs = list(dict.fromkeys(group.env for group in groups))
     figure = Figure(figsize=(10, 3.8 * len(envs)))
     rows = figure.subplots(
-        len(envs), 2, sharey="row", squeeze=False, gridspec_kw={"hspace": 0.4, "wspace": 0.06}
+        len(envs), 2, sharey="row", squeeze=False, gridspec_kw={"hspace": 0.4, "wspace": 0.1}
     )
     for env, (by_steps, by_time) in zip(envs, rows, strict=True):
         _draw_task(by_steps, by_time, [group for group in groups if group.env == env])
@@ -79,6 +79,7 @@ def _draw_task(by_steps: Axes, by_time: Axes, groups: Sequence[Group]) -> None:
     games = ", ".join(dict.fromkeys(run.game for run in runs if run.game))
     by_steps.set_title(groups[0].env + (f" on {games}" if games else ""), loc="left", fontweight="bold")
     by_steps.set(xlabel="Steps", ylabel="Score", xlim=0)
+    by_steps.locator_params("x", nbins=6)
     by_steps.xaxis.set_major_formatter(EngFormatter(sep=""))
     by_time.set(xlabel=f"Training time, {unit}", xlim=0)
     by_time.legend(handles=legend, loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False, fontsize=9)

@@ -200,7 +200,13 @@ class Field {
       const size = 0.48 * this.scale;
       Object.assign(context, { font: `${size}px sans-serif`, fillStyle: COLOURS.text, textAlign: "center", textBaseline: "middle" });
       const words = unit.look.name.split(" ");
-      words.forEach((word, i) => context.fillText(word, x, y + (i - (words.length - 1) / 2) * size * 1.15));
+      Object.assign(context, { strokeStyle: `${COLOURS.ink}90`, lineWidth: 3, lineJoin: "round" });
+      context.setLineDash([]);
+      words.forEach((word, i) => {
+        const place = [x, y + (i - (words.length - 1) / 2) * size * 1.15];
+        context.strokeText(word, ...place);
+        context.fillText(word, ...place);
+      });
     }
     const building = unit.build_progress < 1;
     if (!unit.look.mortal || !unit.visible || !(building || unit.health < unit.health_max)) return;

@@ -79,6 +79,14 @@ function drawLegend(episode) {
     const crosshair = (colour) => (context) => drawCrosshair(context, 0, 0, 6, colour);
     if (arrays.command_place.some((value) => !isNaN(value))) add("Click", crosshair(COLOURS.click));
     if (arrays.explored?.includes(1)) add("Exploratory click", crosshair(COLOURS.explored));
+    if (episode.agent.value_kind && episode.agent.areas.length) {
+      add(episode.agent.value_kind === "q" ? "Brighter: a better click" : "Brighter: a likelier click", (context) => {
+        [0.55, 0.8, 0.97].forEach((warmth, i) => {
+          context.fillStyle = `rgb(${MANIFEST.heat.q[Math.round(255 * warmth)].slice(0, 3)})`;
+          context.fillRect(-10.5 + 7 * i, -5, 7, 10);
+        });
+      });
+    }
     if (arrays["units.target_tag"].some(Boolean)) {
       add("Shot", (context) => {
         line(context, [[-9, 5], [9, -5]]);
