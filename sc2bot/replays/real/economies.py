@@ -3,9 +3,12 @@
 A command that the engine's player cannot afford yet is lost, as is one for a unit that it lacks.
 """
 
+from collections import deque
 from dataclasses import dataclass, field
+from itertools import islice
 
 from sc2bot.engine import state
+from sc2bot.replays.real.abilities import TRAINS
 from sc2bot.replays.real.model import STRUCTURES, Command, Episode, Unit
 from sc2bot.replays.real.stage import Happening, Stage
 
@@ -21,26 +24,42 @@ class Economy:
     refused: list[Command] = field(default_factory=list)
 
 
-def play_economy(stage: Stage, episode: Episode, seed: int, last_loop: int) -> Economy:
+def play_economy(stage: Stage, episode: Episode, seed: int, last_loop: int, patience: int = 0) -> Economy:
+    """A refused command is tried again for `patience` loops, unless its workers get another first."""
     stage.start(episode, seed, refills=True)
     economy = Economy()
     awaited = [unit for unit in episode.units.values() if unit.born > 0]
-    moments: list[tuple[int, Command | None]] = [(totals.loop, None) for totals in episode.totals]
-    moments += [(command.loop, command) for command in episode.commands if command.ability is not None]
-    for loop, command in sorted(moments, key=lambda moment: moment[0]):
-        if loop > last_loop:
-            break
-        stage.advance_to(loop)
+    commands = deque(command for command in episode.commands if command.ability is not None)
+    samples = deque(totals.loop for totals in episode.totals)
+    waiting: list[Command] = []
+    while not stage.over and (loop := stage.loop) < last_loop:
+        while commands and commands[0].loop <= loop:
+            waiting.append(commands.popleft())
+        waiting = _try_each(stage, waiting, patience, economy.refused)
+        stops = [last_loop, *islice(samples, 1), *(command.loop for command in islice(commands, 1))]
+        stage.advance_to(loop + 1 if waiting else min(stops))
         _cast_newcomers(stage, awaited, economy)
-        if command is None:
-            economy.bank[loop] = int(stage.now["minerals"])
-            economy.mined[loop] = int(stage.now["collected_minerals"]), int(stage.now["collected_gas"])
-        elif not stage.issue(command):
-            economy.refused.append(command)
-    stage.advance_to(last_loop)
-    _cast_newcomers(stage, awaited, economy)
+        while samples and samples[0] <= stage.loop:
+            economy.bank[samples[0]] = int(stage.now["minerals"])
+            mined = int(stage.now["collected_minerals"]), int(stage.now["collected_gas"])
+            economy.mined[samples.popleft()] = mined
+    economy.refused += waiting
     economy.score = int(stage.now["score"])
     return economy
+
+
+def _try_each(stage: Stage, commands: list[Command], patience: int, refused: list[Command]) -> list[Command]:
+    """Gives those that should be tried again."""
+    again = []
+    for place, command in enumerate(commands):
+        is_replaced = command.loop < stage.loop and any(
+            later.ability not in TRAINS and not later.queued and later.units == command.units
+            for later in commands[place + 1 :]
+        )
+        if not is_replaced and stage.issue(command):
+            continue
+        (refused if is_replaced or stage.loop >= command.loop + patience else again).append(command)
+    return again
 
 
 def _cast_newcomers(stage: Stage, awaited: list[Unit], economy: Economy) -> None:

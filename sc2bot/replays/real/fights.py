@@ -73,7 +73,7 @@ def play_fight(
         happenings = _play_wave(stage, _schedule(wave, start, repeat), last_loop)
         births = [each for each in happenings if each.event == state.BORN]
         if number == 0:
-            _note_deaths(fight, happenings, cleared=bool(births))
+            fight.first_wave_deaths = _deaths(stage, happenings)
         if stage.over or stage.loop >= last_loop:
             break
         start = births[0].loop
@@ -125,10 +125,8 @@ def _play_wave(
     return happenings
 
 
-def _note_deaths(fight: Fight, happenings: Sequence[Happening], cleared: bool) -> None:
-    """Survivors that the map replaces after the last enemy's death did not die."""
-    for each in happenings:
-        if each.event == state.BORN:
-            break
-        if each.event == state.DIED:
-            fight.first_wave_deaths[each.alliance].append(each.loop)
+def _deaths(stage: Stage, happenings: Sequence[Happening]) -> dict[int, list[int]]:
+    """The first wave's. The survivors, whom the map removes last, did not die."""
+    gone = [each for each in happenings if each.event == state.DIED]
+    loops = {side: [each.loop for each in gone if each.alliance == side] for side in (OWN, ENEMY)}
+    return {OWN: loops[OWN][: stage.now["lost"].sum()], ENEMY: loops[ENEMY]}

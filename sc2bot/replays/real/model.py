@@ -9,7 +9,7 @@ Point = tuple[float, float]
 Cell = tuple[int, int]
 
 NEUTRAL_PLAYER, AGENT, OPPONENT = 0, 1, 2
-SHARD, BEACON = "NaturalMinerals", "Beacon_Terran"
+SHARD, BEACON = "MineralShard", "Beacon"
 RESOURCES = frozenset({"MineralField", "VespeneGeyser"})
 STRUCTURES = frozenset({"CommandCenter", "SupplyDepot", "Refinery", "Barracks"})
 
@@ -17,7 +17,7 @@ STRUCTURES = frozenset({"CommandCenter", "SupplyDepot", "Refinery", "Barracks"})
 @dataclass(slots=True, eq=False)
 class Unit:
     tag: int
-    kind: str  # the game's name for its type
+    kind: str  # the engine's name for its type, or else the game's
     owner: int
     born: int  # for a structure, when it was laid down
     cell: Cell  # where: a replay rounds positions down

@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 
 from sc2bot.engine import queries, state
-from sc2bot.interface import ENEMY, PLAYER_COUNTERS, SPECTATED_UNIT, Snapshot
+from sc2bot.interface import LOOPS_PER_SECOND, PLAYER_COUNTERS, SPECTATED_UNIT, Snapshot
 from sc2bot.replays import recording
 from sc2bot.replays.real.abilities import BUILDS, TRAINS, Ability
 from sc2bot.replays.real.fights import Wave, cast_wave, waves_of
@@ -23,8 +23,6 @@ from sc2bot.replays.recorder import Recorder
 
 LOOPS_PER_FRAME = 8
 
-# Hidden life that no fight uses up, so that a unit lasts until its recorded death.
-_RESERVE = 1_000_000.0
 _FOOD_CAP = PLAYER_COUNTERS.index("food_cap")
 
 
@@ -37,8 +35,6 @@ def record(replay: Replay, places: Sequence[int]) -> recording.Recording:
         note=_note(replay, places),
     )
     recorder, stage = Recorder(origin), Stage(replay.map)
-    types = stage.games.rules["types"][0]
-    types["life"][types["speed"] > 0] += _RESERVE
     for place in places:
         episode = replay.episodes[place]
         director = _Director(stage, episode)
@@ -84,6 +80,7 @@ class _Director:
         self._commands: dict[int, list[Command]] = defaultdict(list)
         self._cues: dict[int, list[Callable[[], None]]] = defaultdict(list)
         stage.start(episode, episode.number, refills=False)
+        stage.now["scripted"] = True
         self._waves = {wave.start: wave for wave in waves_of(episode)[1:]}
         self._write_cues()
 
@@ -110,12 +107,6 @@ class _Director:
             [slot for tag in self._selected if (slot := stage.slot_of(tag)) is not None]
         ] = True
         seen = queries.snapshot(stage.games, 0)
-        armoured = seen.units["health_max"] > _RESERVE / 2
-        for name in ("health", "health_max"):
-            # From the engine's doubles: the reserve leaves a float32 too few digits.
-            exact = queries.living(stage.games, 0)["life"] if name == "health" else seen.units[name]
-            seen.units[name][armoured] = np.maximum(exact[armoured] - _RESERVE, 1)
-
         rows, player = [], seen.player.copy()
         by_tag = dict(zip(seen.units["tag"].tolist(), seen.units, strict=True))
         for real, tag in stage.cast.items():
@@ -125,12 +116,12 @@ class _Director:
             if tag in by_tag:
                 row = self._last_seen[real] = by_tag[tag]
             elif stage.slot_of(real) is None and real in self._last_seen and unit.kind != BEACON:
-                row = self._last_seen[real]  # picked up or blown up before its time, so it waits there
+                row = self._last_seen[real]  # picked up or mined out before its time
             else:
                 continue
             if unit.constructed and (unit.finished is None or self._loop < unit.finished):
                 facts = stage.games.map.units[unit.kind]
-                row["build_progress"] = self._progress(unit, facts.build_seconds * 16)
+                row["build_progress"] = self._progress(unit, facts.build_seconds * LOOPS_PER_SECOND)
                 player[_FOOD_CAP] -= facts.provides
             rows.append(row)
         units = np.array(rows, SPECTATED_UNIT)
@@ -176,15 +167,13 @@ class _Director:
             stage.issue(command)
 
     def _bring_on(self, wave: Wave) -> None:
-        """Kills the last enemies, so that the map's own rule replaces the survivors and lines them up."""
+        """Clears the enemies away, so that the map's own rule replaces the survivors and lines them up."""
         stage = self._stage
         for unit in self._episode.units.values():
             if unit.killed and unit.gone == wave.start:
                 stage.leave(unit)
-        stage.games.spawn(0, wave.enemies[0].kind, ENEMY, *stage.games.map.bounds[:2])
-        stage.units["life"][stage.slots(ENEMY)] = -_RESERVE
         stage.take_events()
-        stage.now["has_deaths"] = stage.now["refills"] = True
+        stage.now["refills"] = True
         stage.advance_to(wave.start)
         stage.now["refills"] = False
         cast_wave(stage, wave, [each for each in stage.take_events() if each.event == state.BORN])

@@ -64,7 +64,7 @@ class Stage:
     def start(self, episode: Episode, seed: int, refills: bool) -> None:
         """Begins the map as it begins in training, then moves its units to where the real ones stood."""
         self.games.reset([0], [seed])
-        self.now["refills"] = refills
+        self.now["refills"], self.now["scripted"] = refills, False
         self.cast, self._episode, self._random = {}, episode, np.random.default_rng(seed)
         real = episode.starting_units()
         self._cast_fixtures([unit for unit in real if unit.kind in RESOURCES | STRUCTURES])

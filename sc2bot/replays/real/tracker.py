@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from sc2bot.replays.real.archive import DamageError
-from sc2bot.replays.real.model import AGENT, BEACON, NEUTRAL_PLAYER, RESOURCES, Episode, Totals, Unit
+from sc2bot.replays.real.model import AGENT, BEACON, NEUTRAL_PLAYER, RESOURCES, SHARD, Episode, Totals, Unit
 from sc2bot.replays.real.protocol import Event, event_name
 
+_ENGINE_NAMES = {"NaturalMinerals": SHARD, "Beacon_Terran": BEACON}
 _SPENDING = [
     state + purpose
     for state in ("UsedInProgress", "UsedCurrent", "Lost")
@@ -62,8 +63,9 @@ class Tracker:
 
     def _born(self, event: Event, loop: int) -> None:
         kind, owner = event["m_unitTypeName"].decode(errors="replace"), _number(event["m_controlPlayerId"])
-        if kind.startswith("Beacon") and kind != BEACON:  # markers that every player has, off the field
+        if kind.startswith("Beacon") and kind not in _ENGINE_NAMES:  # each player's markers, off the field
             return
+        kind = _ENGINE_NAMES.get(kind, kind)
         if self._current is None and owner == AGENT:
             self._current = Episode(len(self.episodes), loop, units=self._waiting)
             self.episodes.append(self._current)

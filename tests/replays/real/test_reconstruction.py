@@ -17,7 +17,7 @@ def assert_in_step(real, shown):
         snapshot = shown.snapshot(frame)
         expected = Counter(unit.kind for unit in real.units.values() if unit.alive_at(snapshot.loop))
         found = Counter(snapshot.type_names[number] for number in snapshot.units["unit_type"].tolist())
-        del expected["Beacon_Terran"], found["Beacon_Terran"]
+        del expected["Beacon"], found["Beacon"]
         assert found == expected, f"at loop {snapshot.loop}"
     assert snapshot.loop == real.loops
 
