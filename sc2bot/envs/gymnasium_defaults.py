@@ -34,9 +34,9 @@ _BY_MAP: dict[str, dict[str, Any]] = {
         "functions": ("no_op", "select_army", "select_point", "Move_screen"),
     },
     "FindAndDefeatZerglings": {
-        "screen_layers": _FIGHT_LAYERS,
+        "screen_layers": ("own", "enemy", "health"),
         "minimap_layers": ("own", "enemy", "visibility", "camera"),
-        "functions": ("no_op", "select_army", "Attack_screen", "Attack_minimap", "move_camera"),
+        "functions": ("no_op", "Attack_screen", "Attack_minimap", "move_camera"),
     },
     "DefeatRoaches": {"screen_layers": _FIGHT_LAYERS, "functions": _FIGHT_FUNCTIONS},
     "DefeatZerglingsAndBanelings": {

@@ -54,7 +54,7 @@ class MinigameEnv(gymnasium.Env):
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset before step.")
         step = self._task.step(np.reshape(action, -1))
         terminated, truncated = bool(step.terminated[0]), bool(step.truncated[0])
-        info = {"action_mask": _mask(self._task, step.reached, 0)}
+        info: dict[str, Any] = {"action_mask": _mask(self._task, step.reached, 0)}
         if terminated or truncated:
             self._waiting = step.observation
             info |= {"score": step.episodes[0].score} if step.episodes else {"broken": True}

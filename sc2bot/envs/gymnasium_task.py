@@ -1,6 +1,9 @@
 """Any Gymnasium environment, in a batch, as a Task."""
 
+import contextlib
 import dataclasses
+import os
+from collections.abc import Iterator
 from typing import Any
 
 import gymnasium
@@ -120,9 +123,25 @@ class GymnasiumTask(Task):
         if self._envs[env].render_mode != "rgb_array":
             raise UserError(f"{self._id} cannot be recorded or shown: it has no rgb_array render mode.")
         try:
-            return np.array(self._envs[env].render(), np.uint8)
+            with _drawing_off_screen():
+                return np.array(self._envs[env].render(), np.uint8)
         except (gymnasium.error.DependencyNotInstalled, ImportError) as error:
             raise UserError(f"Drawing {self._id} needs a package that is not installed: {error}") from None
+
+
+@contextlib.contextmanager
+def _drawing_off_screen() -> Iterator[None]:
+    """Without a display, pygame would search for one and complain. The user's own choice of driver stays."""
+    from sc2bot.replays.window import has_display
+
+    if has_display() or "SDL_VIDEODRIVER" in os.environ:
+        yield
+        return
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    try:
+        yield
+    finally:
+        del os.environ["SDL_VIDEODRIVER"]
 
 
 def _refuse_game_settings(env_id: str, settings: EnvSettings) -> None:

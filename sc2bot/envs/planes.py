@@ -7,8 +7,9 @@ import numpy as np
 from sc2bot.engine.compiling import cached_njit
 from sc2bot.settings.features import Plane
 
-_RUN = 16  # pixels tested for emptiness at once: one vector instruction
 _LAYER_VALUES = 2**16
+_WORD = 4  # int16 pixels in 64 bits
+_RUN = 4  # words tested for emptiness at once
 
 
 class PlaneEncoder:
@@ -20,58 +21,78 @@ class PlaneEncoder:
         left, top, right, bottom = window or (0, 0, width, height)
         self.layers = tuple(dict.fromkeys(plane.layer for plane in planes))
         self.shape = (bottom - top, right - left, len(planes))
-        self._layer_of_plane = np.array([self.layers.index(plane.layer) for plane in planes], np.int64)
-        self._tables = np.array([_table(plane) for plane in planes], np.uint8).reshape(-1, _LAYER_VALUES)
-        cells = np.full((height, width), -1, np.int32)
-        cells[top:bottom, left:right] = np.arange(self.shape[0] * self.shape[1]).reshape(self.shape[:2])
-        self._cell_of_pixel = cells.ravel()
+        passes = _passes(planes)
+        self._layer_of_pass = np.array([self.layers.index(layer) for layer, _ in passes], np.int64)
+        self._tables = np.array([table for _, table in passes], np.uint8).reshape(-1, _LAYER_VALUES, 2)
+        offsets = np.full((height, width), -1, np.int32)
+        cells = np.arange(self.shape[0] * self.shape[1]).reshape(self.shape[:2])
+        offsets[top:bottom, left:right] = cells * len(planes)
+        self._offset_of_pixel = offsets.ravel()
 
     def encode(self, layers: np.ndarray, games: np.ndarray) -> np.ndarray:
         """Rows `games` of int16 [N, len(self.layers), H, W], as a fresh uint8 [len(games), *self.shape]."""
         planes = np.empty((len(games), *self.shape), np.uint8)
-        pixels = layers.view(np.uint16).reshape(len(layers), len(self.layers), len(self._cell_of_pixel))
+        pixels = layers.view(np.uint16).reshape(len(layers), len(self.layers), len(self._offset_of_pixel))
         flat = planes.reshape(len(games), -1)
-        _encode(pixels, games, self._layer_of_plane, self._tables, self._cell_of_pixel, flat)
+        _encode(pixels, games, self._layer_of_pass, self._tables, self._offset_of_pixel, flat)
         return planes
 
 
-def _table(plane: Plane) -> np.ndarray:
-    """The plane's value for each value of its layer, whose int16 is read as uint16."""
-    values = np.arange(_LAYER_VALUES, dtype=np.uint16).view(np.int16)
-    table = (values.astype(np.float32) * plane.gain).clip(0, 255).astype(np.uint8)
-    for value, level in plane.levels:
-        table[value] = level
-    return table
+def _passes(planes: Sequence[Plane]) -> list[tuple[str, np.ndarray]]:
+    """Layers, each with the channel and level for every value, whose int16 is read as uint16.
+
+    Planes that exclude one another, such as own and enemy, share one pass over their layer.
+    """
+    values = np.arange(_LAYER_VALUES, dtype=np.uint16).view(np.int16).astype(np.float32)
+    passes: list[tuple[str, np.ndarray]] = []
+    for channel, plane in enumerate(planes):
+        levels = (values * plane.gain).clip(0, 255).astype(np.uint8)
+        for value, level in plane.levels:
+            levels[value] = level
+        lit = levels.nonzero()[0]
+        table = next(
+            (each for layer, each in passes if layer == plane.layer and not each[lit, 1].any()), None
+        )
+        if table is None:
+            table = np.tile(np.array([channel, 0], np.uint8), (_LAYER_VALUES, 1))
+            passes.append((plane.layer, table))
+        table[lit, 0], table[lit, 1] = channel, levels[lit]
+    return passes
 
 
 @cached_njit
 def _encode(
     pixels: np.ndarray,
     games: np.ndarray,
-    layer_of_plane: np.ndarray,
+    layer_of_pass: np.ndarray,
     tables: np.ndarray,
-    cell_of_pixel: np.ndarray,
+    offset_of_pixel: np.ndarray,
     planes: np.ndarray,
 ) -> None:
     # Layers are mostly empty: clear the output, then visit only the runs of pixels that hold something.
-    # Indices are unsigned because Numba's test for negative ones would stop the loops being vectorised.
-    num_pixels, num_planes = len(cell_of_pixel), len(layer_of_plane)
+    # Indices are unsigned to spare Numba's test for negative ones.
+    index = np.uint64
+    num_runs = len(offset_of_pixel) // (_RUN * _WORD)
+    in_runs = num_runs * _RUN * _WORD
     for row in range(len(games)):
-        planes[row] = 0
-        game = np.uint64(games[row])
-        for layer in range(pixels.shape[1]):
-            for start in range(0, num_pixels, _RUN):
-                if start + _RUN <= num_pixels:
-                    seen = np.uint16(0)
-                    for offset in range(_RUN):
-                        seen = np.uint16(seen | pixels[game, layer, np.uint64(start + offset)])
-                    if seen == 0:
-                        continue
-                for plane in range(num_planes):
-                    if layer_of_plane[plane] != layer:
-                        continue
-                    for pixel in range(start, min(start + _RUN, num_pixels)):
-                        cell = cell_of_pixel[np.uint64(pixel)]
-                        if cell >= 0:
-                            value = pixels[game, layer, np.uint64(pixel)]
-                            planes[row, np.uint64(cell * num_planes + plane)] = tables[plane, value]
+        out = planes[row]
+        for byte in range(len(out)):
+            out[byte] = 0
+        for each_pass in range(len(layer_of_pass)):
+            layer, table = pixels[games[row], layer_of_pass[each_pass]], tables[each_pass]
+            words = layer[:in_runs].view(np.uint64)
+            for run in range(num_runs):
+                seen = np.uint64(0)
+                for word in range(_RUN):
+                    seen |= words[index(run * _RUN + word)]
+                if not seen:
+                    continue
+                for step in range(_RUN * _WORD):
+                    pixel = index(run * _RUN * _WORD + step)
+                    offset, value = offset_of_pixel[pixel], layer[pixel]
+                    if offset >= 0:
+                        out[index(offset + table[value, 0])] = table[value, 1]
+            for last in range(in_runs, len(layer)):
+                offset, value = offset_of_pixel[last], layer[last]
+                if offset >= 0:
+                    out[offset + table[value, 0]] = table[value, 1]

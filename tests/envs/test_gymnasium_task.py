@@ -151,3 +151,15 @@ def test_a_gymnasium_task_loads_no_heavy_package():
         "print(sorted({'numba', 'tensorflow', 'pysc2'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
+def test_drawing_without_a_display_is_silent_and_leaves_the_environment_alone(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "XDG_RUNTIME_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    program = (
+        "import os; from sc2bot.envs.catalog import EnvSettings, open_task;"
+        "task = open_task('CartPole-v1', EnvSettings(), 1, spectated=True); task.reset(0);"
+        "print(task.spectate(0).shape, 'SDL_VIDEODRIVER' in os.environ)"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (result.stdout, result.stderr) == ("(400, 600, 3) False\n", "")

@@ -8,7 +8,6 @@ _PICK_UP_RANGE = 1.4  # the game's 1.875, less what a pixel may be off by
 _STRIDE = 4.5  # a Marine's walk between two of its orders: four steps of eight loops
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _HEADINGS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
-_DETOUR_COST = 0.25  # in shards, for each unit between a stride's end and the next shard
 _SHARD_AREA = (-10, -10), (10, 4)
 
 
@@ -44,7 +43,8 @@ def _best_walk(start: np.ndarray, shards: np.ndarray) -> tuple[np.ndarray, np.nd
     for share in (0.25, 0.5, 0.75):
         taken |= distances(shards, (start + share * (ends - start))[:, None]) < _PICK_UP_RANGE
     gaps = np.where(taken, np.inf, distances(shards, ends[:, None])).min(axis=1)
-    best = (taken.sum(axis=1) - _DETOUR_COST * np.where(np.isinf(gaps), 0, gaps)).argmax()
+    # Ending near another shard is worth something, but always less than taking one.
+    best = (taken.sum(axis=1) + _STRIDE / (_STRIDE + gaps)).argmax()
     return ends[best], shards[taken[best]]
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from sc2bot.agents.scripted.sight import MAP_WIDTH, WAIT, Moves, Script, Sight, distances, nearest
+from sc2bot.agents.scripted.sight import MAP_WIDTH, WAIT, Moves, Script, Sight, nearest
 
-_HUNTING_GROUND = (11, 21), (53, 51)  # corners on the minimap
+_HUNTING_GROUND = (10, 20), (54, 52)  # corners on the minimap
+_PAST_THE_LINE = 2  # an attack on the ground there lets each Marine fire at whatever it reaches first
 
 
 def _find_and_defeat_zerglings(sight: Sight) -> Moves:
@@ -28,18 +29,22 @@ def _find_and_defeat_zerglings(sight: Sight) -> Moves:
 
 
 def _defeat_roaches(sight: Sight) -> Moves:
-    """Every Marine fires at the weakest Roach, starting from the end of their line."""
+    """Advances on the near end of the Roaches' line, then has every Marine fire at the weakest."""
     while True:
-        roaches = sight.plane("enemy") > 0
-        if roaches.any():
-            health = sight.plane("health")
-            yield sight.call("Attack_screen", sight.points(roaches & (health == health[roaches].min()))[0])
-        else:
+        marines, roaches, health = sight.points("own"), sight.plane("enemy") > 0, sight.plane("health")
+        if not (len(marines) and roaches.any()):
             yield WAIT
+            continue
+        least = health[roaches].min()
+        weakest, army = sight.points(roaches & (health == least)), marines.mean(axis=0)
+        target = weakest[0 if army[1] < weakest[:, 1].mean() else -1]
+        if least == 255:
+            target[0] += _PAST_THE_LINE * np.sign(target[0] - army[0])
+        yield sight.call("Attack_screen", target)
 
 
 def _defeat_zerglings_and_banelings(sight: Sight) -> Moves:
-    """Sends the Marine at the end of the line ahead to draw the Banelings, then attacks with the rest."""
+    """Sends the nearest Marine into the Banelings until none is left, then attacks with the rest."""
     while True:
         marines, banelings, enemies = sight.points("own"), sight.points("Baneling"), sight.points("enemy")
         if not (len(marines) and len(enemies)):
@@ -53,13 +58,13 @@ def _defeat_zerglings_and_banelings(sight: Sight) -> Moves:
             yield sight.call("select_army")
             enemies = sight.points("enemy")
             if len(enemies):
-                yield sight.call("Attack_screen", enemies[distances(enemies, marines.mean(axis=0)).argmin()])
+                yield sight.call("Attack_screen", nearest(enemies, marines.mean(axis=0)))
 
 
 FIND_AND_DEFEAT_ZERGLINGS = Script(
     _find_and_defeat_zerglings,
     {
-        "minimap_resolution": 32,
+        "minimap_resolution": 64,
         "minimap_layers": ("own", "enemy", "visibility"),
         "functions": ("no_op", "Attack_minimap"),
     },
@@ -69,7 +74,7 @@ DEFEAT_ROACHES = Script(
     {
         "screen_resolution": 24,
         "screen_window": None,
-        "screen_layers": ("enemy", "health"),
+        "screen_layers": ("own", "enemy", "health"),
         "functions": ("no_op", "Attack_screen"),
     },
 )
