@@ -1,11 +1,17 @@
 """The error for anything that the user can put right."""
 
 import difflib
+import sys
 from collections.abc import Iterable
 
 
 class UserError(ValueError):
     """Bad input or a faulty installation. Commands print the message alone and exit with status 2."""
+
+
+def warn(message: str) -> None:
+    """Says on stderr that something went wrong which the program can go on from."""
+    print(f"sc2bot: {message}", file=sys.stderr)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

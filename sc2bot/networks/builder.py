@@ -12,7 +12,7 @@ import tensorflow as tf
 from sc2bot.envs.actions import ActionCodec
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.networks.selection import Around, Bearings, selection_centre
+from sc2bot.networks.polar import PolarGrid, neighbours, selection_centre
 from sc2bot.settings.network import AgentSettings, Layer
 
 MAX_PARAMETERS = 50_000_000
@@ -54,6 +54,7 @@ class NetworkBuilder:
         self._seeds = np.random.default_rng(seed)
         self._weighted: list[keras.layers.Layer] = []
         self._parameters = 0
+        self._polar: tuple[PolarGrid, Symbol] | None = None  # the latest polar layer's grid and bins
         self._inputs = {
             name: keras.Input(each.shape, dtype=each.dtype.name, name=name)
             for name, each in spec.observations.items()
@@ -75,9 +76,7 @@ class NetworkBuilder:
             return other
         cells = self.block("map_head", self._settings.map_head, trunk)
         if len(cells.shape) != 4:
-            raise UserError(
-                "map_head must end in an image. After dense layers, use a bearings or planes layer."
-            )
+            raise UserError("map_head must end in an image. After dense layers, use a planes layer.")
         cells = self._weigh(
             keras.layers.Dense(codec.spatial_size, kernel_initializer=self._small(scale)),
             self._to_grid(cells),
@@ -104,7 +103,7 @@ class NetworkBuilder:
     def block(self, name: str, layers: Sequence[Layer], x: Symbol) -> Symbol:
         for position, layer in enumerate(layers, 1):
             try:
-                if layer.kind not in ("dense", "bearings", "planes") and len(x.shape) != 4:
+                if layer.kind not in ("dense", "planes") and len(x.shape) != 4:
                     raise UserError("it needs an image, and its input is a vector")
                 y = getattr(self, f"_{layer.kind}_layer")(layer, x)
                 if not 0 < math.prod(y.shape[1:]) <= MAX_FEATURES:
@@ -123,7 +122,11 @@ class NetworkBuilder:
     def _conv_layer(self, layer: Layer, x: Symbol) -> Symbol:
         if layer.padding == "valid" and (layer.kernel - 1) * layer.dilation >= min(x.shape[1:3]):
             raise UserError(f"its kernel is larger than its input, {x.shape[1:3]}")
-        if layer.kernel == layer.stride == 1:
+        if layer.padding == "circular":
+            if x.shape[1] != 1 or layer.stride != 1:
+                raise UserError("circular padding needs a polar image and a stride of 1")
+            x = apply(lambda polar: neighbours(polar, layer.kernel, layer.dilation), x)
+        if layer.padding == "circular" or layer.kernel == layer.stride == 1:
             return self._weigh(keras.layers.Dense(layer.filters, **self._options(layer)), x)
         conv = keras.layers.Conv2D(
             layer.filters,
@@ -163,16 +166,23 @@ class NetworkBuilder:
             x = apply(lambda row: tf.tile(row[:, None, None], [1, height, width, 1]), x)
         return keras.layers.Concatenate()([self._to_grid(x), self._planes])
 
-    def _around_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        assert layer.radius
+    def _polar_layer(self, layer: Layer, x: Symbol) -> Symbol:
+        assert layer.sectors and layer.rings
         centre = self._centre
-        return self._with_counters(Around(layer.radius, self._planes.shape[1:3])(x, centre))
+        grid = PolarGrid(self._planes.shape[1], self._planes.shape[2], layer.sectors, layer.rings)
+        bins = apply(grid.bins, centre)
+        self._polar = grid, bins
+        return apply(grid.gather, self._to_grid(x), bins)
 
-    def _bearings_layer(self, layer: Layer, x: Symbol) -> Symbol:
+    def _unpolar_layer(self, layer: Layer, x: Symbol) -> Symbol:
         assert layer.filters
-        centre = self._centre
-        dense = keras.layers.Dense(layer.filters * Bearings.SIZE, kernel_initializer=self._initializer(layer))
-        return Bearings(*self._planes.shape[1:3])(self._weigh(dense, self.vector(x)), centre)
+        if self._polar is None or x.shape[1:3] != (1, self._polar[0].sectors):
+            raise UserError("it needs a polar image")
+        grid, bins = self._polar
+        dense = keras.layers.Dense(
+            layer.filters * (1 + grid.rings), kernel_initializer=self._initializer(layer)
+        )
+        return apply(grid.spread, self._weigh(dense, x), bins)
 
     @cached_property
     def _planes(self) -> Symbol:

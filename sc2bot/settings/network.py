@@ -17,24 +17,23 @@ _KEYS: dict[str, tuple[set[str], set[str]]] = {
     "global_pool": (set(), set()),
     "context": ({"units"}, _WEIGHTED),
     "planes": (set(), set()),
-    "around": ({"radius"}, set()),
-    "bearings": ({"filters"}, {"initializer"}),
+    "polar": ({"sectors", "rings"}, set()),
+    "unpolar": ({"filters"}, {"initializer"}),
 }
 
 
 class Layer(Settings):
     """One layer. docs/configs.md describes the kinds."""
 
-    kind: Literal[
-        "conv", "dense", "upsample", "pool", "global_pool", "context", "planes", "around", "bearings"
-    ]
+    kind: Literal["conv", "dense", "upsample", "pool", "global_pool", "context", "planes", "polar", "unpolar"]
     filters: int | None = Field(None, ge=1, le=1024)
     units: int | None = Field(None, ge=1, le=8192)
     kernel: int = Field(3, ge=1, le=16)
     stride: int = Field(1, ge=1, le=16)
     dilation: int = Field(1, ge=1, le=32)
-    radius: int | None = Field(None, ge=1, le=256)
-    padding: Literal["same", "valid"] = "same"
+    sectors: int | None = Field(None, ge=4, le=128)
+    rings: int | None = Field(None, ge=2, le=64)
+    padding: Literal["same", "valid", "circular"] = "same"
     residual: bool = False
     activation: Literal["relu", "leaky_relu", "elu", "silu", "tanh", "sigmoid", "linear"] = "relu"
     initializer: Literal["he_normal", "he_uniform", "glorot_normal", "glorot_uniform", "orthogonal"] = (

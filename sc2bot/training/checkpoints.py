@@ -4,7 +4,6 @@ A memory is written before its checkpoint, so a checkpoint that exists is comple
 """
 
 import re
-import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ import pydantic
 
 from sc2bot.agents.base import Agent, Arrays, DivergedError
 from sc2bot.envs.task import TaskSpec
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
 from sc2bot.storage import DamagedFileError, read_archive, write_archive
 from sc2bot.training.config import Config
 
@@ -135,7 +134,7 @@ class Checkpoints:
         try:
             return read_checkpoint(self._best) if self._best.exists() else None
         except DamagedFileError as error:
-            _warn(f"{error} Going on without it.")
+            warn(f"{error} Going on without it.")
             return None
 
     def choose(self, which: str | int) -> Checkpoint:
@@ -165,7 +164,7 @@ class Checkpoints:
                 damaged[step] = error
                 continue
             for lost, reason in damaged.items():
-                _warn(f"{reason} Falling back to step {step}.")
+                warn(f"{reason} Falling back to step {step}.")
                 if resuming:
                     self._path(lost).replace(self._path(lost).with_suffix(".damaged"))
             return checkpoint
@@ -176,7 +175,7 @@ class Checkpoints:
     def _read_memory(self, step: int) -> Arrays:
         path = self._memory_path(step)
         if not path.exists():
-            _warn(f"The memory of step {step} is no longer kept, so it starts empty.")
+            warn(f"The memory of step {step} is no longer kept, so it starts empty.")
             return {}
         return read_archive(path, "memory", CHECKPOINT_FORMAT, psutil.virtual_memory().available)[1]
 
@@ -192,7 +191,3 @@ def _refuse_nan(checkpoint: Checkpoint) -> None:
         np.isfinite(each).all() for each in (*checkpoint.policy.values(), *checkpoint.training.values())
     ):
         raise DivergedError("A weight")
-
-
-def _warn(message: str) -> None:
-    print(f"sc2bot: {message}", file=sys.stderr)

@@ -7,7 +7,7 @@ import platform
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import filelock
 import yaml
@@ -19,6 +19,9 @@ from sc2bot.envs.task import Task
 from sc2bot.errors import UserError
 from sc2bot.storage import PARTIAL_SUFFIX, atomic_write
 from sc2bot.training.config import Config, with_map_beside
+
+if TYPE_CHECKING:
+    from sc2bot.training.distributed.pool import ActorPool
 
 RUN_FORMAT = 1
 _LOCK = ".lock"
@@ -78,7 +81,7 @@ class RunFolder:
                     (self.path / _LOCK).unlink(missing_ok=True)
                     self.path.rmdir()
 
-    def describe(self, config: Config, task: Task, step: int) -> None:
+    def describe(self, config: Config, task: "Task | ActorPool", step: int) -> None:
         """Stores the settings, and whose game and which versions the run goes on with from `step`."""
         stage = {"backend": task.backend, "game": task.game, "build": task.build, "versions": _versions()}
         stages = self._stages()

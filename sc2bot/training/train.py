@@ -79,7 +79,7 @@ def train(
         display = ProgressDisplay(learner.steps, resolved.run.number_steps, max_seconds, quiet)
         stack.callback(display.close)
         title = f"{resolved.agent} on {resolved.env.label}"
-        folder.describe(resolved, task, learner.steps)  # type: ignore[arg-type]
+        folder.describe(resolved, task, learner.steps)
         loop = Loop(resolved, folder, learner, task.game, resumed)
         if learner.steps >= resolved.run.number_steps:
             display.say(

@@ -6,7 +6,7 @@ from sc2bot.envs.actions import ActionCodec
 from sc2bot.envs.task import ArraySpec, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.builder import NetworkBuilder, action_mask
-from sc2bot.networks.selection import Around, Bearings, selection_centre
+from sc2bot.networks.polar import PolarGrid, neighbours, selection_centre
 from sc2bot.settings.network import AgentSettings
 
 CODEC = ActionCodec("abc", "de", 7, 10)
@@ -47,7 +47,14 @@ def observation(seed):
             "map_head": [{"kind": "upsample", "filters": 4, "stride": 2}, {"kind": "planes"}],
             "other_head": [{"kind": "pool", "stride": 2}, {"kind": "global_pool"}, DENSE],
         },
-        {"trunk": [{"kind": "around", "radius": 3}, DENSE], "map_head": [{"kind": "bearings", "filters": 2}]},
+        {
+            "trunk": [
+                {"kind": "polar", "sectors": 8, "rings": 3},
+                CONV | {"padding": "circular"},
+                {"kind": "context", "units": 8},
+            ],
+            "map_head": [{"kind": "unpolar", "filters": 2}],
+        },
     ],
 )
 def test_every_input_reaches_both_heads(blocks):
@@ -92,14 +99,29 @@ def test_the_centre_is_the_selections_or_else_the_screens():
     assert selection_centre(planes).numpy().tolist() == [[1, 7], [3, 5]]
 
 
-def test_around_cuts_out_a_square_and_flags_what_is_off_the_screen():
-    image = np.arange(1, 13, dtype=np.float32).reshape(1, 3, 4, 1)
-    seen = Around(1, (3, 4))(image, tf.constant([[0, 3]])).numpy()[0]
-    assert seen.tolist() == [0, 0, 0, 3, 4, 0, 7, 8, 0, *(1, 0, 0), *(0, 0, 1)]
+def test_a_cell_is_gathered_into_its_bearing_and_distance_and_spread_back_there():
+    grid = PolarGrid(7, 10, sectors=4, rings=2)
+    bins = grid.bins(tf.constant([[0, 0], [2, 3]]))
+    image = np.zeros((2, 7, 10, 1), np.float32)
+    image[1, 2, 4], image[1, 6, 3], image[1, 5, 3] = 1, 2, 3  # near on the right, and twice far below
+    polar = grid.gather(tf.constant(image), bins).numpy()
+    assert polar[1, 0, :, :2].tolist() == [[1, 0], [0, 5], [0, 0], [0, 0]]
+    assert not polar[0, 0, :, :2].any()
+    assert (polar[0, 0, :, 3] > 0).tolist() == [True, True, False, False]  # the corner has two open sides
+
+    leftward = np.zeros((2, 1, 4, 3), np.float32)
+    leftward[1, 0, 2, 0] = 1
+    field = grid.spread(tf.constant(leftward), bins).numpy()[..., 0]
+    assert field[1, 2].tolist() == [1, 1, 1, 0, 0, 0, 0, 0, 0, 0]
+    assert not field[0].any()
 
 
-def test_bearings_give_cells_that_lie_the_same_way_the_same_value():
-    eastward = np.eye(Bearings.SIZE, dtype=np.float32)[None, 4]
-    field = Bearings(7, 10)(eastward, tf.constant([[2, 3]])).numpy()[0, :, :, 0]
-    np.testing.assert_allclose(field[2], [-1, -1, -1, 0, 1, 1, 1, 1, 1, 1], atol=1e-5)
-    np.testing.assert_allclose(field[:, 3], 0, atol=1e-5)
+def test_neighbours_wrap_around_the_circle():
+    polar = tf.reshape(tf.range(5.0), [1, 1, 5, 1])
+    assert neighbours(polar, 3, 2).numpy()[0, 0].tolist() == [
+        [3, 0, 2],
+        [4, 1, 3],
+        [0, 2, 4],
+        [1, 3, 0],
+        [2, 4, 1],
+    ]

@@ -32,6 +32,11 @@ def q_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
     return builder.model(q)
 
 
+def batch_signature(spec: TaskSpec) -> Batch:
+    observation, floats = input_signature(spec), tf.TensorSpec([None])
+    return Batch(observation, tf.TensorSpec([None], tf.int32), floats, floats, observation, floats)
+
+
 class Learner:
     """`update` is one compiled step. Its parts are offered singly too, for use across devices."""
 
@@ -107,9 +112,7 @@ class Learner:
             return result
 
         _ = self.target, self.optimizer  # variables cannot be made while tracing
-        observation, floats = input_signature(self._spec), tf.TensorSpec([None])
-        batch = Batch(observation, tf.TensorSpec([None], tf.int32), floats, floats, observation, floats)
-        return self._compile(update, batch, tf.TensorSpec([]))
+        return self._compile(update, batch_signature(self._spec), tf.TensorSpec([]))
 
     def _compile(self, function: Callable[..., Any], *signature: Any) -> Callable[..., Any]:
         return compiled(function, signature, self._settings.xla)
