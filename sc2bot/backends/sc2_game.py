@@ -1,6 +1,8 @@
 """One game played through pysc2's SC2Env, in the seam's terms. Only workers import this."""
 
+import importlib.util
 import math
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,20 @@ from sc2bot.backends.sc2_process import Launch
 from sc2bot.compat import enable_pysc2
 from sc2bot.interface import MINIMAP_LAYERS, NUM_FUNCTIONS, OWN, SCREEN_LAYERS, SPECTATED_UNIT, Snapshot
 
+
+def _defer_import(name: str) -> None:
+    spec = importlib.util.find_spec(name)
+    assert spec and spec.loader
+    spec.loader = importlib.util.LazyLoader(spec.loader)
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    package, _, attribute = name.rpartition(".")
+    setattr(sys.modules[package], attribute, module)
+
+
 enable_pysc2()
+# SC2Env imports its viewer, and with it pygame and SciPy: most of a worker's start-up, and never used.
+_defer_import("pysc2.lib.renderer_human")
 
 from pysc2 import maps  # noqa: E402
 from pysc2.env import sc2_env  # noqa: E402

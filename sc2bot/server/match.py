@@ -8,7 +8,7 @@ from typing import Any
 from sc2bot.engine import BUILD, abilities, queries, state
 from sc2bot.engine.games import Games
 from sc2bot.engine.maps import GameMap
-from sc2bot.interface import PLAYER_COUNTERS, Snapshot
+from sc2bot.interface import MINIMAP_LAYERS, PLAYER_COUNTERS, SCREEN_LAYERS, Snapshot
 from sc2bot.replays.recorder import Recorder
 from sc2bot.replays.recording import Command, Origin
 from sc2bot.server.actions import Controls
@@ -37,15 +37,19 @@ class Match:
             disable_fog=create.disable_fog,
         )
         self._controls = Controls(self.games, self.geometry, options)
-        self._layers = None
+        self._layers: list[FeatureLayers] = []
         if options.HasField("feature_layer"):
-            self._layers = FeatureLayers(self.games, options.feature_layer.allow_cheating_layers)
+            cheating = options.feature_layer.allow_cheating_layers
+            on_minimap = [name for name in MINIMAP_LAYERS if cheating or name != "unit_type"]
+            self._layers.append(FeatureLayers(self.games, SCREEN_LAYERS, minimap=False))
+            self._layers.append(FeatureLayers(self.games, on_minimap, minimap=True))
         self._recorder = Recorder(Origin(title=game_map.name, backend="sc2", game="engine", build=BUILD))
         self._done: deque[Any] = deque(maxlen=MAX_ACTIONS)
         self._failed: deque[Any] = deque(maxlen=MAX_ACTIONS)
         self._chat: deque[str] = deque(maxlen=MAX_ACTIONS)
         self._commands: deque[Command] = deque(maxlen=MAX_ACTIONS)
         self._snapshot: Snapshot | None = None
+        self._view: list[Any] | None = None
         self._step_unrecorded = False
         self.restart(create.random_seed if create.HasField("random_seed") else secrets.randbits(32))
 
@@ -96,22 +100,35 @@ class Match:
                 return
             time.sleep(0.25 / _REALTIME_LOOPS_PER_SECOND)
 
-    def observe(self, response: Any) -> None:
-        observation, options = response.observation, self.join.options
-        counters = dict(zip(PLAYER_COUNTERS, self.games.status(0)[1].tolist(), strict=True))
-        observation.MergeFrom(api.Observation(game_loop=self.loop, player_common=counters))
-        if options.score:
-            score = {"score": int(self.games.state["score"][0]), "score_type": "Curriculum"}
-            details = queries.score_details(self.games, 0)
-            observation.MergeFrom(api.Observation(score={**score, "score_details": details}))
-        if options.raw:
-            fill_raw(observation.raw_data, self.games, self.geometry, self._look())
-        if self._layers:
-            self._layers.fill(observation.feature_layer_data)
-            fill_panels(observation.ui_data, self.games)
-            for ability_id, requires_point in queries.listed_abilities(self.games, 0):
-                observation.abilities.add(ability_id=ability_id, requires_point=requires_point)
+    def view(self) -> list[Any]:
+        """The present moment, as buffers to join onto a serialized Response. Kept until the game changes."""
+        if self._view is None:
+            options = self.join.options
+            counters = dict(zip(PLAYER_COUNTERS, self.games.status(0)[1].tolist(), strict=True))
+            fields: dict[str, Any] = {"game_loop": self.loop, "player_common": counters}
+            if options.score:
+                score, details = int(self.games.state["score"][0]), queries.score_details(self.games, 0)
+                fields["score"] = {"score_type": "Curriculum", "score": score, "score_details": details}
+            response = api.Response(observation={"observation": fields})
+            observation = response.observation.observation
+            if options.raw:
+                fill_raw(observation.raw_data, self.games, self.geometry, self._look())
+            if self._layers:
+                fill_panels(observation.ui_data, self.games)
+                for ability_id, requires_point in queries.listed_abilities(self.games, 0):
+                    observation.abilities.add(ability_id=ability_id, requires_point=requires_point)
+            self._view = [
+                response.SerializeToString(),
+                *(part for each in self._layers for part in each.draw()),
+            ]
+        return self._view
 
+    def report(self, response: Any) -> None:
+        """The rest of an observation: what has happened since the last one."""
+        if self.join.options.raw:
+            events = self.games.take_events(0)
+            dead = events["tag"][events["event"] == state.DIED]
+            response.observation.raw_data.event.dead_units.extend(dead.tolist())
         while self._done:
             response.actions.add().MergeFromString(self._done.popleft())
         while self._failed:
@@ -125,7 +142,7 @@ class Match:
                 response.player_result.add(player_id=ENEMY_ID, result=api.Defeat if won else api.Victory)
 
     def record(self) -> None:
-        """Adds the latest step to the recording. It waits for a moment when the client is busy."""
+        """Adds the latest step to the recording."""
         if self._step_unrecorded:
             self._step_unrecorded = False
             self._recorder.step(self._look(), list(self._commands))
@@ -139,7 +156,7 @@ class Match:
 
     def _before_change(self) -> None:
         self.record()
-        self._snapshot = None
+        self._snapshot = self._view = None
 
     def _look(self) -> Snapshot:
         if self._snapshot is None:

@@ -25,8 +25,6 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
     visibility = geometry.raw_grid(visibility)
     grids = raw.MapState(visibility=image(visibility, 8), creep=image(np.zeros_like(visibility), 1))
     message.map_state.MergeFrom(grids)
-    events = games.take_events(0)
-    message.event.dead_units.extend(events["tag"][events["event"] == state.DIED].tolist())
 
     names = snapshot.units.dtype.names or ()
     inner = queries.living(games, 0)[["slot", "role", "order", "training"]].tolist()

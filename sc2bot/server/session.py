@@ -29,7 +29,8 @@ class Session:
         self.has_quit = False
         self._created: tuple[GameMap, Any] | None = None
         self._match: Match | None = None
-        self._observed = False
+        self._latest: str | None = None  # the kind of the latest request
+        self._observes_each_step = False
         self._handlers: dict[str, Callable[[Any, Any], None]] = {
             "ping": self._ping,
             "available_maps": self._available_maps,
@@ -56,17 +57,22 @@ class Session:
             traceback.print_exc()
             response = api.Response(id=response.id, error=[f"sc2bot's server failed: {error!r}"])
         response.status = self._status()
-        return response.SerializeToString()
+        view = self._joined().view() if response.HasField("observation") else []
+        return b"".join([response.SerializeToString(), *view])
 
     def use_pause(self) -> None:
-        """Work for after a response has gone: a client is busiest with an observation."""
-        if self._observed and self._match:
+        """Works while the client reads a response, so that it waits less for the next."""
+        if self._match and self._latest == "observation":
             self._match.record()
+        elif self._match and self._latest == "step" and self._observes_each_step:
+            self._match.view()
 
     def _dispatch(self, request: Any, response: Any) -> None:
         response.id = request.id
         kind = request.WhichOneof("request")
-        self._observed = kind == "observation"
+        if self._latest == "step":
+            self._observes_each_step = kind == "observation"
+        self._latest = kind
         if kind is None:
             response.error.append("The request is empty, or of a kind that sc2bot's engine does not know.")
             return
@@ -141,7 +147,8 @@ class Session:
             raise Refusal("sc2bot's engine does not support disable_fog here: set it in create_game.")
         if match.create.realtime:
             match.keep_time(request.game_loop)
-        match.observe(response)
+        match.view()  # `answer` appends it, but a fault in it must surface here
+        match.report(response)
 
     def _action(self, request: Any, response: Any) -> None:
         match = self._playing()
