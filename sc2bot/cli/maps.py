@@ -1,0 +1,37 @@
+"""`sc2bot maps`: lists the minigames, or checks map files."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from sc2bot import datafiles
+from sc2bot.cli.command import Command
+from sc2bot.engine.maps import load_map
+from sc2bot.interface import MINIGAMES
+
+
+def main(argv: Sequence[str]) -> int:
+    command = Command(
+        "maps [FILE.yaml...]",
+        "List the minigames. Given map files, check them and list those instead.",
+        ["maps", "maps my_map.yaml"],
+    )
+    names = command.parse(argv)
+    table = Table("Map", "Seconds", "Task", box=None, pad_edge=False)
+    table.columns[0].overflow = "fold"
+    table.columns[1].justify = "right"
+    for game_map in map(load_map, names or MINIGAMES):
+        table.add_row(_plain(game_map.name), f"{game_map.seconds:g}", _plain(game_map.description))
+    Console().print(table)
+    if not names:
+        print(
+            f"\nTheir files are in {datafiles.shipped('maps')}, and one to start your own from in examples/."
+        )
+    return 0
+
+
+def _plain(text: str) -> Text:
+    """A file's text is shown as it is, with no markup or terminal codes."""
+    return Text("".join(letter if letter.isprintable() else " " for letter in text))

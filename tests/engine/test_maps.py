@@ -1,0 +1,108 @@
+import subprocess
+import sys
+
+import pytest
+
+from sc2bot import datafiles
+from sc2bot.engine import state
+from sc2bot.engine.maps import find_map, load_map
+from sc2bot.errors import UserError
+
+BASE = "based_on: DefeatRoaches\n"
+DUEL = """
+seconds: 30
+playable: {x: [20, 40], y: [20, 40]}
+units:
+  Sniper: {id: 50, based_on: Marine, weapon: {damage: 200, range: 9}}
+groups:
+  hero: {unit: Sniper, owner: own, at: [[22, 30]]}
+  prey: {unit: Roach, owner: enemy, at: [[30, 30]]}
+score: {killed: {Roach: 7}}
+win_when_cleared: true
+"""
+
+
+def test_finding_and_loading_a_map_needs_no_numba():
+    code = "import sys; from sc2bot.engine.maps import *; print(load_map('buildmarines').name, 'numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
+        "BuildMarines",
+        "False",
+    ]
+    assert find_map("CartPole-v1") is None
+
+
+def test_a_base_is_merged_key_by_key(map_file):
+    text = "based_on: defeatroaches\ngroups: {roaches: {count: 6}}\nscore: {lost: null}\nunits: {Roach: {life: 1e2}}"
+    game_map = load_map(map_file(text))
+    assert (game_map.name, game_map.based_on, game_map.loops) == ("my map", "DefeatRoaches", 1920)
+    assert (game_map.groups["roaches"].size, game_map.groups["roaches"].refill) == (6, 6)
+    assert (game_map.score.killed, game_map.score.lost) == ({"Roach": 10}, {})
+    assert (game_map.units["Roach"].life, game_map.units["Roach"].armor) == (100, 1)
+    assert load_map("DefeatRoaches").units["Roach"].life == 145
+
+
+def test_a_map_from_scratch_with_a_new_unit_plays_to_its_end(arena, map_file):
+    game = arena(map_file(DUEL))
+    game.run(16)
+    assert (game.now["score"], game.now["outcome"], game.now["timed_out"]) == (7, state.VICTORY, False)
+
+
+def test_the_example_has_waves_of_its_own_unit(arena):
+    game = arena(datafiles.shipped("maps") / "examples" / "DefeatHydralisks.yaml")
+    game.kill(*game.all("Hydralisk"), *game.all("Zergling"))
+    assert (game.now["score"], len(game.all("Hydralisk")), len(game.all("Marine"))) == (34, 3, 13)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("secnds: 3", "line 2: unknown key 'secnds'. Did you mean seconds?"),
+        ("seconds: 1e9", "line 2: seconds should be less than or equal to 32000"),
+        (
+            "groups:\n  roaches: {unit: Roch}",
+            "line 3: groups.roaches.unit: unknown unit 'Roch'. Did you mean Roach?",
+        ),
+        ("groups:\n  roaches: {cont: 2}", "unknown key 'groups.roaches.cont'. Did you mean count?"),
+        ("groups:\n  roaches: {count: 1000000}", "groups.roaches.count should be less than or equal to 256"),
+        ("groups:\n  roaches: {count: 250}", "259 units is more than the limit of 256"),
+        ("groups:\n  roaches: {region: rigth}", "unknown region 'rigth'. Did you mean right?"),
+        ("groups:\n  roaches: {owner: neutral}", "groups.roaches.owner: expected own or enemy for Roach"),
+        ("groups:\n  roaches: {refill: 0}", "give an enemy group a 'refill' too"),
+        ("groups:\n  marines: null", "expected at least one unit with 'owner: own'"),
+        ("groups:\n  more: {owner: own}", "the key 'groups.more.unit' is missing"),
+        ("groups:\n  wall: {unit: Barracks, owner: own}", "give its exact points with 'at'"),
+        ("groups:\n  one: {unit: SCV, owner: own, at: [[1, 1]]}", "[1, 1] is outside the playable area"),
+        ("groups:\n  one: {unit: SCV, owner: own, at: [30, 30]}", "expected two numbers in brackets"),
+        ("groups:\n  one: {unit: SCV, owner: own, at: [[30, 30]], count: 2}", "lists 1 points for 2 units"),
+        ("playable: {x: [0, 200]}", "playable.x.1 should be less than or equal to 64"),
+        ("playable: {x: [44, 22]}", "the smaller number first"),
+        ("playable: {x: [22, 23]}", "at least 4 cells"),
+        ("regions:\n  left: {x: [1, 2]}", "line 3: regions.left: no point of the playable area"),
+        ("regions:\n  left: {center: [26, 28], min_distance: 20}", "no point of the playable area"),
+        ("regions:\n  left: {min_distance: 2}", "needs a 'center'"),
+        ("units:\n  Twin: {based_on: Marine}", "48 is the id of Marine"),
+        ("units:\n  Twin: {id: 5, based_on: Marin}", "Did you mean Marine?"),
+        ("units:\n  Marine: null", "can be changed, but not removed"),
+        ("units:\n  Marine: {weapon: {period: 0}}", "units.Marine.weapon.period should be greater than"),
+        ("units:\n  Marine: {role: structure}", "needs a footprint"),
+        ("units: null", "leave the key out"),
+        ("score: {killed: {Rouch: 1}}", "Did you mean Roach?"),
+        ("score: {reached: {Roach: 1}}", "only they, score as 'reached'"),
+        ("buttons: {Marine: [Atack]}", "Did you mean Attack?"),
+        ("win_when_cleared: true", "never cleared"),
+    ],
+)
+def test_a_fault_names_the_file_the_key_and_what_was_expected(map_file, text, message):
+    path = map_file(BASE + text)
+    with pytest.raises(UserError) as error:
+        load_map(path)
+    assert str(error.value).startswith(path) and message in str(error.value)
+
+
+def test_unknown_maps_and_bases(map_file):
+    with pytest.raises(UserError, match="Did you mean MoveToBeacon"):
+        load_map("MoveToBacon")
+    with pytest.raises(UserError, match="line 1: based_on: expected a minigame"):
+        load_map(map_file("based_on: ../other.yaml"))
+    with pytest.raises(UserError, match="Cannot read"):
+        load_map("absent.yaml")
