@@ -37,7 +37,7 @@ def _command() -> Command:
             "watch game.SC2Replay --episode=2",
         ],
     )
-    own = {"flag_values": command.flags}
+    own: dict[str, Any] = {"flag_values": command.flags}
     flags.DEFINE_string("out", None, "Write this .html, .gif or .mp4 file, and open nothing.", **own)
     flags.DEFINE_integer("episode", None, "Only this episode, counted from 1.", lower_bound=1, **own)
     flags.DEFINE_string("env", None, "A minigame, a map file or a Gymnasium id, in place of a run.", **own)
@@ -118,7 +118,7 @@ def _read_file(path: Path, number: int | None) -> Sequence[Episode]:
     return reconstruct(path, None if number is None else [number - 1]).episodes
 
 
-def _recordings(source: Path) -> list[Path]:
+def _recordings(source: Path) -> Sequence[Path]:
     files = folder.recordings_in(source / "replays") or folder.recordings_in(source)
     kept = folder.newest(files)
     if len(kept) < len(files):

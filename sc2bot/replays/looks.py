@@ -41,7 +41,7 @@ TEAMS = {
 LIES, STANDS, WALKS = range(3)  # the layers, from the ground up. What walks also turns
 
 MARGIN = 1.0  # around the playable area
-LARGE_RADIUS = 1.0  # a larger thing lies under the heat map, and a smaller one stands on it
+LARGE_RADIUS = 1.2  # a larger thing lies under the heat map, and a smaller one stands on it
 
 # Red, green, blue and opacity over ground that is unexplored, explored, and in sight.
 FOG = [(4, 6, 9, 235), (4, 6, 9, 85), (90, 120, 160, 36)]

@@ -15,6 +15,7 @@ from sc2bot.replays import heat
 from sc2bot.replays.layout import ARRAYS, MAX_SIDE, MAX_STEPS, MAX_UNITS, UNIT_COLUMNS
 from sc2bot.replays.recording import (
     MAX_EPISODES,
+    MAX_NAMES,
     MAX_TEXT,
     MAX_UNPACKED_BYTES,
     Agent,
@@ -31,7 +32,6 @@ MAP_SIZE = 64
 MAX_IMAGE_SIDE = 400
 
 _EPISODE_BYTES = MAX_UNPACKED_BYTES // 4
-_COMMAND_NAMES = 2000
 _BULKY = ("heat", "planes", "minimap_planes", "visibility")
 
 Frame = Snapshot | np.ndarray  # a minigame, or a Gymnasium task's RGB image
@@ -172,7 +172,7 @@ class EpisodeRecorder:
 
     def _add_command(self, command: Command) -> None:
         name = command.name[:MAX_TEXT]
-        if name not in self._command_names and len(self._command_names) >= _COMMAND_NAMES - 1:
+        if name not in self._command_names and len(self._command_names) >= MAX_NAMES - 1:
             name = "other"
         place = [
             min(max(coordinate, -MAX_SIDE), MAX_SIDE)

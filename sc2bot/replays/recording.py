@@ -26,9 +26,10 @@ SUFFIX = ".npz"
 MAX_UNPACKED_BYTES = 1024 * 2**20
 MAX_EPISODES = 200
 MAX_TEXT = 500
+MAX_NAMES = 2000
 
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
-Names = Annotated[tuple[Text, ...], Field(max_length=2000)]
+Names = Annotated[tuple[Text, ...], Field(max_length=MAX_NAMES)]
 Coordinate = Annotated[float, Field(ge=-1024, le=1024)]
 Length = Annotated[float, Field(gt=0, le=1024)]
 Cells = Annotated[int, Field(ge=1, le=1024)]

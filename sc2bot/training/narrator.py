@@ -9,7 +9,7 @@ from sc2bot.envs.actions import GameCodec
 from sc2bot.envs.task import Observation, TaskSpec
 from sc2bot.interface import Snapshot
 from sc2bot.replays.recorder import Choice, Frame, minimap_area, pixel_centre, screen_area
-from sc2bot.replays.recording import Agent, Area, Command
+from sc2bot.replays.recording import MAX_NAMES, Agent, Area, Command
 
 _SELECT_RECT = 3
 _MAX_VECTOR = 64
@@ -18,6 +18,8 @@ _MAX_VECTOR = 64
 class Narrator:
     def __init__(self, spec: TaskSpec, value_kind: Literal["q", "policy"] | None) -> None:
         self._spec, self._codec, self.value_kind = spec, spec.codec, value_kind
+        # Of a vast Gymnasium action space, only the action taken is kept.
+        self._listed = spec.codec if spec.codec and spec.codec.num_slots <= MAX_NAMES else None
         self.areas: tuple[Area, ...] = ()
         if isinstance(codec := spec.codec, GameCodec):
             screen = screen_area(codec.screen_size, codec.window)
@@ -26,7 +28,7 @@ class Narrator:
         self._vector_size = min(len(spec.vector_names) or vector.shape[0], _MAX_VECTOR) if vector else 0
 
     def agent(self, has_values: bool) -> Agent:
-        codec = self._codec
+        codec = self._listed
         return Agent(
             value_kind=self.value_kind if has_values and codec else None,
             slots=tuple(codec.names) if codec else (),
@@ -58,7 +60,7 @@ class Narrator:
         return Command(name, point if spatial >= 0 else None)
 
     def choice(self, observation: Observation, decision: Decision, env: int) -> Choice | None:
-        if (codec := self._codec) is None:
+        if (codec := self._listed) is None:
             return None
         slot, row, column = (int(part[0]) for part in codec.split(decision.actions[env : env + 1]))
         cell = (row, column) if slot >= codec.other_size else (0, 0)

@@ -70,6 +70,11 @@ class Episode {
     return Boolean(this.arrays.explored?.[step]);
   }
 
+  choseTheBest(step) {
+    const available = this.row("available", step);
+    return this.row("slot_value", step).every((value, slot) => !available[slot] || value <= this.arrays.chosen_value[step]);
+  }
+
   look(type) {
     return MANIFEST.looks[type] ?? MANIFEST.unknown_look;
   }

@@ -66,7 +66,7 @@ class DecisionPanel {
     const commands = over ? [] : episode.commands[step].map((command) => commandText(episode, step, command));
     byId("action").textContent = over ? "End of the episode" : commands.join("; ") || "None";
     const worth = kind && !over ? `${kind === "q" ? "Q" : "chance"} ${episode.valueText(episode.arrays.chosen_value[step])}` : "";
-    const manner = explored ? "exploratory" : worth && kind === "q" ? "greedy" : "";
+    const manner = explored ? "exploratory" : worth && kind === "q" && episode.choseTheBest(step) ? "greedy" : "";
     Object.assign(byId("manner"), { textContent: [manner, worth].filter(Boolean).join(", "), className: explored ? "badge explored" : "badge" });
     byId("low").textContent = heat ? episode.valueText(heat.low) : "";
     byId("high").textContent = heat ? episode.valueText(heat.high) : "";
@@ -133,7 +133,7 @@ class ActionLog {
       const texts = episode.commands[step].map((command) => commandText(episode, step, command));
       (texts.length || !reward ? texts : [""]).forEach((text, i) => {
         const last = this.entries.at(-1);
-        if (last?.text !== text || last.explored !== explored) this.entries.push({ step, text, explored, times: 0, reward: 0 });
+        if (!text || last?.text !== text || last.explored !== explored) this.entries.push({ step, text, explored, times: 0, reward: 0 });
         this.entries.at(-1).times++;
         this.entries.at(-1).reward += i ? 0 : reward;
       });
@@ -152,7 +152,7 @@ class ActionLog {
       const row = element(
         "div", "entry",
         element("span", "step", entry.step),
-        element("span", "name", entry.text + (entry.times > 1 && entry.text ? ` ×${entry.times}` : "")),
+        element("span", "name", entry.text + (entry.times > 1 ? ` ×${entry.times}` : "")),
         element("span", tone(entry.reward), entry.reward ? signed(entry.reward) : ""),
       );
       row.classList.toggle("explored", entry.explored);
