@@ -25,7 +25,6 @@ from sc2bot.agents.random_agent import RandomPolicy
 from sc2bot.agents.scripted import scripted_policy, scripted_settings
 from sc2bot.envs.catalog import open_task
 from sc2bot.envs.gymnasium_defaults import v0_settings
-from sc2bot.envs.registration import register
 from sc2bot.interface import MINIGAMES
 from sc2bot.settings.env import EnvSettings
 
@@ -55,7 +54,6 @@ def record_actions(name: str, agent: str, games: int, steps: int) -> tuple[tuple
 
 def replay(name: str, functions: tuple[str, ...], actions: list[np.ndarray]) -> tuple[float, float]:
     """Agent steps a second, and the megabytes that the games add to the process."""
-    register()
     warm_up = gymnasium.make_vec(f"sc2bot/{name}-v0", 1)
     warm_up.reset(seed=0)
     warm_up.close()

@@ -5,7 +5,10 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import gymnasium
+
 from sc2bot.datafiles import Document, read_yaml, shipped
+from sc2bot.envs.registration import MINIGAME_IDS
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError, suggest
 from sc2bot.interface import MINIGAMES
@@ -85,19 +88,12 @@ def _label(name: str) -> str:
 
 def _gymnasium_ids() -> dict[str, str]:
     """Each registered id under its own name, and the newest version also under the name without one."""
-    import gymnasium
-
-    from sc2bot.envs.registration import register
-
-    register()
     specs = sorted(gymnasium.registry.values(), key=lambda spec: spec.version or 0)
     return {re.sub(r"-v\d+$", "", spec.id): spec.id for spec in specs} | {spec.id: spec.id for spec in specs}
 
 
 def _find_gymnasium_id(name: str) -> EnvName | None:
     # Only the registry is searched: gymnasium.make would import the module in "module:Name-v0".
-    from sc2bot.envs.registration import MINIGAME_IDS
-
     ids = _gymnasium_ids()
     env_id = ids.get(name) or {known.lower(): ids[known] for known in ids}.get(name.lower())
     if env_id is None:

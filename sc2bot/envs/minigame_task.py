@@ -1,5 +1,7 @@
 """The environment wrapper: any StarCraft II map, on either backend, as a Task."""
 
+import math
+
 import numpy as np
 
 from sc2bot.backends import open_backend
@@ -7,10 +9,12 @@ from sc2bot.backends.base import Ending, Frames, GameSpec
 from sc2bot.envs.actions import GameCodec
 from sc2bot.envs.observations import ObservationEncoder
 from sc2bot.envs.task import Episode, Observation, Step, Task
+from sc2bot.errors import UserError
 from sc2bot.interface import Snapshot
 from sc2bot.settings.env import EnvSettings
 
 NUM_SEEDS = 2**32
+MAX_BATCH_BYTES = 2 * 10**9
 _NO_OP = 0
 
 
@@ -18,6 +22,7 @@ class MinigameTask(Task):
     def __init__(self, map_name: str, settings: EnvSettings, num_envs: int, spectated: bool = False) -> None:
         self.codec = GameCodec(settings)
         self._encoder = ObservationEncoder(map_name, settings, self.codec)
+        _refuse_oversized(self._encoder, num_envs)
         self._settings, self._spectated = settings, spectated
         self._envs = np.arange(num_envs)
         self._lengths = np.zeros(num_envs, np.int64)
@@ -98,3 +103,16 @@ class MinigameTask(Task):
         if self._spectated:
             self._last_moments = {env: self._games.spectate(env) for env in ended.tolist()}
         return episodes
+
+
+def _refuse_oversized(encoder: ObservationEncoder, num_envs: int) -> None:
+    view, spec = encoder.view, encoder.spec
+    layer_pixels = len(view.screen_layers) * math.prod(view.screen_size)
+    layer_pixels += len(view.minimap_layers) * math.prod(view.minimap_size)
+    tensors = sum(math.prod(shape) * dtype.itemsize for shape, dtype in spec.observations.values())
+    size = num_envs * (2 * layer_pixels + tensors + (spec.codec.size if spec.codec else 0))
+    if size > MAX_BATCH_BYTES:
+        raise UserError(
+            f"One step of {num_envs} games would take {size / 1e9:.1f} GB in observations and masks; "
+            f"the limit is {MAX_BATCH_BYTES / 1e9:.0f} GB. Use fewer games, planes, frames or pixels."
+        )

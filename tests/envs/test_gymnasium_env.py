@@ -5,11 +5,8 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 
 from sc2bot.envs.gymnasium_env import MinigameVectorEnv
-from sc2bot.envs.registration import register
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
-
-register()
 
 # Released with the ids. A change needs a new version of the id, not a new figure here.
 V0_SPACES = {
@@ -91,6 +88,7 @@ def test_unseeded_games_differ_and_a_list_seeds_each():
         ({"screen_resolutoin": 32}, "Did you mean screen_resolution"),
         ({"step_mul": 0}, "step_mul should be greater"),
         ({"map": "CartPole-v1"}, "must be a StarCraft II map"),
+        ({"num_envs": 4096, "screen_resolution": 256, "frames": 16}, "the limit is 2 GB"),
         ({"num_envs": 0}, "from 1 to 4096"),
     ],
 )

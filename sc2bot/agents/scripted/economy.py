@@ -77,13 +77,13 @@ class _Base:
         else:  # still being built
             self._busy_until[building] = start + 2 * _ORDER_AHEAD
 
-    def send_idle_to_mine(self, fields: list[Point]) -> Moves:
+    def send_idle_to_mine(self, fields: list[Point], kind: str = "MineralField") -> Moves:
         yield self.sight.call("select_idle_worker select_all")
         self._miners_sent += 1
-        minerals = self.sight.points("MineralField")
-        if len(minerals):
+        sources = self.sight.points(kind)
+        if len(sources):
             wanted = fields[(3 * self._miners_sent) % len(fields)]
-            yield self.sight.call("Harvest_Gather_screen", nearest(minerals, wanted))
+            yield self.sight.call("Harvest_Gather_screen", nearest(sources, wanted))
 
     def _check_on_builder(self) -> None:
         if self._ordered is None:
@@ -111,7 +111,9 @@ def _collect_minerals_and_gas(sight: Sight) -> Moves:
     while True:
         workers = sight.counter("food_workers")
         centers = [_HOME, *base.buildings.get("CommandCenter", ())]
-        if sight.counter("idle_worker_count"):
+        if sight.counter("idle_worker_count") and workers > 38:
+            yield from base.send_idle_to_mine(_GEYSERS, "Refinery")
+        elif sight.counter("idle_worker_count"):
             yield from base.send_idle_to_mine(_LEFT_FIELDS if workers <= 20 else _RIGHT_FIELDS)
         elif center := base.free_to_train("SCV", centers):
             yield from base.train("SCV", center)
