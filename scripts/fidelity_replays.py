@@ -12,10 +12,10 @@ from sc2bot.engine import state
 from sc2bot.interface import OWN
 from sc2bot.replays.real.abilities import BUILDS, TRAINS
 from sc2bot.replays.real.agreement import compare, death_ranges, episodes_to_compare
-from sc2bot.replays.real.economies import play_economy
+from sc2bot.replays.real.economies import PATIENCE, play_economy
 from sc2bot.replays.real.fights import play_fight, waves_of
 from sc2bot.replays.real.model import Episode
-from sc2bot.replays.real.scores import real_score
+from sc2bot.replays.real.scores import mined, real_score
 from sc2bot.replays.real.stage import Stage
 
 BANK_LOOPS = (1599, 3199, 4799)
@@ -50,20 +50,26 @@ def shards(trial: Trial) -> Row:
 
 
 def mining(trial: Trial) -> Row:
-    rows, errors = [], []
+    stage = Stage("CollectMineralsAndGas", trial.constants)
+    rows, errors, strict_errors = [], [], []
     for number, replay in trial.share(list(enumerate(trial.replays("CollectMineralsAndGas*")))):
-        figures = compare(replay.map, replay.episodes, trial.constants).figures
-        real, engine = figures["real_minerals"], figures["engine_minerals"]
+        (episode,) = replay.episodes
+        last = episode.totals[-1]
+        real = mined(episode, last)[0]
+        engine, strict = (
+            play_economy(stage, episode, number, last.loop, patience).mined[last.loop][0]
+            for patience in (PATIENCE, 0)
+        )
         errors.append(engine / real - 1)
-        refused = f"{figures['commands_refused']} of {figures['commands']}"
-        rows.append((number, f"{real:.0f}", f"{engine:.0f}", f"{errors[-1]:+.1%}", refused))
-    error = fmean(map(abs, errors))
+        strict_errors.append(strict / real - 1)
+        rows.append((number, real, engine, f"{errors[-1]:+.1%}", f"{strict_errors[-1]:+.1%}"))
+    error, strict_error = fmean(map(abs, errors)), fmean(map(abs, strict_errors))
     return Row(
         "CollectMineralsAndGas played again: minerals mined",
         "mean error under 5%",
-        f"{error:.1%} (with its sign, {fmean(errors):+.1%})",
+        f"{error:.1%}; {strict_error:.1%} if a refused command is not tried again",
         error < 0.05,
-        markdown_table(("Replay", "Real game", "Engine", "Error", "Commands refused"), rows),
+        markdown_table(("Replay", "Real game", "Engine", "Error", "Error with no second tries"), rows),
     )
 
 

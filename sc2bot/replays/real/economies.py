@@ -1,6 +1,7 @@
 """Plays the commands of CollectMineralsAndGas and BuildMarines again, with no correction.
 
-A command that the engine's player cannot afford yet is lost, as is one for a unit that it lacks.
+Players buy the moment that they can. An engine that is one load behind would lose the purchase and all that
+follows from it, so a refused command is tried again for a while. The engine is never given anything.
 """
 
 from collections import deque
@@ -11,6 +12,8 @@ from sc2bot.engine import state
 from sc2bot.replays.real.abilities import TRAINS
 from sc2bot.replays.real.model import STRUCTURES, Command, Episode, Unit
 from sc2bot.replays.real.stage import Happening, Stage
+
+PATIENCE = 160  # loops
 
 
 @dataclass
@@ -24,7 +27,7 @@ class Economy:
     refused: list[Command] = field(default_factory=list)
 
 
-def play_economy(stage: Stage, episode: Episode, seed: int, last_loop: int, patience: int = 0) -> Economy:
+def play_economy(stage: Stage, episode: Episode, seed: int, last_loop: int, patience: int = PATIENCE) -> Economy:
     """A refused command is tried again for `patience` loops, unless its workers get another first."""
     stage.start(episode, seed, refills=True)
     economy = Economy()

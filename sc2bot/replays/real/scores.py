@@ -20,7 +20,7 @@ _MINERAL_COST = {
 _PRODUCER = {"SCV": "CommandCenter", "Marine": "Barracks"}
 _STARTING_MINERALS = 50
 _QUEUE_LENGTH = 5
-_LONGEST_WALK = 240  # loops; a builder that has not begun by then has given up, and the cost came back
+_LONGEST_WALK = 240  # loops; a free builder that has not begun by then has given up, and the cost came back
 
 
 def real_score(map_name: str, episode: Episode) -> int | None:
@@ -93,12 +93,16 @@ def _in_queues(episode: Episode, totals: Totals) -> int:
 
 
 def _on_the_way(episode: Episode, loop: int) -> int:
-    """Minerals paid for structures whose builders are still walking: the totals do not show them either."""
-    recent = [command for command in episode.commands if loop - _LONGEST_WALK <= command.loop < loop]
+    """Minerals paid for structures whose builders are on the way: the totals do not show them either."""
+    recent = [command for command in episode.commands if command.loop < loop]
     begun = [unit for unit in episode.units.values() if unit.constructed and unit.owner == AGENT]
     cost = 0
     for place, command in enumerate(recent):
         if command.ability not in BUILDS or command.point is None:
+            continue
+        # A builder finishes what it has begun before it follows another order.
+        sites = [unit.finished or loop for unit in begun if unit.born <= command.loop]
+        if loop > max([command.loop, *sites]) + _LONGEST_WALK:
             continue
         kind, (x, y) = BUILDS[command.ability], command.point
         stands = any(
