@@ -1,9 +1,8 @@
 """Finds the devices that a batch is split over."""
 
 import contextlib
-import sys
 
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
 from sc2bot.networks.runtime import start_tensorflow
 
 
@@ -27,8 +26,5 @@ def find_devices(count: int) -> list[str]:
             f"There is no GPU, and TensorFlow has already run in this process, so it cannot split the CPU "
             f"into {count} devices. Leave out devices, or train in a new process."
         )
-    print(
-        f"sc2bot: TensorFlow sees no GPU, so the {count} devices share the CPU, which gains no speed.",
-        file=sys.stderr,
-    )
+    warn(f"TensorFlow sees no GPU, so the {count} devices share the CPU, which gains no speed.")
     return [each.name for each in found[:count]]

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
-from sc2bot.agents.dqn.learner import Learner, Update
+from sc2bot.agents.dqn.learner import Learner, Update, batch_signature
 from sc2bot.agents.dqn.memory import Batch
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.networks.builder import input_signature
 from sc2bot.networks.compiling import compiled
 
 
@@ -28,10 +27,8 @@ class SplitLearner:
         edges = (batch_size * index // len(devices) for index in range(len(devices) + 1))
         self._parts = [slice(*ends) for ends in itertools.pairwise(edges)]
         _ = learner.target, learner.optimizer  # variables cannot be made while tracing
-        observation, floats = input_signature(spec), tf.TensorSpec([None])
-        batch = Batch(observation, tf.TensorSpec([None], tf.int32), floats, floats, observation, floats)
         # XLA compiles for one device only.
-        self._compiled_update = compiled(self._update, (batch, tf.TensorSpec([])), xla=False)
+        self._compiled_update = compiled(self._update, (batch_signature(spec), tf.TensorSpec([])), xla=False)
 
     def update(self, batch: Batch, learning_rate: float) -> Update:
         assert len(batch.action) == self._batch_size

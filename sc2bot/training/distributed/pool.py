@@ -2,7 +2,6 @@
 
 import collections
 import contextlib
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +10,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from sc2bot._version import __version__
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
 from sc2bot.networks.runtime import start_tensorflow
 from sc2bot.training.distributed.actor import Actor, Opened, Orders, epsilon_exponent
 from sc2bot.training.distributed.cluster import connected
@@ -69,7 +68,7 @@ class ActorPool:
             for seat in self._seats:
                 self._launch(seat)
             if (room := int(ray.cluster_resources().get("CPU", 0))) < actors:
-                _warn(f"The cluster has CPUs for {room} of {actors} actors. The rest start as nodes join.")
+                warn(f"The cluster has CPUs for {room} of {actors} actors. The rest start as nodes join.")
             start_tensorflow()  # while the actors do the same
             while self._opened is None:
                 if interrupted():
@@ -111,7 +110,7 @@ class ActorPool:
             self._admit(seat, answer)
             return None
         if answer.broken.any():
-            _warn(f"A game of actor {seat.index} failed, and its episode is dropped.")
+            warn(f"A game of actor {seat.index} failed, and its episode is dropped.")
         seat.failures = 0
         return seat.index, answer
 
@@ -152,7 +151,7 @@ class ActorPool:
                 f"experience. {cause if isinstance(cause, UserError) else error}"
             ) from None
         reason = str(cause).strip().partition("\n")[0] or type(cause).__name__
-        _warn(f"Actor {seat.index} failed, and is replaced as soon as a CPU is free. {reason}")
+        warn(f"Actor {seat.index} failed, and is replaced as soon as a CPU is free. {reason}")
         ray.kill(seat.actor)
         self._launch(seat)
 
@@ -163,7 +162,3 @@ class ActorPool:
             ray.wait(closing, num_returns=len(closing), timeout=_CLOSE_SECONDS)
         for seat in seats:
             ray.kill(seat.actor)
-
-
-def _warn(message: str) -> None:
-    print(f"sc2bot: {message}", file=sys.stderr)

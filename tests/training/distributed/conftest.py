@@ -63,10 +63,9 @@ class Namespace:
         return found
 
     def listening_addresses(self):
-        sockets = (each for process in self.processes() for each in process.net_connections())
-        return {
-            each.laddr.ip.removeprefix("::ffff:") for each in sockets if each.status == psutil.CONN_LISTEN
-        }
+        command = [*self._enter, "ss", "--listening", "--tcp", "--udp", "--numeric", "--no-header"]
+        rows = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+        return {row.split()[4].rpartition(":")[0].strip("[]").removeprefix("::ffff:") for row in rows}
 
     def attempts_to_leave(self):
         """The kernel's count of connections and packets for which it had no route."""
@@ -87,8 +86,7 @@ class Namespace:
 
 @pytest.fixture
 def namespace():
-    pytest.importorskip("ray")
-    if missing := [tool for tool in ("unshare", "nsenter", "ip") if not shutil.which(tool)]:
+    if missing := [tool for tool in ("unshare", "nsenter", "ip", "ss") if not shutil.which(tool)]:
         pytest.skip(f"Ray is tested only in a loopback-only network namespace, which needs {missing[0]}.")
     make, enter = ([], []) if os.geteuid() == 0 else (["-r"], ["-U", "--preserve-credentials"])
     hold = ["unshare", *make, "-n", "sh", "-c", "ip link set lo up && echo ready && exec cat"]

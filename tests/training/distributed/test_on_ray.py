@@ -6,13 +6,16 @@ import signal
 from pathlib import Path
 
 import psutil
+import pytest
 
 import sc2bot
 from sc2bot.training.checkpoints import Checkpoints
 from sc2bot.training.distributed.experience import TRANSITIONS_PER_MESSAGE
-from sc2bot.training.distributed.pool import MAX_REPLACEMENTS, QUEUE_LENGTH
 from sc2bot.training.metrics import read_metrics
 
+pool = pytest.importorskip("sc2bot.training.distributed.pool", reason="Ray is not installed.")
+
+HERE = Path(__file__).parent
 HEAD = "127.0.0.1:6379"
 
 
@@ -25,9 +28,8 @@ def latest(run, key):
     return rows[-1].get(key, 0) if rows else 0
 
 
-def start_node(namespace, *flags, **environment):
-    command = ["-m", "ray.scripts.scripts", "start", "--block", "--num-cpus=2", "--node-ip-address=127.0.0.1"]
-    node = namespace.python(*command, *flags, PYTHONUNBUFFERED="1", **environment)
+def start_node(namespace, *command, **environment):
+    node = namespace.python("-u", *command, **environment)
     namespace.wait_until(lambda: "Ray runtime started" in node.output(), node)
     return node
 
@@ -41,8 +43,15 @@ def start_head(namespace):
         "RAY_enable_worker_prestart": "0",
         "RAY_health_check_period_ms": "500",
     }
-    flags = ["--head", "--port=6379", "--include-dashboard=false", "--disable-usage-stats"]
-    return start_node(namespace, *flags, HOME=str(namespace.scratch))
+    flags = [
+        "--head",
+        "--block",
+        "--num-cpus=2",
+        "--port=6379",
+        "--include-dashboard=false",
+        "--disable-usage-stats",
+    ]
+    return start_node(namespace, "-m", "ray.scripts.scripts", "start", *flags, HOME=str(namespace.scratch))
 
 
 def family(process):
@@ -55,7 +64,7 @@ def test_a_run_moves_to_a_cluster_outlives_a_node_and_its_learner_and_moves_back
     head = start_head(namespace)
     settings = {"training_start": 512, "learn_freq": 32, "num_envs": 8, "eval_episodes": 0, "quiet": True}
     sc2bot.train("CartPole-v1", save_dir=run, number_steps=1024, log_steps=512, save_steps=1024, **settings)
-    second = start_node(namespace, f"--address={HEAD}")
+    second = start_node(namespace, HERE / "second_node.py", HEAD)
 
     learner = train(namespace, run, "--actors=2", f"--ray_address={HEAD}", "--number_steps=1e9")
     namespace.wait_until(lambda: latest(run, "actors") == 2, learner, head, second)
@@ -103,11 +112,11 @@ def test_a_local_ray_stays_on_loopback_and_ctrl_c_saves_and_leaves_nothing(names
 
 
 def test_queues_are_bounded_and_an_actor_that_keeps_failing_ends_the_run(namespace, tmp_path):
-    program = namespace.python(Path(__file__).with_name("slow_reader.py"), tmp_path)
+    program = namespace.python(HERE / "slow_reader.py", tmp_path)
     assert program.wait(600) == 0, program.output()
     seen = json.loads((tmp_path / "seen.json").read_text())
-    assert seen["steps_played"] == QUEUE_LENGTH * TRANSITIONS_PER_MESSAGE
-    assert seen["replaced"] == MAX_REPLACEMENTS
+    assert seen["steps_played"] == pool.QUEUE_LENGTH * TRANSITIONS_PER_MESSAGE
+    assert seen["replaced"] == pool.MAX_REPLACEMENTS
     assert "without sending any experience" in seen["error"]
     assert "the track is closed" in seen["error"]
     assert seen["sigterm_handler_kept"]
