@@ -28,7 +28,7 @@ from sc2bot.training.narrator import Narrator
 TEST_EPISODES = 20
 TRAINING_FILES = 12
 TRAINING_BYTES = 50 * 2**20
-TRAINING_PAUSE_SECONDS = 15.0  # between two recordings; a tenth of the time so far, once that is longer
+TRAINING_PAUSE_SECONDS = 2.0  # between two recordings; a tenth of the time so far, once that is longer
 
 WINDOW_WIDTH = 800
 WINDOW_STEPS_PER_SECOND = 12
@@ -145,6 +145,7 @@ class _Saver:
         self._takes: dict[int, _Take] = {}
         self._first_files: dict[int, Path] = {}
         self._steps = 0
+        self._has_whole_episode = False
 
     def begin(self, observation: Observation) -> None:
         self._takes.clear()
@@ -161,7 +162,8 @@ class _Saver:
         self._start(np.flatnonzero(step.terminated | step.truncated))
 
     def close(self) -> None:
-        for env in list(self._takes):
+        # A stub would hide the last whole episode, which is what the page opens at.
+        for env in [] if self._has_whole_episode else list(self._takes):
             self._save(env, None)
         # The real game's own replay holds all of a game's episodes, which only a test bounds.
         if isinstance(self._task, MinigameTask) and isinstance(self._schedule, _FirstFew):
@@ -195,6 +197,7 @@ class _Saver:
             with _carrying_on():
                 Recording((take.recorder.episode(complete, final_score),)).save(take.path)
             self._schedule.saved(env, complete)
+            self._has_whole_episode |= complete
 
 
 @contextlib.contextmanager

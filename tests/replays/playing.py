@@ -1,5 +1,6 @@
 """Plays real episodes with a policy whose values are known, for the tests of recordings and their viewers."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -58,7 +59,7 @@ class Noise:
         return Decision(np.where(codec.mask(observation["available"]), values, -1).argmax(axis=1), values)
 
 
-def play(env, settings, make_policy, *, num_envs=1, until=1, **watching):
+def play(env, settings, make_policy, *, num_envs=1, until=1, max_steps=math.inf, **watching):
     """Plays until that many episodes have ended. Returns each step's observation, decision and outcome."""
     task = open_task(env, EnvSettings(**settings), num_envs, spectated=True)
     defaults = {"title": env, "value_kind": "q", "replay_dir": None, "render": False, "training": False}
@@ -66,7 +67,7 @@ def play(env, settings, make_policy, *, num_envs=1, until=1, **watching):
     policy, observation, history = make_policy(task.spec), task.reset(seed=3), []
     for watcher in watchers:
         watcher.begin(observation)
-    while until > 0:
+    while until > 0 and len(history) < max_steps:
         decision = policy.act(observation)
         step = task.step(decision.actions)
         for watcher in watchers:

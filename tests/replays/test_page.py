@@ -201,7 +201,7 @@ def test_names_from_a_file_stay_text(show, chases):
 
 @pytest.mark.parametrize("env", ["CartPole-v1", "Pendulum-v1"])
 def test_a_gymnasium_episode_shows_its_images(show, tmp_path, env):
-    play(env, {}, Noise, replay_dir=tmp_path, value_kind="policy")
+    play(env, {}, Noise, max_steps=10, replay_dir=tmp_path, value_kind="policy")
     page = show(saved_episodes(tmp_path))
     before = page.locator("#stage").screenshot()
     scrub(page, 8)

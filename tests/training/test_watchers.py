@@ -91,6 +91,12 @@ def test_training_keeps_a_few_episodes_from_the_whole_run(tmp_path, monkeypatch,
     assert max(np.diff(steps)) <= 2 * 87 / (kept - 1)
 
 
+@pytest.mark.parametrize(("max_steps", "saved"), [(2, [(2, False)]), (5, [(3, True)])])
+def test_an_unfinished_episode_is_kept_only_for_want_of_a_whole_one(tmp_path, max_steps, saved):
+    play("MoveToBeacon", SHORT, Chaser, until=2, max_steps=max_steps, replay_dir=tmp_path)
+    assert [(each.steps, each.about.complete) for each in saved_episodes(tmp_path)] == saved
+
+
 def test_an_unwritable_folder_does_not_stop_the_run(tmp_path, capsys):
     (tmp_path / "replays").touch()
     assert len(play("MoveToBeacon", SHORT, Chaser, until=2, replay_dir=tmp_path / "replays")) == 6
