@@ -13,7 +13,7 @@ from sc2bot.engine import state
 from sc2bot.interface import CALL, MINIGAMES, NEUTRAL, NUM_FUNCTIONS, OWN, PLAYER_COUNTERS
 
 STEP_MUL = 8
-RANDOM_EPISODES = {"CollectMineralsAndGas": 300, "BuildMarines": 100}
+RANDOM_EPISODES = {"BuildMarines": 100}
 USUAL_EPISODES = 500
 BEACON_EPISODES = 1000
 
@@ -71,28 +71,50 @@ def _argument_sizes(resolution: int) -> dict[str, np.ndarray]:
     return sizes
 
 
-def random_agent(trial: Trial) -> Row:
-    """As pysc2's RandomAgent: any available function, with any arguments, on layers of 64 x 64."""
-    sizes, random = _argument_sizes(64), np.random.default_rng(0)
+def _uniform_chooser(resolution: int = 64) -> Callable[[np.ndarray], np.ndarray]:
+    """As pysc2's RandomAgent: any available function, with any arguments."""
+    sizes, random = _argument_sizes(resolution), np.random.default_rng(0)
 
     def choose(available: np.ndarray) -> np.ndarray:
         counts = available.sum(axis=1)
-        offered = available.nonzero()[1]
+        offered = np.flatnonzero(available) % NUM_FUNCTIONS
         calls = np.zeros(len(available), CALL)
         calls["function"] = offered[np.cumsum(counts) - counts + random.integers(counts)]
         for field, size in sizes.items():
             calls[field] = random.integers(size[calls["function"]])
         return calls
 
+    return choose
+
+
+def _scores_until_lift(trial: Trial, episodes: int) -> list[int]:
+    """The real CommandCenter has two more buttons. This supposes that once lifted it never lands."""
+    rally_workers, lift, load_all = 343, 281, 294
+    games, uniform = Games("CollectMineralsAndGas", episodes, constants=trial.constants), _uniform_chooser()
+
+    def choose(available: np.ndarray) -> np.ndarray:
+        available[:, lift] = available[:, load_all] = available[:, rally_workers]
+        calls = uniform(available)
+        games.state["outcome"][calls["function"] == lift] = state.VICTORY
+        return calls
+
+    return _scores(games, choose)
+
+
+def random_agent(trial: Trial) -> Row:
     rows, means, misses = [], [], []
     for name, published in PUBLISHED_RANDOM.items():
         episodes = RANDOM_EPISODES.get(name, USUAL_EPISODES)
-        score = Interval.of(_scores(Games(name, episodes, constants=trial.constants), choose))
+        score = Interval.of(_scores(Games(name, episodes, constants=trial.constants), _uniform_chooser()))
         near = abs(score.mean - published) <= max(1, published / 4)
         misses += [] if near else [name]
         means.append(f"{score.mean:.1f}")
         second = REMEASURED_RANDOM.get(name, "-")
         rows.append((name, published or "<1", second, f"{score:.1f}", episodes, "yes" if near else "**no**"))
+    lifted = Interval.of(_scores_until_lift(trial, USUAL_EPISODES))
+    rows.append(
+        ("CollectMineralsAndGas, if Lift ended the mining", 12, "-", f"{lifted:.1f}", USUAL_EPISODES, "-")
+    )
     header = ("Map", "Published", "Measured by others", "Engine (95% interval)", "Episodes", "Near")
     return Row(
         "Uniform random agent over all pysc2 functions, on each map",

@@ -115,7 +115,7 @@ def _shards(stage: Stage, episodes: Sequence[Episode]) -> tuple[float, Figures]:
 def _fights(stage: Stage, episodes: Sequence[Episode]) -> tuple[float, Figures]:
     runs = math.ceil(FIGHT_RUNS / len(episodes))
     # The ranges need more runs of an episode than a long file can have of each.
-    ranged = episodes[: FIGHT_RUNS // RUNS_FOR_RANGES] if runs < RUNS_FOR_RANGES else episodes
+    ranged = episodes[: FIGHT_RUNS // RUNS_FOR_RANGES]
     scores, lengths, ranges = [], [], []
     for episode in episodes:
         waves = waves_of(episode)

@@ -27,7 +27,9 @@ class Economy:
     refused: list[Command] = field(default_factory=list)
 
 
-def play_economy(stage: Stage, episode: Episode, seed: int, last_loop: int, patience: int = PATIENCE) -> Economy:
+def play_economy(
+    stage: Stage, episode: Episode, seed: int, last_loop: int, patience: int = PATIENCE
+) -> Economy:
     """A refused command is tried again for `patience` loops, unless its workers get another first."""
     stage.start(episode, seed, refills=True)
     economy = Economy()
