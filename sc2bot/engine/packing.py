@@ -30,7 +30,7 @@ def pack_rules(game_map: GameMap, constants: Mapping[str, float], disable_fog: b
         raise KeyError(f"Unknown or missing constants: {sorted(set(values) ^ set(CONSTANTS))}")
     _fill(rules, **values)
     rules["x0"], rules["y0"], rules["x1"], rules["y1"] = game_map.bounds
-    rules["camera_x"], rules["camera_y"] = game_map.camera.start or ()
+    rules["camera_x"], rules["camera_y"] = game_map.camera.start or (0, 0)
     (rules["camera_x0"], rules["camera_x1"]), (rules["camera_y0"], rules["camera_y1"]) = (
         game_map.camera.limits
     )
@@ -144,13 +144,12 @@ def _buttons(name: str, game_map: GameMap) -> set[int]:
 
 
 def _pack_groups(rules: np.void, game_map: GameMap, kinds: Mapping[str, int]) -> None:
-    regions = {None: Region(), **game_map.regions}
-    for row, region in zip(rules["regions"], regions.values(), strict=False):
+    names, regions = [None, *game_map.regions], [Region(), *game_map.regions.values()]
+    for row, region in zip(rules["regions"], regions, strict=False):
         row["x0"], row["y0"], row["x1"], row["y1"] = game_map.box(region)
         row["center_x"], row["center_y"] = region.center or (0, 0)
         _fill(row, near=region.min_distance, far=region.max_distance)
         row["by_distance"] = region.uniform_in == "distance"
-    names = list(regions)
     used = 0
     for row, group in zip(rules["groups"], game_map.groups.values(), strict=False):
         _fill(

@@ -1,6 +1,7 @@
 """Reads one game in the terms of the game's protocol."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +15,13 @@ _ORDER_ABILITIES = {
     state.MOVE: 16, state.FOLLOW: 16, state.ATTACK_MOVE: 23, state.ATTACK: 23, state.PATROL: 17,
     state.HOLD: 18, state.GATHER: 295, state.RETURN: 296, state.REPAIR: 316,
 }  # fmt: skip
+_SCORE_FIELDS = {
+    "collected_minerals": "collected_minerals", "collected_vespene": "collected_gas",
+    "collection_rate_minerals": "mineral_rate", "collection_rate_vespene": "gas_rate",
+    "spent_minerals": "spent_minerals", "spent_vespene": "spent_gas",
+}  # fmt: skip
+_CATEGORIES = ("army", "economy", "technology")
+_WORTH: WeakKeyDictionary[Games, np.ndarray] = WeakKeyDictionary()
 _IDEAL_HARVESTERS = {rules.MINERAL_FIELD: 2, rules.REFINERY: 3}
 
 
@@ -140,40 +148,41 @@ def listed_abilities(games: Games, game: int) -> list[tuple[int, bool]]:
 
 def score_details(games: Games, game: int) -> dict[str, float | dict[str, float]]:
     """The fields of the protocol's ScoreDetails that the engine keeps, by their names there."""
-    now, types = games.state[game], games.rules["types"][0]
-    value = types["minerals"] + types["gas"]
-    structure = types["role"] >= rules.STRUCTURE
-    economy = (types["role"] == rules.WORKER) | (types["role"] > rules.STRUCTURE) | (types["provides"] > 0)
-    categories = {"army": ~structure & ~economy, "economy": economy, "technology": structure & ~economy}
-    units = games.units[game, : now["top"]]
-    owned = np.bincount(units["kind"][units["alive"] & (units["alliance"] == OWN)], minlength=len(types))
-
-    def by_category(amounts: np.ndarray) -> dict[str, float]:
-        return {name: float(amounts @ members) for name, members in categories.items()}
-
+    now, units = games.state[game], games.units[game]
+    owned = np.bincount(units["kind"][units["alive"] & (units["alliance"] == OWN)], minlength=state.MAX_TYPES)
+    counts = np.array([now["killed"], now["lost"], owned, now["made"]])
+    killed, lost, used, made = (counts @ _worth(games)).tolist()
     details: dict[str, float | dict[str, float]] = {
-        "idle_production_time": float(now["idle_production_loops"] / LOOPS_PER_SECOND),
-        "idle_worker_time": float(now["idle_worker_loops"] / LOOPS_PER_SECOND),
-        "total_value_units": float(now["made"] @ (value * ~structure)),
-        "total_value_structures": float(now["made"] @ (value * structure)),
-        "killed_value_units": float(now["killed"] @ (value * ~structure)),
-        "killed_value_structures": float(now["killed"] @ (value * structure)),
-        "collected_minerals": float(now["collected_minerals"]),
-        "collected_vespene": float(now["collected_gas"]),
-        "collection_rate_minerals": float(now["mineral_rate"]),
-        "collection_rate_vespene": float(now["gas_rate"]),
-        "spent_minerals": float(now["spent_minerals"]),
-        "spent_vespene": float(now["spent_gas"]),
-        "food_used": by_category(owned * types["supply"]),
+        **{name: float(now[field]) for name, field in _SCORE_FIELDS.items()},
+        "idle_production_time": int(now["idle_production_loops"]) / LOOPS_PER_SECOND,
+        "idle_worker_time": int(now["idle_worker_loops"]) / LOOPS_PER_SECOND,
+        "total_value_units": made[9],
+        "total_value_structures": made[10],
+        "killed_value_units": killed[9],
+        "killed_value_structures": killed[10],
+        "food_used": dict(zip(_CATEGORIES, used[6:9], strict=True)),
         "total_damage_dealt": {"life": float(now["damage_dealt"])},
         "total_damage_taken": {"life": float(now["damage_taken"])},
         "total_healed": {"life": float(now["life_repaired"])},
     }
-    counts = {"killed": now["killed"], "lost": now["lost"], "used": owned, "total_used": now["made"]}
-    for name, count in counts.items():
-        details[f"{name}_minerals"] = by_category(count * types["minerals"])
-        details[f"{name}_vespene"] = by_category(count * types["gas"])
+    for name, sums in (("killed", killed), ("lost", lost), ("used", used), ("total_used", made)):
+        details[f"{name}_minerals"] = dict(zip(_CATEGORIES, sums[:3], strict=True))
+        details[f"{name}_vespene"] = dict(zip(_CATEGORIES, sums[3:6], strict=True))
     return details
+
+
+def _worth(games: Games) -> np.ndarray:
+    """[kind, 11]: minerals, gas and supply in each category, then the value as a unit and as a structure."""
+    if games not in _WORTH:
+        types = games.rules["types"][0]
+        structure, value = types["role"] >= rules.STRUCTURE, types["minerals"] + types["gas"]
+        economy = (
+            (types["role"] == rules.WORKER) | (types["role"] > rules.STRUCTURE) | (types["provides"] > 0)
+        )
+        categories = (~structure & ~economy, economy, structure & ~economy)
+        columns = [types[cost] * members for cost in ("minerals", "gas", "supply") for members in categories]
+        _WORTH[games] = np.column_stack([*columns, value * ~structure, value * structure])
+    return _WORTH[games]
 
 
 def has_enemy(games: Games) -> bool:

@@ -149,6 +149,7 @@ GAME = record(
     event_count="i8",  # `events` is a ring that holds the newest
     chosen_count="i8",
     roster_sizes=("i8", len(ROSTERS)),
+    scanning="i8",  # a bit for each phase whose units look for targets in this loop
     viewpoints="i8",  # a checksum of the cells from which the fog was last drawn
     painted="i8",  # a bit for each layer of the image in hand that is no longer blank
     rosters=("u1", (len(ROSTERS), MAX_UNITS)),  # slots, so that a search need not visit every unit

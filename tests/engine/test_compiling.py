@@ -25,7 +25,8 @@ def test_a_second_process_loads_the_engine_without_compiling():
     Games("MoveToBeacon")
     result = run(
         "-c",
-        "from sc2bot.engine.games import *; g = Games('BuildMarines'); g.reset([0], [0]); print(g.status(0)[1][1])",
+        "from sc2bot.engine.games import *; g = Games('BuildMarines'); "
+        "g.reset([0], [0]); print(g.status(0)[1][1])",
     )
     assert (result.stdout, result.stderr) == ("50\n", "")
 

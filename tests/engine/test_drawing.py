@@ -92,6 +92,18 @@ def test_the_playable_area_lies_where_the_real_game_shows_it(arena):
     assert extent(cropped.games.minimap(0, ["pathable"])[0]) == (0, 43, 0, 31)
 
 
+@pytest.mark.parametrize("width", [7, 24, 50, 64])
+def test_a_pixel_shows_the_cell_under_its_centre(arena, width):
+    game = arena("FindAndDefeatZerglings", screen_size=(width, width + 3))
+    game.now["visibility"][12:44, 10:54] = np.random.default_rng(0).integers(1, 3, (32, 44))
+    for x, y in [(22.013, 16.017), (41.307, 39.109)]:
+        game.games.move_camera(0, x, y)
+        columns = np.floor(x + (np.arange(width) + 0.5 - width / 2) * 24 / width).astype(int)
+        rows = np.floor(y - (np.arange(width + 3) + 0.5 - (width + 3) / 2) * 24 / width).astype(int)
+        expected = game.now["visibility"][np.ix_(rows, columns)]
+        assert np.array_equal(layer(game, "visibility_map"), expected)
+
+
 def test_units_in_the_fog_are_on_no_layer(arena):
     game = arena("FindAndDefeatZerglings")
     relative, visibility = game.games.minimap(0, ["player_relative", "visibility_map"])

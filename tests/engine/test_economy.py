@@ -109,6 +109,27 @@ def test_a_site_needs_a_builder_and_refunds_three_quarters(base):
     assert (base.now["minerals"], depot["alive"], base.now["buildable"][33, 33]) == (975, False, 1)
 
 
+def test_a_builder_finishes_before_it_obeys_its_last_order(base):
+    worker, depot = base.workers[0], lay_down(base, "SupplyDepot", (33, 33))
+    base.order("Build_SupplyDepot", worker, (36, 33))
+    assert base.now["minerals"] == 800
+    base.order("Move", worker, (36, 22))
+    assert base.until(lambda: depot["finished"]) == 480
+    assert (base.now["minerals"], worker["order"]) == (900, state.MOVE)
+
+
+def test_score_details_count_what_was_made_spent_and_lost(base):
+    base.order("Train_Marine", base.add("Barracks", 37.5, 31.5))
+    base.run(400)
+    base.kill(base.workers[0])
+    details = queries.score_details(base.games, 0)
+    assert (details["total_value_units"], details["total_value_structures"]) == (650, 550)
+    assert details["used_minerals"] == {"army": 50, "economy": 950, "technology": 150}
+    assert details["food_used"] == {"army": 1, "economy": 11, "technology": 0}
+    assert (details["spent_minerals"], details["lost_minerals"]["economy"]) == (50, 50)
+    assert details["idle_worker_time"] == pytest.approx(12 * 25, abs=1)
+
+
 def test_training_times_the_queue_limit_and_the_wait_for_supply(base):
     results = [base.order("Train_SCV", base.center) for _ in range(6)]
     assert results == [abilities.SUCCESS] * 5 + [abilities.QUEUE_IS_FULL]

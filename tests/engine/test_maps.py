@@ -23,7 +23,8 @@ win_when_cleared: true
 
 
 def test_finding_and_loading_a_map_needs_no_numba():
-    code = "import sys; from sc2bot.engine.maps import *; print(load_map('buildmarines').name, 'numba' in sys.modules)"
+    code = "import sys; from sc2bot.engine.maps import *; "
+    code += "print(load_map('buildmarines').name, 'numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
         "BuildMarines",
         "False",
@@ -32,7 +33,8 @@ def test_finding_and_loading_a_map_needs_no_numba():
 
 
 def test_a_base_is_merged_key_by_key(map_file):
-    text = "based_on: defeatroaches\ngroups: {roaches: {count: 6}}\nscore: {lost: null}\nunits: {Roach: {life: 1e2}}"
+    text = "based_on: defeatroaches\ngroups: {roaches: {count: 6}}\n"
+    text += "score: {lost: null}\nunits: {Roach: {life: 1e2}}"
     game_map = load_map(map_file(text))
     assert (game_map.name, game_map.based_on, game_map.loops) == ("my map", "DefeatRoaches", 1920)
     assert (game_map.groups["roaches"].size, game_map.groups["roaches"].refill) == (6, 6)

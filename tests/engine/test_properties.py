@@ -20,7 +20,8 @@ fog: true
 camera: {x: [0, 64], y: [0, 64]}
 minerals: 20000
 units:
-  Turret: {id: 23, life: 90, radius: 1, weapon: {damage: 9, range: 7, period: 1, missile_speed: 0.5, splash: 2}}
+  Turret:
+    {id: 23, life: 90, radius: 1, weapon: {damage: 9, range: 7, period: 1, missile_speed: 0.5, splash: 2}}
   Giant: {id: 109, life: 500, radius: 4, speed: 8, sight: 100, weapon: {damage: 1, range: 1, period: 0.125}}
 regions:
   corner: {x: [0, 1], y: [63, 64]}

@@ -162,6 +162,7 @@ def present_foe(game: Game, rules: Rules, unit: Unit) -> int:
         else:
             unit.order_x, unit.order_y = game.units[slot].x, game.units[slot].y
             return slot
+    is_alert, unit.alert = unit.alert, False
     on_guard = unit.role == FIGHTER and (unit.order == IDLE or unit.order == HOLD)
     if not (on_guard or unit.order == ATTACK_MOVE or unit.order == PATROL) or not game.enemies:
         return NONE
@@ -169,8 +170,7 @@ def present_foe(game: Game, rules: Rules, unit: Unit) -> int:
     if slot != NONE and game.units[slot].hidden:
         slot = NONE
     has_lost_one = unit.foe != 0 and slot == NONE
-    is_due = unit.alert or has_lost_one or (game.loop + unit.phase) % int(rules.scan_period) == 0
-    unit.alert = False
+    is_due = is_alert or has_lost_one or game.scanning >> unit.phase & 1
     if not is_due or (slot != NONE and gap(unit, game.units[slot]) <= figures.weapon_range + TOLERANCE):
         return slot
     within = figures.weapon_range if unit.order == HOLD else figures.scan

@@ -4,7 +4,7 @@ import math
 
 from sc2bot.engine import abilities as a
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import FAR, clamp, length
+from sc2bot.engine.kernel.basics import FAR, clamp, find, length
 from sc2bot.engine.kernel.building import builder_of, make_way, needs_repair
 from sc2bot.engine.kernel.ground import OPEN, can_build, free_spot, node, snap, survey
 from sc2bot.engine.kernel.harvest import is_harvestable
@@ -109,17 +109,21 @@ def order_training(game: Game, rules: Rules, kind: int) -> int:
 
 
 @compiled
-def order_structure(
+def use_on_the_spot(
     game: Game, rules: Rules, unit: Unit, ability: int, x: float, y: float, target: int
 ) -> None:
+    """What takes effect at once, with no order: all that a structure does, and a worker's Halt."""
     if ability == a.CANCEL_LAST:
         cancel_training(game, rules, unit, unit.training - 1)
     elif ability == a.CANCEL_SITE:
         pay(game, rules, unit.kind, -rules.site_refund)
         remove(game, rules, unit)
     elif ability == a.HALT:
-        builder = builder_of(game, unit)
+        builder = builder_of(game, unit) if unit.role > WORKER else unit.slot
         if builder != NONE:
+            site = find(game, game.units[builder].order_target)
+            if site != NONE and game.units[site].partner == game.units[builder].tag:
+                game.units[site].partner = 0
             next_order(game, rules, game.units[builder])
     elif ability == a.LOWER or ability == a.RAISE:
         unit.kind = rules.types[unit.kind].morphs_to
@@ -155,7 +159,7 @@ def order_on_unit(rules: Rules, unit: Unit, ability: int, other: Unit) -> int:
 
 @compiled
 def order_on_point(rules: Rules, unit: Unit, ability: int) -> int:
-    if ability == a.DO_STOP or ability == a.HALT:
+    if ability == a.DO_STOP:
         return IDLE
     if ability == a.DO_RETURN:
         return RETURN
@@ -215,8 +219,8 @@ def issue(game: Game, rules: Rules, ability: int, x: float, y: float, target: in
     result = a.ERROR
     for index in range(game.chosen_count):
         unit = game.units[game.chosen[index]]
-        if unit.role > WORKER:
-            order_structure(game, rules, unit, ability, x, y, target)
+        if unit.role > WORKER or ability == a.HALT:
+            use_on_the_spot(game, rules, unit, ability, x, y, target)
             result = a.SUCCESS
             continue
         if target == NONE:

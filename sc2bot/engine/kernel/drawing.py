@@ -31,6 +31,8 @@ _HEIGHT, _VISIBILITY, _PATHABLE, _BUILDABLE, _CAMERA = (
 )
 _CARRYING_MINERALS, _CARRYING_GAS = 271, 273
 _DEPTHS = 4
+_FIXED_BITS = 32
+_FIXED_ONE = 1 << _FIXED_BITS
 _SIZES, _ROWS = np.indices((32, 32))
 _INSETS = np.ceil((_SIZES - 1) / 2 - np.sqrt(np.abs((_ROWS + 0.5) * (_SIZES - _ROWS - 0.5)))).astype(np.int8)
 
@@ -120,24 +122,31 @@ def unit_value(rules: Rules, unit: Unit, layer: int) -> int:
 
 
 @compiled
-def draw_grid(image: Image, grid: Grid, left: float, top: float, scale_x: float, scale_y: float) -> None:
-    """Each pixel takes the cell under its centre. The image is blank to begin with."""
+def draw_grid(
+    rules: Rules, image: Image, grid: Grid, left: float, top: float, scale_x: float, scale_y: float
+) -> None:
+    """Each pixel takes the cell under its centre. Outside the playable area it stays 0."""
     height, width = image.shape
-    step, last = 1 / scale_x, NONE
+    first = math.ceil(clamp((math.floor(rules.x0) - left) * scale_x - 0.5, 0, width))
+    end = math.ceil(clamp((math.ceil(rules.x1) - left) * scale_x - 0.5, 0, width))
+    start = clamp(left + (first + 0.5) / scale_x, 0, WORLD)
+    origin, step, last = int(start * _FIXED_ONE), math.ceil(_FIXED_ONE / scale_x), NONE
     for row in range(height):
-        cell_y, pixels = math.floor(top - (row + 0.5) / scale_y), image[row]
-        if not 0 <= cell_y < WORLD:
+        cell_y = math.floor(top - (row + 0.5) / scale_y)
+        if not rules.y0 - 1 < cell_y < rules.y1:
             continue
+        pixels = image[row, first:end]
         if cell_y == last:
-            above = image[row - 1]
-            for column in range(width):
+            above = image[row - 1, first:end]
+            for column in range(len(pixels)):
                 pixels[column] = above[column]
+        elif scale_x == 1:
+            cells = grid[cell_y, int(start) :][: len(pixels)]
+            for column in range(len(cells)):
+                pixels[column] = cells[column]
         else:
-            cells = grid[cell_y]
-            for column in range(width):
-                x = left + (column + 0.5) * step
-                if 0 <= x < WORLD:
-                    pixels[column] = cells[int(x)]
+            for column in range(len(pixels)):
+                pixels[column] = grid[cell_y, (origin + column * step) >> _FIXED_BITS & (WORLD - 1)]
         last = cell_y
 
 
@@ -197,7 +206,7 @@ def draw_game(game: Game, rules: Rules, lens: Lens, images: Images, layers: Code
                 if layer == _PATHABLE
                 else game.buildable
             )
-            draw_grid(image, grid[:], left, top, scale_x, scale_y)
+            draw_grid(rules, image, grid[:], left, top, scale_x, scale_y)
         elif layer == _HEIGHT:
             for row in range(height):
                 fill(image[row], int(rules.ground_height))

@@ -97,6 +97,9 @@ def run_loop(game: Game, rules: Rules) -> None:
     slot, direction = draw >> 1, 1 if draw & 1 else -1
     period = int(rules.pickup_period)
     searching_phase = (game.loop + int(rules.pickup_delay) - 1) % period
+    game.scanning = 0
+    for phase in range(-game.loop % int(rules.scan_period), 8 if game.enemies else 0, int(rules.scan_period)):
+        game.scanning |= 1 << phase
     for _ in range(top):
         slot += direction
         slot = 0 if slot == top else top - 1 if slot < 0 else slot
@@ -108,8 +111,9 @@ def run_loop(game: Game, rules: Rules) -> None:
             unit.walking = False
             order = unit.order
             recover(rules, unit)
-            may_fight = (game.enemies or order == ATTACK or unit.foe) and rules.types[unit.kind].weapon_period
-            if may_fight and fight(game, rules, unit):
+            is_watching = game.enemies and (unit.alert or game.scanning >> unit.phase & 1)
+            may_fight = is_watching or unit.foe or order == ATTACK
+            if may_fight and rules.types[unit.kind].weapon_period and fight(game, rules, unit):
                 pass
             elif unit.order == IDLE:
                 if unit.role == WORKER and unit.alliance == OWN:

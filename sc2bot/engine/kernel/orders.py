@@ -1,12 +1,13 @@
 """A unit's present order and the queue behind it. A building is paid for while its order stands."""
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import FAR, TOLERANCE, outside_box
-from sc2bot.engine.rules import WORKER, Rules
+from sc2bot.engine.kernel.basics import FAR, TOLERANCE, find, outside_box
+from sc2bot.engine.rules import NONE, WORKER, Rules
 from sc2bot.engine.state import (
     ATTACK,
     ATTACK_MOVE,
     BUILD,
+    CONSTRUCT,
     GATHER,
     IDLE,
     MAX_ORDERS,
@@ -60,28 +61,51 @@ def begin(unit: Unit, order: int, x: float, y: float, target: int) -> None:
 
 
 @compiled
+def first_queued(game: Game, unit: Unit) -> int:
+    index = 0
+    while game.queue[index].slot != unit.slot:
+        index += 1
+    return index
+
+
+@compiled
+def dequeue(game: Game, unit: Unit, index: int) -> None:
+    unit.queued -= 1
+    game.queued_count -= 1
+    for later in range(index, game.queued_count):
+        game.queue[later] = game.queue[later + 1]
+
+
+@compiled
 def next_order(game: Game, rules: Rules, unit: Unit) -> None:
     if unit.order == BUILD:
         pay(game, rules, unit.order_product, -1.0)
     if not unit.queued:
         begin(unit, IDLE, unit.order_x, unit.order_y, 0)
         return
-    first = 0
-    while game.queue[first].slot != unit.slot:
-        first += 1
-    entry = game.queue[first]
+    index = first_queued(game, unit)
+    entry = game.queue[index]
     begin(unit, entry.order, entry.x, entry.y, entry.target)
     unit.order_product = entry.product
-    unit.queued -= 1
-    game.queued_count -= 1
-    for index in range(first, game.queued_count):
-        game.queue[index] = game.queue[index + 1]
+    dequeue(game, unit, index)
 
 
 @compiled
 def drop_orders(game: Game, rules: Rules, unit: Unit) -> None:
-    while unit.queued or unit.order == BUILD:
+    """Empty the queue, and refund every building that the unit has not begun."""
+    while unit.queued:
+        index = first_queued(game, unit)
+        if game.queue[index].order == BUILD:
+            pay(game, rules, game.queue[index].product, -1.0)
+        dequeue(game, unit, index)
+    if unit.order == BUILD:
         next_order(game, rules, unit)
+
+
+@compiled
+def is_constructing(game: Game, unit: Unit) -> bool:
+    site = find(game, unit.order_target) if unit.order == CONSTRUCT else NONE
+    return site != NONE and game.units[site].partner == unit.tag
 
 
 @compiled
@@ -96,8 +120,10 @@ def give(
     product: int,
     queued: bool,
 ) -> bool:
-    """False if the queue is full."""
-    if queued and unit.order != IDLE:
+    """False if the queue is full. A worker that is constructing finishes that first."""
+    if not queued:
+        drop_orders(game, rules, unit)
+    if unit.order != IDLE and (queued or is_constructing(game, unit)):
         if unit.queued == MAX_ORDERS or game.queued_count == MAX_QUEUED:
             return False
         entry = game.queue[game.queued_count]
@@ -106,7 +132,6 @@ def give(
         game.queued_count += 1
         unit.queued += 1
     else:
-        drop_orders(game, rules, unit)
         if not (target and target == unit.order_target and order == unit.order and order != BUILD):
             begin(unit, order, x, y, target)
         unit.order_product = product

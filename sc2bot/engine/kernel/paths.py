@@ -97,7 +97,9 @@ def search(game: Game, rules: Rules, unit: Unit) -> tuple[int, int, bool]:
 def plan_route(game: Game, rules: Rules, unit: Unit, goal_x: float, goal_y: float) -> None:
     """(goal_x, goal_y) is the nearest point at which the unit would have arrived."""
     unit.replan_at = game.loop + _REPLAN_LOOPS
-    unit.route = DIRECT
+    had_waypoint, closest = unit.route != DIRECT, unit.closest
+    if had_waypoint:
+        unit.route, unit.closest = DIRECT, FAR
     if is_clear(game, unit.x, unit.y, goal_x, goal_y):
         return
     column, row, reaches = search(game, rules, unit)
@@ -108,5 +110,6 @@ def plan_route(game: Game, rules: Rules, unit: Unit, goal_x: float, goal_y: floa
     if is_last and reaches and length(column / 2 - unit.x, row / 2 - unit.y) < _NODE_ERROR:
         return
     unit.route = DEAD_END if is_last and not reaches else DETOUR
-    if column / 2 != unit.waypoint_x or row / 2 != unit.waypoint_y:
-        unit.waypoint_x, unit.waypoint_y, unit.closest = column / 2, row / 2, FAR
+    # Only a new waypoint counts as progress, or a unit that is stuck would never give up.
+    is_same = had_waypoint and column / 2 == unit.waypoint_x and row / 2 == unit.waypoint_y
+    unit.waypoint_x, unit.waypoint_y, unit.closest = column / 2, row / 2, closest if is_same else FAR
