@@ -161,7 +161,7 @@ def test_settings_that_do_not_fit_are_refused_and_nothing_is_lost(
 def test_a_loss_that_turns_nan_stops_the_run_and_keeps_its_checkpoints(run):
     before = files(run / "checkpoints")
     with pytest.raises(UserError, match="NaN"):
-        sc2bot.train(save_dir=run, number_steps=400, learning_rate=1e30, quiet=True)
+        sc2bot.train(save_dir=run, number_steps=400, learning_rate=1e38, loss="squared", quiet=True)
     assert files(run / "checkpoints") == before
 
 
