@@ -98,13 +98,13 @@ def meets_goal(row: Row, result: dict[str, Any]) -> bool:
 
 def cells(row: Row, results: list[Any]) -> list[str]:
     within = f"{row.max_steps:,} steps" if row.max_steps else f"{row.max_minutes} minutes"
+    steps, seconds = (max(each[key] for each in results) for key in ("steps", "seconds"))
     return [
         row.title,
         row.env,
         results[0]["backend"],
         "none" if row.goal is None else f"{row.goal} within {within}",
-        f"{max(each['steps'] for each in results):,}",
-        f"{max(each['seconds'] for each in results):.0f}",
+        f"{steps:,}, in {seconds:.0f} s" if row.max_minutes else f"{steps:,}",
         *(f"{each['score']:.1f}" + ("" if meets_goal(row, each) else " (missed)") for each in results),
     ]
 
@@ -124,7 +124,7 @@ def main(words: list[str]) -> int:
 
     results = [[stored_result(row, seed) for seed in SEEDS] for row in ROWS]
     if all(map(all, results)):
-        header = ["Agent", "Task", "Backend", "Goal", "Steps", "Seconds", *(f"Seed {seed}" for seed in SEEDS)]
+        header = ["Agent", "Task", "Backend", "Goal", "Steps", *(f"Seed {seed}" for seed in SEEDS)]
         table = markdown_table(header, map(cells, ROWS, results))
         replace_table("docs/policy-gradients.md", "scores", f"{table}\n\nMeasured on {machine()}.")
     return 0 if all_met else 1

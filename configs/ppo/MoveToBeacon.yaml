@@ -1,18 +1,17 @@
-# The network sees the screen from the Marine, and scores each cell by its bearing.
-number_steps: 200_000
+# The policy need only find the beacon. The critic needs its distance, so it sees the screen from the Marine.
+number_steps: 80_000
 eval_steps: 20_000
+eval_episodes: 32
 
-trunk:
-  - {kind: pool, stride: 2}
-  - {kind: around, radius: 10}
-  - {kind: dense, units: 64}
-  - {kind: dense, units: 64}
+trunk: []
 map_head:
-  - {kind: bearings, filters: 4}
-other_head: []
-value_head: []
-xla: true
+  - {kind: conv, filters: 4, kernel: 5}
+other_head:
+  - {kind: global_pool}
+value_head:
+  - {kind: polar, sectors: 8, rings: 10}
+  - {kind: conv, filters: 16, kernel: 1}
+  - {kind: global_pool}
 
 gamma: 0.9
-epochs: 3
-learning_rate: 2e-3
+learning_rate: 5e-3
