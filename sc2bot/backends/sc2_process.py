@@ -125,7 +125,8 @@ class GameProcess:
     def _read_replies(self, pipe: IO[bytes]) -> None:
         with pipe, contextlib.suppress(EOFError, pickle.UnpicklingError):
             for number in itertools.count(1):
-                self._replies.put((number, *pickle.load(pipe)))
+                succeeded, result = pickle.load(pipe)
+                self._replies.put((number, succeeded, result))
         self._replies.put((0, False, "The process that ran its pysc2 client ended."))
 
     def _read_output(self, pipe: IO[bytes]) -> None:

@@ -6,7 +6,9 @@ import json
 import os
 import shlex
 import signal
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -197,6 +199,23 @@ def test_training_moves_to_the_game_and_survives_a_kill_and_a_freeze(
     assert [(each["backend"], each["game"]) for each in stages] == [("builtin", "engine"), ("sc2", "engine")]
     assert len(victims) == 2 and all(map(has_gone, victims))
     assert not processes("sc2bot.server") + processes("sc2bot.backends.sc2_worker")
+
+
+def test_a_killed_trainer_leaves_no_game_behind(stand_in):
+    trainer = (
+        "from sc2bot.backends import *; from sc2bot.interface import View\n"
+        "backend = open_backend('sc2', GameSpec('MoveToBeacon', View((8, 8), ())))\n"
+        "print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", trainer], cwd=Path(__file__).parents[2], **pipes) as process:
+        process.stdout.readline()
+        worker_and_game = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+    deadline = time.monotonic() + 60
+    while not all(map(has_gone, worker_and_game)) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert [has_gone(each) for each in worker_and_game] == [True, True]
 
 
 def test_a_map_file_won_early_is_a_termination(stand_in, tmp_path):

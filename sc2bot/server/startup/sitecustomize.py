@@ -21,5 +21,5 @@ _compat = os.path.join(_here, os.pardir, os.pardir, "compat.py")
 vars(_load(importlib.util.spec_from_file_location("_sc2bot_compat", _compat)))["enable_pysc2"]()
 
 # Python runs only the first sitecustomize that it finds, so run the one that this file hides.
-_elsewhere = [folder for folder in sys.path if os.path.abspath(folder) != _here]
-_load(importlib.machinery.PathFinder.find_spec("sitecustomize", _elsewhere))
+_last_place = max(place for place, folder in enumerate(sys.path) if os.path.abspath(folder) == _here)
+_load(importlib.machinery.PathFinder.find_spec("sitecustomize", sys.path[_last_place + 1 :]))
