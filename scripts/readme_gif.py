@@ -1,5 +1,9 @@
-"""Makes the README's GIF: the start of one episode of a shipped policy, with its Q values as a heat map."""
+"""Makes the README's GIF: the start of one test episode, with the agent's values as a heat map.
 
+Usage: python scripts/readme_gif.py [RUN]. Without a run, the shipped policy plays.
+"""
+
+import sys
 import tempfile
 from pathlib import Path
 
@@ -16,8 +20,9 @@ STEPS = 64
 
 
 def main() -> None:
+    player = {"save_dir": sys.argv[1]} if sys.argv[1:] else {"env": MAP, "pretrained": True}
     with tempfile.TemporaryDirectory() as folder:
-        sc2bot.evaluate(env=MAP, pretrained=True, episodes=1, save_replay=True, replay_dir=folder)
+        sc2bot.evaluate(**player, episodes=1, save_replay=True, replay_dir=folder)
         [episode] = load_recording(recordings_in(Path(folder))[0]).episodes
     path = ROOT / "docs" / "images" / "agent.gif"
     write_gif(episode, path, np.arange(1, STEPS, 0.5))

@@ -22,6 +22,7 @@ GIF_WIDTH, GIF_FRAMES_PER_SECOND, GIF_MAX_SECONDS = 480, 12.5, 30
 MP4_WIDTH, MP4_FRAMES_PER_SECOND, MP4_MAX_SECONDS = 800, 24, 60
 
 _PALETTE_SAMPLES = 12
+_GAMES: dict[str | None, str] = {"engine": " (engine)", "blizzard": " (real game)"}
 
 
 def write_gif(episode: Episode, path: Path, positions: np.ndarray | None = None) -> None:
@@ -110,7 +111,7 @@ def _field(episode: Episode, position: float, width: int, bounds: Bounds) -> np.
         commands=episode.commands(step),
         explored=chose and bool(episode.arrays["explored"][step]),
         heat=_heat(episode, step) if chose else None,
-        title=origin.title + " (reconstruction)" * origin.reconstruction,
+        title=origin.title + (" (reconstruction)" if origin.reconstruction else _GAMES.get(origin.game, "")),
     )
 
 
