@@ -6,10 +6,10 @@ from statistics import fmean
 import numpy as np
 from _tables import markdown_table
 from fidelity_trial import Interval, Row, Trial
-from sc2bot.engine.games import Games, layer_codes
 
 from sc2bot.compat import enable_pysc2
 from sc2bot.engine import state
+from sc2bot.engine.games import Games, layer_codes
 from sc2bot.interface import CALL, MINIGAMES, NEUTRAL, NUM_FUNCTIONS, OWN, PLAYER_COUNTERS
 
 STEP_MUL = 8

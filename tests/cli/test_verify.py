@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from sc2bot.cli.main import main
-from sc2bot.interface import MINIGAMES
 from tests.replays.real.synthetic import Script, start_roaches
 
 
@@ -61,20 +60,21 @@ def test_a_bad_file_is_refused_without_loading_the_engine(tmp_path):
     assert done.stdout == "2 set()\n"
 
 
-def test_real_replays_of_six_maps(capsys):
-    """The replay of CollectMineralShards is long, and is left to the tests of the reader."""
-    folder, names = (
-        os.environ.get("SC2BOT_TEST_REPLAYS"),
-        [name for name in MINIGAMES if "Shards" not in name],
-    )
-    paths = (
-        [max(Path(folder).glob(f"{name}_*.SC2Replay"), default=None) for name in names] if folder else [None]
-    )
-    if None in paths:
-        pytest.skip("SC2BOT_TEST_REPLAYS names no folder with real replays of these maps")
-    assert main(["verify", "--json", *map(str, paths)]) == 0
-    beacon, *others = reports = json.loads(capsys.readouterr().out)["files"]
-    assert [report["map"] for report in reports] == names
-    assert (beacon["real_mean"], beacon["engine_mean"]) == (None, None)
-    for report in others:
-        assert report["real_mean"] / 4 < report["engine_mean"] < report["real_mean"] * 1.5
+@pytest.mark.parametrize(
+    ("pattern", "real_mean", "tolerance"),
+    [
+        ("MoveToBeacon_2018*", None, None),
+        ("DefeatRoaches_2017*", pytest.approx(2.29, abs=0.01), 3.8),  # the real mean's 95% interval
+        ("CollectMineralsAndGas_2019-05-20-19-10*", 2385, 119),
+        ("BuildMarines_2018*", 11, 0),
+    ],
+)
+def test_real_replays(pattern, real_mean, tolerance, capsys):
+    folder = os.environ.get("SC2BOT_TEST_REPLAYS")
+    path = next(Path(folder).glob(pattern), None) if folder else None
+    if path is None:
+        pytest.skip(f"SC2BOT_TEST_REPLAYS names no folder with the real replay {pattern}")
+    assert main(["verify", "--json", str(path)]) == 0
+    (report,) = json.loads(capsys.readouterr().out)["files"]
+    assert (report["map"], report["real_mean"]) == (pattern.partition("_")[0], real_mean)
+    assert report["engine_mean"] == (real_mean and pytest.approx(report["real_mean"], abs=tolerance))

@@ -55,7 +55,7 @@ def play_economy(
 
 def _try_each(stage: Stage, commands: list[Command], patience: int, refused: list[Command]) -> list[Command]:
     """Gives those that should be tried again."""
-    again = []
+    again: list[Command] = []
     for place, command in enumerate(commands):
         is_replaced = command.loop < stage.loop and any(
             later.ability not in TRAINS and not later.queued and later.units == command.units

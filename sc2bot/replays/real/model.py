@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sc2bot.replays.real.abilities import Ability
+from sc2bot.replays.real.abilities import BUILDS, Ability
 
 Point = tuple[float, float]
 Cell = tuple[int, int]
@@ -74,6 +74,17 @@ class Episode:
 
     def of_kind(self, kind: str) -> list[Unit]:
         return [unit for unit in self.units.values() if unit.kind == kind]
+
+    def sites_of(self, command: Command) -> list[Unit]:
+        """The structures that were laid down later where a build command asked for one."""
+        if command.ability not in BUILDS or command.point is None:
+            return []
+        x, y = command.point
+        return [
+            unit
+            for unit in self.of_kind(BUILDS[command.ability])
+            if unit.born > command.loop and max(abs(unit.cell[0] - x), abs(unit.cell[1] - y)) <= 1
+        ]
 
     def starting_units(self) -> list[Unit]:
         return [unit for unit in self.units.values() if unit.born == 0]

@@ -16,7 +16,7 @@ from sc2bot.interface import LOOPS_PER_SECOND, PLAYER_COUNTERS, SPECTATED_UNIT, 
 from sc2bot.replays import recording
 from sc2bot.replays.real.abilities import BUILDS, TRAINS, Ability
 from sc2bot.replays.real.fights import Wave, cast_wave, waves_of
-from sc2bot.replays.real.model import BEACON, Cell, Command, Episode, Replay, Totals, Unit
+from sc2bot.replays.real.model import BEACON, Command, Episode, Replay, Totals, Unit
 from sc2bot.replays.real.scores import scores_at
 from sc2bot.replays.real.stage import Stage
 from sc2bot.replays.recorder import Recorder
@@ -76,9 +76,10 @@ class _Director:
         self._stage, self._episode = stage, episode
         self._loop = -1
         self._last_seen: dict[int, np.void] = {}  # by the real tag
+        self._building: dict[int, Unit] = {}  # the latest site, by its builder's tag
         self._selected: Sequence[int] = ()
         self._commands: dict[int, list[Command]] = defaultdict(list)
-        self._cues: dict[int, list[Callable[[], None]]] = defaultdict(list)
+        self._cues: dict[int, list[Callable[[], object]]] = defaultdict(list)
         stage.start(episode, episode.number, refills=False)
         stage.now["scripted"] = True
         self._waves = {wave.start: wave for wave in waves_of(episode)[1:]}
@@ -140,7 +141,7 @@ class _Director:
             if unit.born > 0:
                 cues[unit.born].append(partial(self._bear, unit))
             for loop, cell in unit.sightings:
-                cues[loop].append(partial(self._keep_within, unit, cell))
+                cues[loop].append(partial(stage.nudge_into, unit, cell))
         for totals in episode.totals:
             cues[totals.loop].append(partial(self._set_bank, totals))
         for loop, centre in episode.cameras:
@@ -154,17 +155,28 @@ class _Director:
             self._commands[command.loop].append(command)
 
     def _obey(self, command: Command) -> None:
-        """What is made appears by its cue, so a builder only walks to the site."""
+        """What is made appears by its cue, so a builder only walks to the site and stays until it is done."""
         stage = self._stage
         if command.ability in BUILDS or command.ability in TRAINS:
             cost = stage.games.map.units[(BUILDS | TRAINS)[command.ability]].minerals
             stage.now["minerals"] = max(stage.now["minerals"] - cost, 0)
+        if command.ability in TRAINS:
+            return
         if command.ability in BUILDS:
-            stage.issue(
-                command._replace(ability=Ability.SMART, target=None, units=command.units[:1], fallen=())
-            )
-        elif command.ability not in TRAINS:
-            stage.issue(command)
+            site = next(iter(self._episode.sites_of(command)), None)
+            command = command._replace(ability=Ability.SMART, target=None, units=command.units[:1], fallen=())
+        else:
+            site = None
+        free = []
+        for tag in command.units:
+            present = self._building.get(tag)
+            if present and present.finished and present.born <= command.loop < present.finished:
+                self._cues[present.finished].append(partial(stage.issue, command._replace(units=(tag,))))
+            else:
+                free.append(tag)
+            if site:
+                self._building[tag] = site
+        stage.issue(command._replace(units=tuple(free)))
 
     def _bring_on(self, wave: Wave) -> None:
         """Clears the enemies away, so that the map's own rule replaces the survivors and lines them up."""
@@ -189,14 +201,6 @@ class _Director:
             stage.games.command(
                 0, Ability.SMART, [stage.cast[unit.tag]], rally, int(producer["rally_target"])
             )
-
-    def _keep_within(self, unit: Unit, cell: Cell) -> None:
-        stage = self._stage
-        if (slot := stage.slot_of(unit.tag)) is not None and stage.games.map.units[unit.kind].speed:
-            for axis, name in enumerate("xy"):
-                place = np.clip(stage.units[name][slot], cell[axis], cell[axis] + 0.99)
-                stage.units[name][slot] = np.clip(place, *stage.games.map.bounds[axis::2])
-            stage.units["restless"][slot] = True
 
     def _set_bank(self, totals: Totals) -> None:
         self._stage.now["minerals"], self._stage.now["gas"] = totals.minerals, totals.gas

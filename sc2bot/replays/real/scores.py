@@ -7,7 +7,7 @@ import numpy as np
 
 from sc2bot.replays.real.abilities import BUILDS, TRAINS, Ability
 from sc2bot.replays.real.minigames import REAL_MAPS
-from sc2bot.replays.real.model import AGENT, Episode, Totals
+from sc2bot.replays.real.model import AGENT, Command, Episode, Totals
 
 _MINERAL_COST = {
     "SCV": 50,
@@ -31,8 +31,9 @@ def real_score(map_name: str, episode: Episode) -> int | None:
 def scores_at(map_name: str, episode: Episode, loops: Sequence[int]) -> list[int]:
     """On CollectMineralsAndGas, scores between two totals are interpolated."""
     if map_name == "CollectMineralsAndGas":
-        known = [(0, 0), *((totals.loop, sum(mined(episode, totals))) for totals in episode.totals)]
-        return np.interp(loops, *zip(*known, strict=True)).astype(int).tolist()
+        known = [0, *(totals.loop for totals in episode.totals)]
+        scores = [0, *(sum(mined(episode, totals)) for totals in episode.totals)]
+        return [int(score) for score in np.interp(loops, known, scores)]
     if map_name == "BuildMarines":
         gains = [(marine.born, 1) for marine in episode.of_kind("Marine")]
     else:
@@ -59,18 +60,18 @@ def mined(episode: Episode, totals: Totals) -> tuple[int, int]:
 def _in_queues(episode: Episode, totals: Totals) -> int:
     """Minerals paid for units that wait for their turn or for supply: the totals show them nowhere."""
     loop = totals.loop
-    births = [
-        (unit.born, 0, unit.producer)
+    events: list[tuple[int, int | Command]] = [
+        (unit.born, unit.producer)
         for unit in episode.units.values()
         if unit.producer is not None and unit.born <= loop
     ]
-    commands = [
-        (command.loop, 1, command)
+    events += [
+        (command.loop, command)
         for command in episode.commands
         if command.loop < loop and (command.ability in TRAINS or command.ability == Ability.CANCEL_TRAINING)
     ]
     queues: Counter[int] = Counter()
-    for when, _, event in sorted([*births, *commands], key=lambda each: each[:2]):
+    for when, event in sorted(events, key=lambda each: each[0]):
         if isinstance(event, int):
             queues[event] = max(queues[event] - 1, 0)
         elif event.ability in TRAINS:
@@ -98,22 +99,16 @@ def _on_the_way(episode: Episode, loop: int) -> int:
     begun = [unit for unit in episode.units.values() if unit.constructed and unit.owner == AGENT]
     cost = 0
     for place, command in enumerate(recent):
-        if command.ability not in BUILDS or command.point is None:
+        if command.ability not in BUILDS:
             continue
         # A builder finishes what it has begun before it follows another order.
         sites = [unit.finished or loop for unit in begun if unit.born <= command.loop]
         if loop > max([command.loop, *sites]) + _LONGEST_WALK:
             continue
-        kind, (x, y) = BUILDS[command.ability], command.point
-        stands = any(
-            unit.kind == kind
-            and command.loop < unit.born <= loop
-            and max(abs(unit.cell[0] - x), abs(unit.cell[1] - y)) <= 1
-            for unit in begun
-        )
+        stands = any(site.born <= loop for site in episode.sites_of(command))
         called_off = any(
             not later.queued and set(command.units) <= set(later.units) for later in recent[place + 1 :]
         )
         if not stands and not called_off:
-            cost += _MINERAL_COST[kind]
+            cost += _MINERAL_COST[BUILDS[command.ability]]
     return cost

@@ -18,6 +18,7 @@ from sc2bot.replays.real.model import (
     RESOURCES,
     SHARD,
     STRUCTURES,
+    Cell,
     Command,
     Episode,
     Point,
@@ -121,6 +122,14 @@ class Stage:
             self.units[name][chosen] = self._within_cells(self.units[name][chosen], cells, axis)
         self.units["restless"][chosen] = True
 
+    def nudge_into(self, unit: Unit, cell: Cell) -> None:
+        """Moves a walker's stand-in the shortest way into a cell."""
+        if (slot := self.slot_of(unit.tag)) is not None and self.games.map.units[unit.kind].speed:
+            for axis, name in enumerate("xy"):
+                inside = np.clip(self.units[name][slot], cell[axis], cell[axis] + 0.99)
+                self.units[name][slot] = self._on_the_map(inside, axis)
+            self.units["restless"][slot] = True
+
     def pair(self, real: Iterable[Unit], slots: Iterable[int]) -> list[tuple[Unit, int]]:
         """Casts the first of each type as the first, and so on. Any surplus is left out."""
         by_kind = defaultdict(list)
@@ -153,7 +162,7 @@ class Stage:
     def _cast_fixtures(self, real: list[Unit]) -> None:
         """Resources and structures stand where the map puts them. A mined-out field does not come back."""
         by_place = {(unit.kind, unit.cell): unit for unit in real}
-        for slot in np.flatnonzero(self.units["alive"]):
+        for slot in np.flatnonzero(self.units["alive"]).tolist():
             stand_in = self.units[slot]
             kind = self.kind_of(stand_in["unit_type"])
             if unit := by_place.get((kind, (int(stand_in["x"]), int(stand_in["y"])))):
@@ -170,7 +179,11 @@ class Stage:
         least, most = np.max(cells - drawn), np.min(cells + 1 - drawn)
         fits_between_cells = least < most <= math.ceil(least)
         moved = drawn + self._random.uniform(least, most) if fits_between_cells else cells + drawn % 1
-        return np.clip(moved, *self.games.map.bounds[axis::2])
+        return self._on_the_map(moved, axis)
+
+    def _on_the_map(self, places: np.ndarray, axis: int) -> np.ndarray:
+        bounds = self.games.map.bounds
+        return np.clip(places, bounds[axis], bounds[axis + 2])
 
 
 def _best_guess(unit: Unit) -> Point:

@@ -8,7 +8,7 @@ from sc2bot.replays.real import is_real_replay, reconstruct
 from sc2bot.replays.real.reconstruction import record
 from sc2bot.replays.real.scores import real_score
 from sc2bot.replays.recording import load_recording
-from tests.replays.real.synthetic import Script, start_roaches
+from tests.replays.real.synthetic import Script, start_base, start_roaches
 
 
 def assert_in_step(real, shown):
@@ -44,6 +44,22 @@ def test_units_last_until_their_recorded_deaths(lost_fight, read, tmp_path):
     first, last = shown.snapshot(0).units, shown.snapshot(shown.steps).units
     assert set(first["health"]) == set(first["health_max"]) == {45, 145}
     assert last["health"][last["alliance"] == OWN].min() == 1
+
+
+def test_a_builder_stays_at_its_site_and_then_obeys(read):
+    script = Script("CollectMineralsAndGas")
+    _, geysers, _, scvs = start_base(script, resources="all")
+    script.select(8, [scvs[0]])
+    script.command(8, (129, 2), (26.5, 34.5), geysers[0])
+    script.done(520, script.born(40, "Refinery", 1, 26, 34, event="UnitInit"))
+    script.command(48, (42, 0), (36, 33))
+    script.loops = 800
+    (shown,) = record(read(script), [0]).episodes
+    halfway, last = shown.snapshot(280 // 8).units, shown.snapshot(shown.steps).units
+    assert halfway["build_progress"].min() == pytest.approx(0.5, abs=0.01)
+    assert last["build_progress"].min() == 1
+    assert halfway["x"][halfway["selected"]] < 29
+    assert last["x"][last["selected"]] == pytest.approx(36, abs=0.1)
 
 
 def test_an_episode_that_the_file_lacks(lost_fight, tmp_path):

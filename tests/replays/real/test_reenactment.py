@@ -137,6 +137,20 @@ def test_units_made_on_the_way_take_their_own_commands(read):
     assert economy.mined[4800][1] > 0
 
 
+def test_a_purchase_waits_for_the_minerals_and_gets_none_for_free(read):
+    script = Script("BuildMarines")
+    *_, scvs = start_base(script)
+    script.select(8, [scvs[0]])
+    script.command(120, DEPOT, (36, 33))
+    depot = script.born(200, "SupplyDepot", 1, 36, 33, event="UnitInit")
+    script.totals(480)
+    (episode,), stage = read(script).episodes, Stage("BuildMarines")
+    assert depot not in play_economy(stage, episode, 0, 480, patience=0).born
+    economy = play_economy(stage, episode, 0, 480)
+    assert depot in economy.born
+    assert economy.bank[480] == 50 + economy.mined[480][0] - 100
+
+
 def test_a_later_episode_lacks_the_fields_that_were_mined_out(read):
     script = Script("BuildMarines")
     fields, *_ = start_base(script)
@@ -149,3 +163,10 @@ def test_a_later_episode_lacks_the_fields_that_were_mined_out(read):
         stage.start(episode, 0, refills=True)
         contents.append([int(amount) for amount in queries.living(stage.games, 0)["contents"] if amount])
     assert contents == [[1800] * 8, [1500] * 7]
+
+
+def test_the_engine_takes_shards_when_the_real_marines_did(sample):
+    figures = compare("CollectMineralShards", sample("CollectMineralShards").episodes[1:12:2]).figures
+    assert figures["shards_known"] > 500
+    assert figures["same_loop"] > 0.85
+    assert figures["left_but_taken"] < figures["shards_left"] / 10
