@@ -77,4 +77,4 @@ def test_real_replays(pattern, real_mean, tolerance, capsys):
     assert main(["verify", "--json", str(path)]) == 0
     (report,) = json.loads(capsys.readouterr().out)["files"]
     assert (report["map"], report["real_mean"]) == (pattern.partition("_")[0], real_mean)
-    assert report["engine_mean"] == (real_mean and pytest.approx(report["real_mean"], abs=tolerance))
+    assert report["engine_mean"] == pytest.approx(report["real_mean"], abs=tolerance)

@@ -4,7 +4,9 @@ import bz2
 import io
 import struct
 import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import mpyq
 
@@ -15,7 +17,7 @@ MAX_UNPACKED_BYTES = 64 * 2**20  # of one part
 MAX_TABLE_ENTRIES = 1024
 
 MAGIC = b"MPQ\x1b"
-_DECOMPRESSORS = {2: zlib.decompressobj, 16: bz2.BZ2Decompressor}
+_DECOMPRESSORS: dict[int, Callable[[], Any]] = {2: zlib.decompressobj, 16: bz2.BZ2Decompressor}
 
 
 class DamageError(Exception):

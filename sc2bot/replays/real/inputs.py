@@ -71,7 +71,8 @@ class Inputs:
         """Gives each episode its commands, selections and camera moves."""
         used = Counter(each.link for _, each in self._inputs if isinstance(each, _Order) and each.link)
         catalog = choose_catalog(build, used)
-        place, selected = 0, ()
+        place = 0
+        selected: tuple[int, ...] = ()
         for episode in episodes:
             player = _Player(episode, catalog, selected)
             while place < len(self._inputs) and self._inputs[place][0] < episode.first_loop + episode.loops:
