@@ -84,6 +84,7 @@ class GameCodec(ActionCodec):
         )
         self.functions = (*other, *spatial)
         self._ids = np.array([each.id for each in self.functions])
+        self._is_fallback = np.array([each.name in settings.fallback_functions for each in self.functions])
         self._no_op_is_listed = NO_OP in listed
         self.screen_size, self.minimap_size = settings.screen_size, settings.minimap_size
         self.window = (left, top, self.width, self.height)  # the grid's place on the screen, in pixels
@@ -92,7 +93,11 @@ class GameCodec(ActionCodec):
     def available(self, functions: np.ndarray) -> np.ndarray:
         """The game's bool [N, NUM_FUNCTIONS] to bool [N, num_slots]. No row is all False."""
         slots = functions.take(self._ids, axis=1)
-        slots[:, 0] = self._no_op_is_listed or ~slots[:, 1:].any(axis=1)
+        slots[:, 0] = self._no_op_is_listed
+        if self._is_fallback.any():
+            slots &= ~(self._is_fallback & (slots & ~self._is_fallback).any(axis=1, keepdims=True))
+        if not self._no_op_is_listed:
+            slots[:, 0] = ~slots.any(axis=1)
         return slots
 
     def calls(self, actions: np.ndarray) -> np.ndarray:

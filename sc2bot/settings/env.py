@@ -103,6 +103,8 @@ class EnvSettings(Settings):
         ("no_op", "select_army", "select_point", "Attack_screen", "Move_screen"), max_length=MAX_FUNCTIONS
     )
     """The pysc2 functions that the agent may call, each with any fixed arguments: select_unit select 0."""
+    fallback_functions: Names = Field((), max_length=MAX_FUNCTIONS)
+    """Those of the functions to offer only while none of the others is available."""
     reward_scaling: float = Field(1.0, gt=0, le=1000)
     """Multiplies the game's reward, before any cost is taken off. Reported scores stay the game's own."""
     action_cost: Cost = 0.0
@@ -176,6 +178,11 @@ class EnvSettings(Settings):
         if version is not None and not (isinstance(version, str) and re.fullmatch(r"[\w.]{1,20}", version)):
             raise ValueError(f"expected all three numbers, such as 4.10.0; got {version!r:.60}")
         return version
+
+    @field_validator("fallback_functions")
+    @classmethod
+    def _check_fallback_functions(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return _distinct(parse_function(name).name for name in names)
 
     @model_validator(mode="after")
     def _check_window(self) -> Self:

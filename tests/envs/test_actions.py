@@ -57,6 +57,14 @@ def test_an_unlisted_no_op_is_available_only_when_nothing_else_is():
     assert game_codec("Move_screen", "no_op").available(functions).tolist() == [[True, False], [True, True]]
 
 
+@pytest.mark.parametrize("listed", [(), ("no_op",)])
+def test_a_fallback_is_available_only_when_no_other_function_is(listed):
+    functions = np.zeros((2, NUM_FUNCTIONS), bool)
+    functions[:, [0, 7]] = functions[1, 331] = True
+    codec = game_codec(*listed, "select_army", "Move_screen", fallback_functions=[*listed, "Select_Army"])
+    assert codec.available(functions).tolist() == [[bool(listed), True, False], [False, False, True]]
+
+
 @pytest.mark.parametrize("actions", [[-1, 0], [0, 3], [0], [0.0, 1.0], [[0], [1]]])
 def test_actions_outside_the_space_are_refused(actions):
     with pytest.raises(ValueError, match=r"outside the action space|Expected 2 whole-number"):
