@@ -20,6 +20,7 @@ from fidelity_trial import HALVES, Trial
 from sc2bot.errors import UserError
 
 PAGE = "docs/fidelity.md"
+VERDICTS = {True: "yes", False: "**no**", None: "-"}
 ROWS = {
     "shards": replays.shards,
     "mining": replays.mining,
@@ -77,7 +78,7 @@ def main() -> None:
         row = ROWS[name](trial)
         print(f"{name}: {time.process_time() - began:.0f} s of CPU", file=sys.stderr)
         tables[name] = row.details
-        summary.append((row.check, row.target, row.measured, "yes" if row.met else "**no**"))
+        summary.append((row.check, row.target, row.measured, VERDICTS[row.met]))
     tables["summary"] = markdown_table(("Check", "Target", "Engine", "Met"), summary)
     for name, table in tables.items():
         print()

@@ -196,7 +196,7 @@ def roaches(trial: Trial) -> Row:
 def fights(trial: Trial) -> Row:
     """Single episodes: they are for reporting, and nothing may be fitted on them."""
     if trial.half == "fitting":
-        return Row("First waves of the three 2026 fights", "never fitted on", "not run", False, "")
+        return Row("First waves of the three 2026 fights", "never fitted on", "not run", None, "")
     rows, everything = [], []
     for name in FIGHTS:
         (episode,) = trial.replays(f"{name}_2026*")[0].episodes

@@ -20,7 +20,7 @@ class Row(NamedTuple):
     check: str
     target: str
     measured: str
-    met: bool
+    met: bool | None  # None if it was not run
     details: str  # a table
 
 
