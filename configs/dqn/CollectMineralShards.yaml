@@ -1,10 +1,14 @@
-number_steps: 300_000
-num_envs: 64
-eval_steps: 30_000
-save_steps: 250_000
-eval_episodes: 32
+number_steps: 600_000
+num_envs: 128
+log_steps: 10_000
+eval_steps: 60_000
+save_steps: 200_000
+eval_episodes: 64
+
+# Both Marines walk together. Without a way to wait, the agent cannot mistake standing still for carrying on.
 screen_layers: [neutral, selected]
 functions: [select_army, Move_screen]
+fallback_functions: [select_army]
 
 trunk:
   - {kind: polar, sectors: 16, rings: 10}
@@ -21,11 +25,14 @@ value_head:
   - {kind: dense, units: 32}
 xla: true
 
-learning_rate: 1e-3
-gamma: 0.9
-n_step: 3
+# With a shorter horizon the Marines make for clusters, and leave lone shards to walk back for.
+gamma: 0.97
+n_step: 6
+reward_scaling: 0.3
+learning_rate: 2e-3
+final_rate_share: 0.05
 batch_size: 128
-learn_freq: 64
+learn_freq: 128
 mem_size: 200_000
+target_update: 50
 explore_step: 50_000
-mirror: none

@@ -1,0 +1,25 @@
+"""Puts a run's best policy into the package, for --pretrained.
+
+.venv/bin/python scripts/ship_policy.py RUN
+
+Record the command and commit that made it in configs/pretrained/README.md.
+"""
+
+import sys
+
+from sc2bot.training.checkpoints import Checkpoint, write_checkpoint
+from sc2bot.training.trained import from_run, pretrained_path
+
+
+def main() -> None:
+    (run,) = sys.argv[1:]
+    best = from_run(run)
+    path = pretrained_path(best.config.env.label)
+    write_checkpoint(
+        path, Checkpoint(best.checkpoint.header.model_copy(update={"agent": {}}), best.checkpoint.policy)
+    )
+    print(f"{path}: {best.title}, {path.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    main()
