@@ -43,6 +43,13 @@ Attribute = Literal["light", "armored", "biological", "mechanical", "massive", "
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _is_a_mapping(cls, data: Any) -> Any:
+        if not isinstance(data, dict | Section):
+            raise ValueError(f"expected keys with values, as in {{key: value}}; got {data!r:.60}")
+        return data
+
 
 class Weapon(Section):
     damage: Damage

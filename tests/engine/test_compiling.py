@@ -1,8 +1,21 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
+
+import filelock
 
 from sc2bot.engine.games import Games
+from sc2bot.engine.kernel import entries
+
+PLAY = """
+from sc2bot.engine.games import Games
+
+games = Games("BuildMarines")
+games.reset([0], [0])
+print(games.state["minerals"][0])
+"""
 
 KERNEL = """
 from sc2bot.engine.compiling import cached_njit
@@ -21,14 +34,22 @@ def run(*arguments, **environment):
     )
 
 
-def test_a_second_process_loads_the_engine_without_compiling():
+def test_a_second_process_waits_for_the_first_ones_compile_and_then_loads_it(tmp_path):
     Games("MoveToBeacon")
-    result = run(
-        "-c",
-        "from sc2bot.engine.games import *; g = Games('BuildMarines'); "
-        "g.reset([0], [0]); print(g.status(0)[1][1])",
-    )
-    assert (result.stdout, result.stderr) == ("50\n", "")
+    ours = Path(entries.reset._cache.cache_path)
+    folder = shutil.copytree(ours, tmp_path / "sc2bot" / ours.name, ignore=shutil.ignore_patterns("complete"))
+    with filelock.FileLock(folder / "lock"):
+        second = subprocess.Popen(
+            [sys.executable, "-c", PLAY],
+            env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        message = second.stderr.readline()
+        (folder / "complete").touch()
+    assert second.communicate() == ("50\n", "")
+    assert message.startswith("Waiting for another process")
 
 
 def test_the_cache_goes_by_content_and_not_by_path_or_date(tmp_path):

@@ -77,6 +77,7 @@ def test_the_example_has_waves_of_its_own_unit(arena):
         ("groups:\n  one: {unit: SCV, owner: own, at: [30, 30]}", "expected two numbers in brackets"),
         ("groups:\n  one: {unit: SCV, owner: own, at: [[30, 30]], count: 2}", "lists 1 points for 2 units"),
         ("playable: {x: [0, 200]}", "playable.x.1 should be less than or equal to 64"),
+        ("playable: 20", "line 2: playable: expected keys with values"),
         ("playable: {x: [44, 22]}", "the smaller number first"),
         ("playable: {x: [22, 23]}", "at least 4 cells"),
         ("regions:\n  left: {x: [1, 2]}", "line 3: regions.left: no point of the playable area"),
