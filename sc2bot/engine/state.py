@@ -57,7 +57,7 @@ UNIT = record(
     walking="?",  # it takes a step in this loop
     restless="?",  # it may overlap another unit
     carrying="u1",  # 0, MINERALS or GAS
-    load="u1",
+    asleep="?",  # it has nothing to do until it gets an order, is pushed or has an enemy
     phase="u1",  # a pick-up vanishes in loops where (loop - phase) % 8 == 1; it also staggers searches
     training="u1",  # units in its production queue
     slot="i2",
@@ -100,6 +100,7 @@ UNIT = record(
     queued="u1",  # orders after the present one
     order_product="u1",  # the kind to build
     route="u1",
+    load="u1",
     spawn_group="u1",
     alert="?",  # it looks for a target at once
     harvesting="?",

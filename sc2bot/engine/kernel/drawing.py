@@ -31,6 +31,7 @@ _HEIGHT, _VISIBILITY, _PATHABLE, _BUILDABLE, _CAMERA = (
 )
 _CARRYING_MINERALS, _CARRYING_GAS = 271, 273
 _DEPTHS = 4
+_ROUND_FROM = 4
 _FIXED_BITS = 32
 _FIXED_ONE = 1 << _FIXED_BITS
 _SIZES, _ROWS = np.indices((32, 32))
@@ -181,7 +182,13 @@ def draw_unit(
                 game.painted |= 1 << layer
             elif not game.painted >> layer & 1:
                 continue
-            for y in range(row if row > 0 else 0, row + size if row + size < height else height):
+            first, last = row if row > 0 else 0, row + size if row + size < height else height
+            if size < _ROUND_FROM and layer != _DENSITY and 0 <= column <= width - size:
+                # Most units are squares of 1 to 3 pixels, which three writes a row cover with no loop.
+                for y in range(first, last):
+                    image[y, column] = image[y, column + (size >> 1)] = image[y, column + size - 1] = value
+                continue
+            for y in range(first, last):
                 empty = inset(size, y - row)
                 x, end = column + empty, column + size - empty
                 x, end = x if x > 0 else 0, end if end < width else width

@@ -89,6 +89,12 @@ def recover(rules: Rules, unit: Unit) -> None:
 
 
 @compiled
+def is_at_rest(rules: Rules, unit: Unit) -> bool:
+    is_recovering = unit.cooldown != 0 or unit.backswing != 0 or rules.types[unit.kind].regeneration != 0
+    return unit.role != WORKER and not (is_recovering or unit.foe or unit.walking)
+
+
+@compiled
 def run_loop(game: Game, rules: Rules) -> None:
     game.loop += 1
     top, busy = game.top, 0
@@ -104,7 +110,7 @@ def run_loop(game: Game, rules: Rules) -> None:
         slot += direction
         slot = 0 if slot == top else top - 1 if slot < 0 else slot
         unit = game.units[slot]
-        if not unit.alive or unit.life <= 0:
+        if (unit.asleep and not unit.restless and not game.enemies) or not unit.alive or unit.life <= 0:
             continue
         has_more_to_do = False
         if unit.role <= WORKER:
@@ -133,6 +139,7 @@ def run_loop(game: Game, rules: Rules) -> None:
             else:
                 travel(game, rules, unit)
             has_more_to_do = unit.walking or unit.restless
+            unit.asleep = unit.order == IDLE and is_at_rest(rules, unit)
         elif unit.role == PICKUP:
             has_more_to_do = unit.phase == searching_phase and not unit.timer
             if unit.timer:
@@ -142,10 +149,12 @@ def run_loop(game: Game, rules: Rules) -> None:
         elif unit.training:
             train(game, rules, unit)
         elif unit.role >= STRUCTURE:
-            if unit.finished and unit.alliance == OWN and rules.types[unit.kind].trains != NONE:
+            unit.asleep = rules.types[unit.kind].trains == NONE
+            if unit.finished and unit.alliance == OWN and not unit.asleep:
                 game.idle_production_loops += 1
         else:
             has_more_to_do = unit.role == BEACON
+            unit.asleep = not has_more_to_do
         if has_more_to_do:
             game.busy[busy] = slot
             busy += 1

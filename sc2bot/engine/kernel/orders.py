@@ -50,7 +50,7 @@ def begin(unit: Unit, order: int, x: float, y: float, target: int) -> None:
     unit.post_x, unit.post_y = unit.x, unit.y
     unit.backswing = 0
     unit.timer = 0
-    unit.alert = True
+    unit.alert, unit.asleep = True, False
     unit.harvesting = False
     unit.hidden = False
     was_solid = unit.solid
