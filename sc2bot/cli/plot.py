@@ -1,5 +1,6 @@
 """sc2bot plot: draws the learning curves of runs."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,11 +25,11 @@ def main(argv: Sequence[str]) -> int:
         "The .png, .svg or .pdf file to write. Default: curves.png, in the run's folder if there is one run.",
         flag_values=command.flags,
     )
-    runs = [Path(argument).expanduser() for argument in command.parse(argv)]
+    runs = [Path(os.path.expanduser(argument)) for argument in command.parse(argv)]
     if not runs:
         raise UserError("Name at least one run folder: sc2bot plot RUN...")
     default = (runs[0] if len(runs) == 1 else Path()) / "curves.png"
-    out = default if command.flags.out is None else Path(command.flags.out).expanduser()
+    out = default if command.flags.out is None else Path(os.path.expanduser(command.flags.out))
     if out.suffix.lower() not in _OUTPUTS:
         raise UserError(f"--out must end in .png, .svg or .pdf; got '{command.flags.out}'.")
 

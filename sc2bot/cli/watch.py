@@ -8,11 +8,12 @@ import tempfile
 import webbrowser
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from absl import flags
 
 import sc2bot
+from sc2bot.agents.registry import BASELINES
 from sc2bot.cli.command import Command
 from sc2bot.errors import UserError
 from sc2bot.replays import folder, video, webpage
@@ -20,8 +21,6 @@ from sc2bot.replays.recording import Episode, is_recording, load_recording
 from sc2bot.replays.window import has_display
 
 _OUTPUTS = (".html", ".gif", ".mp4")
-
-Item = TypeVar("Item")
 
 
 def _command() -> Command:
@@ -60,7 +59,7 @@ def main(argv: Sequence[str]) -> int:
     given = command.flags
     if len(arguments) + (given.env is not None) != 1:
         raise UserError("Name one thing to watch: a run folder, a recording, a .SC2Replay or --env=NAME.")
-    source = Path(arguments[0]).expanduser() if arguments else None
+    source = Path(os.path.expanduser(arguments[0])) if arguments else None
     if source is not None and not (os.path.isfile(source) or os.path.isdir(source)):
         raise UserError(f"There is no file or folder at {source}. For a task, use --env=NAME --pretrained.")
     play = {name: given[name].value for name in ("env", "agent", "checkpoint", "seed", "backend")}
@@ -72,11 +71,13 @@ def main(argv: Sequence[str]) -> int:
         if unused := sorted(play.keys() - {"backend"}):
             raise UserError(f"--{unused[0]} chooses an episode to play, but {source} is already recorded.")
         if given.backend == "sc2":
-            return _hand_to_the_game(source, out)
+            return _hand_to_the_game(source, out, given.episode)
         _show(_read_file(source, given.episode), out, Path(), source.stem)
     elif source is not None and not play and (files := _recordings(source)):
-        files = _pick(files, given.episode, source)
-        _show(_read_files(files[-1:] if _is_video(out) else files), out, source, "", first=-1)
+        if given.episode is None and _is_video(out):
+            _show([next(_read_files(files[::-1]))], out, source, "")
+        else:
+            _show(_pick(_read_files(files), given.episode, source), out, source, "", first=-1)
     else:
         if given.episode not in (None, 1):
             raise UserError("--episode chooses among recorded episodes. To play another, use --seed.")
@@ -88,7 +89,7 @@ def main(argv: Sequence[str]) -> int:
 def _checked_output(name: str | None, source: Path | None) -> Path | None:
     if name is None:
         return None
-    out = Path(name).expanduser()
+    out = Path(os.path.expanduser(name))
     if out.suffix.lower() not in _OUTPUTS:
         raise UserError(f"--out must end in .html, .gif or .mp4; got '{name}'.")
     if source is not None and out.resolve() == source.resolve():
@@ -98,17 +99,18 @@ def _checked_output(name: str | None, source: Path | None) -> Path | None:
     return out
 
 
-def _hand_to_the_game(path: Path, out: Path | None) -> int:
+def _hand_to_the_game(path: Path, out: Path | None, episode: int | None) -> int:
     from sc2bot.backends.sc2_player import play_replay
 
-    if out is not None:
-        raise UserError("--backend=sc2 shows the replay in pysc2's player, which cannot write --out.")
+    if out is not None or episode is not None:
+        flag = "--out" if out else "--episode"
+        raise UserError(f"--backend=sc2 shows the replay in pysc2's player, which takes no {flag}.")
     if is_recording(path):
         raise UserError(f"{path} is sc2bot's own recording, which the game cannot play. Leave out --backend.")
     return play_replay(path)
 
 
-def _read_file(path: Path, number: int | None) -> Sequence[Episode]:
+def _read_file(path: Path, number: int | None) -> Iterable[Episode]:
     if is_recording(path):
         return _pick(load_recording(path).episodes, number, path)
     from sc2bot.replays.real import is_real_replay, reconstruct
@@ -139,17 +141,38 @@ def _read_files(files: Sequence[Path]) -> Iterator[Episode]:
             _tell(f"Skipped: {error}")
 
 
-def _pick(items: Sequence[Item], number: int | None, source: Path) -> Sequence[Item]:
+def _pick(episodes: Iterable[Episode], number: int | None, source: Path) -> Iterable[Episode]:
     if number is None:
-        return items
-    if number > len(items):
-        raise UserError(f"There is no episode {number}: {source} holds {len(items)}.")
-    return [items[number - 1]]
+        return episodes
+    count = 0
+    for count, episode in enumerate(episodes, 1):
+        if count == number:
+            return [episode]
+    raise UserError(f"There is no episode {number}: {source} holds {count}.")
+
+
+def _check_player(run: Path | None, play: dict[str, Any]) -> None:
+    """Said here, since the messages of a test speak of flags that this command lacks."""
+    from sc2bot.training.run_folder import RunFolder
+
+    players = sorted(play.keys() & {"pretrained", "agent"})
+    if run is not None:
+        if players:
+            raise UserError(f"--{players[0]} goes with --env=NAME. A run plays its own agent.")
+        if RunFolder(run).stored_config() is None:
+            lacks = "run, and so no checkpoint to play" if play else "run and no recordings"
+            raise UserError(f"{run} holds no {lacks}.")
+    elif len(players) != 1 or not ("pretrained" in play or play["agent"] in BASELINES):
+        raise UserError(
+            "Say who is to play: one of --pretrained, --agent=scripted and --agent=random. "
+            "For an agent that you trained, name its run folder in place of --env."
+        )
+    elif "checkpoint" in play:
+        raise UserError("--checkpoint chooses among a run's. Name the run folder in place of --env.")
 
 
 def _play(run: Path | None, play: dict[str, Any]) -> Episode:
-    if run is None and not play.keys() & {"pretrained", "agent"}:
-        raise UserError("Say who is to play: --pretrained, --agent=scripted or --agent=random.")
+    _check_player(run, play)
     # Not kept in the run, where it would stand in for the checkpoints that come later.
     with tempfile.TemporaryDirectory() as played:
         sc2bot.evaluate(run, episodes=1, save_replay=True, replay_dir=Path(played), **play)

@@ -1,6 +1,8 @@
 """Reads the learning curves of runs, and groups those that differ only in their seed."""
 
 import math
+import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,7 +60,7 @@ class Group(NamedTuple):
 
 def read_groups(folders: Sequence[Path]) -> list[Group]:
     alike: dict[str, list[Run]] = {}
-    for run in map(_read_run, {folder.resolve(): folder for folder in folders}.values()):
+    for run in _read_runs(folders):
         alike.setdefault(repr((run.game, sorted(run.settings.items()))), []).append(run)
     families = list(alike.values())
     return [Group(str(runs[0].settings["env"]), _label(runs, families), runs) for runs in families]
@@ -76,6 +78,23 @@ def band(curves: Sequence[Curve]) -> Band | None:
 
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and abs(value) < 1e30 and not math.isnan(value)
+
+
+def _read_runs(folders: Sequence[Path]) -> list[Run]:
+    """`model/*` also takes in baselines' recordings and runs just begun, which must not hide the rest."""
+    if missing := [folder for folder in folders if not os.path.exists(folder)]:
+        raise UserError(f"There is no run folder at {missing[0]}.")
+    runs, faults = [], []
+    for folder in {folder.resolve(): folder for folder in folders}.values():
+        try:
+            runs.append(_read_run(folder))
+        except UserError as error:
+            faults.append(error)
+    if not runs:
+        raise faults[0]
+    for fault in faults:
+        print(f"Skipped: {fault}", file=sys.stderr)
+    return runs
 
 
 def _read_run(folder: Path) -> Run:

@@ -75,6 +75,8 @@ def _draw_task(by_steps: Axes, by_time: Axes, groups: Sequence[Group]) -> None:
     for label, level, colour, dashes in sorted(_references(runs[0]), key=lambda line: -line[1]):
         by_steps.axhline(level, color=colour, linestyle=dashes, linewidth=1.2)
         legend.append(by_time.axhline(level, color=colour, linestyle=dashes, linewidth=1.2, label=label))
+    # A line that falls in the margin does not widen the axes by itself, and would lie on their edge.
+    by_steps.autoscale(axis="y")
 
     games = ", ".join(dict.fromkeys(run.game for run in runs if run.game))
     by_steps.set_title(groups[0].env + (f" on {games}" if games else ""), loc="left", fontweight="bold")

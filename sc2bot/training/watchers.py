@@ -12,7 +12,6 @@ import numpy as np
 from PIL import Image
 
 from sc2bot.agents.policy import Decision
-from sc2bot.envs.minigame_task import MinigameTask
 from sc2bot.envs.task import Observation, Step, Task
 from sc2bot.errors import UserError
 from sc2bot.interface import Snapshot
@@ -166,7 +165,7 @@ class _Saver:
         for env in [] if self._has_whole_episode else list(self._takes):
             self._save(env, None)
         # The real game's own replay holds all of a game's episodes, which only a test bounds.
-        if isinstance(self._task, MinigameTask) and isinstance(self._schedule, _FirstFew):
+        if isinstance(self._schedule, _FirstFew):
             for env, path in self._first_files.items():
                 with _carrying_on():
                     if replay := self._task.game_replay(env):

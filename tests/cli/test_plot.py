@@ -40,6 +40,23 @@ def test_seeds_are_grouped_and_other_settings_are_not(tmp_path):
     assert len(by_steps.collections) == len(by_time.collections) == 1
 
 
+def test_a_folder_with_nothing_to_draw_does_not_hide_the_others(tmp_path, capsys):
+    (tmp_path / "scripted/replays").mkdir(parents=True)
+    (tmp_path / "curves.png").touch()
+    write_run(tmp_path / "just begun", [])
+    run = write_run(tmp_path / "trained", [1, 2])
+    [group] = read_groups(list(tmp_path.iterdir()))
+    assert [each.folder for each in group.runs] == [run]
+    assert capsys.readouterr().err.count("Skipped: ") == 3
+
+
+def test_a_reference_line_stays_clear_of_the_edge(tmp_path):
+    by_steps, _ = draw_plot(read_groups([write_run(tmp_path / "run", [37, 500])])).axes
+    random_score, (low, high) = by_steps.lines[-1].get_ydata()[0], by_steps.get_ylim()
+    assert random_score < 37
+    assert random_score - low > 0.04 * (high - low)
+
+
 def test_a_long_run_is_averaged_and_rows_without_a_score_are_skipped(tmp_path):
     [group] = read_groups([write_run(tmp_path / "run", [0, 2, None, "x"] * 2 * POINTS)])
     assert group.runs[0].curve("step", "score").y.tolist() == [1] * POINTS
@@ -70,7 +87,9 @@ def test_a_task_that_cannot_be_played_here_is_still_drawn(tmp_path, capsys):
     ("arguments", "message"),
     [
         ([], "Name at least one run folder"),
-        (["missing"], "missing is not a run folder"),
+        (["empty", "missing"], "There is no run folder at missing"),
+        (["~no-such-user/run"], "There is no run folder at ~no-such-user"),
+        (["."], ". is not a run folder"),
         (["empty"], "empty has no scores yet"),
         (["empty", "--out=a.bmp"], "--out must end in .png, .svg or .pdf"),
     ],

@@ -1,9 +1,11 @@
+import base64
 import json
 import re
 import shutil
 import subprocess
 import sys
 import webbrowser
+import zlib
 
 import imageio_ffmpeg
 import numpy as np
@@ -38,6 +40,16 @@ def watch(*arguments):
 
 def manifest(path):
     return json.loads(re.search(r'id="manifest"[^>]*>(.*?)</script>', path.read_text("utf-8"))[1])
+
+
+def page_arrays(path):
+    """Of the first episode."""
+    packed = re.search(r'id="episode-0"[^>]*>(.*?)</script>', path.read_text("utf-8"))[1]
+    data = zlib.decompress(base64.b64decode(packed))
+    return {
+        name: np.ndarray(place["shape"], place["dtype"], data, place["offset"])
+        for name, place in manifest(path)["episodes"][0]["arrays"].items()
+    }
 
 
 def labels(path):
@@ -77,6 +89,17 @@ def test_a_damaged_recording_does_not_hide_the_others(run, capsys):
     assert "test-0002.npz is damaged" in capsys.readouterr().err
 
 
+def test_videos_and_episode_numbers_skip_a_damaged_recording_as_the_page_does(run, tmp_path, capsys):
+    assert watch(run / "replays/test-0001.npz", "--out=expected.gif") == 0
+    for name in ("train-0000000000.npz", "test-0002.npz"):
+        (run / "replays" / name).write_bytes(b"PK")
+    assert watch(run, "--out=last.gif") == watch(run, "--episode=1", "--out=one.html") == 0
+    assert (tmp_path / "last.gif").read_bytes() == (tmp_path / "expected.gif").read_bytes()
+    assert labels(tmp_path / "one.html") == ["Test 1"]
+    assert watch(run, "--episode=2") == 2
+    assert "holds 1." in capsys.readouterr().err
+
+
 def test_a_crowded_run_shows_its_newest(run, monkeypatch, capsys):
     monkeypatch.setattr(folder, "PAGE_FILES", 2)
     assert watch(run) == 0
@@ -113,6 +136,31 @@ def test_a_run_without_a_recording_plays_its_checkpoint(tmp_path):
     assert episode["about"]["agent"]["value_kind"] == "q"
     assert episode["score"] == sc2bot.evaluate("run", episodes=1).mean
     assert not (tmp_path / "run/replays").exists()
+
+
+def test_the_shipped_policy_clicks_on_its_hottest_cell(tmp_path, capsys):
+    assert watch("--env=MoveToBeacon", "--pretrained") == 0
+    page = tmp_path / "MoveToBeacon-replay.html"
+    assert capsys.readouterr().out == f"{page}\n"
+    assert list(tmp_path.iterdir()) == [page]
+    [episode] = manifest(page)["episodes"]
+    assert episode["score"] > 15
+    arrays = page_arrays(page)
+    spatial = arrays["slot"].astype(int) - len(episode["about"]["agent"]["slots"]) + arrays["heat"].shape[1]
+    greedy = np.flatnonzero((spatial >= 0) & (arrays["explored"] == 0))
+    assert len(greedy) > 200
+    assert (arrays["heat"][greedy, spatial[greedy], *arrays["cell"][greedy].T] == 255).all()
+
+
+def test_a_policy_gradient_run_shows_probabilities(tmp_path):
+    short = {"game_steps_per_episode": 80, "num_envs": 1, "number_steps": 10, "eval_episodes": 1}
+    sc2bot.train(env="MoveToBeacon", agent="ppo", save_dir="run", save_replay=True, **short)
+    assert watch("run", "--episode=1") == 0
+    [episode] = manifest(tmp_path / "run/replay.html")["episodes"]
+    assert episode["about"]["agent"]["value_kind"] == "policy"
+    arrays = page_arrays(tmp_path / "run/replay.html")
+    assert arrays["slot_value"].sum(axis=1) == pytest.approx(np.ones(10), abs=1e-4)
+    assert (arrays["chosen_value"] > 0).all()
 
 
 def test_a_baseline_is_played_first(tmp_path):
@@ -158,7 +206,15 @@ def test_mp4_names_its_missing_package(monkeypatch, capsys):
         ([FORMAT_1, "--episode=4"], "There is no episode 4"),
         ([FORMAT_1, "--pretrained"], "is already recorded"),
         ([FORMAT_1, "--backend=sc2"], "the game cannot play"),
+        (["cut.SC2Replay", "--backend=sc2", "--episode=2"], "takes no --episode"),
+        (["~no-such-user/run"], "There is no file or folder at ~no-such-user"),
+        (["."], ". holds no run and no recordings"),
+        ([".", "--seed=1"], "no checkpoint to play"),
+        ([".", "--agent=scripted"], "--agent goes with --env"),
         (["--env=MoveToBeacon"], "Say who is to play"),
+        (["--env=MoveToBeacon", "--agent=ppo"], "name its run folder"),
+        (["--env=MoveToBeacon", "--agent=random", "--pretrained"], "one of --pretrained"),
+        (["--env=MoveToBeacon", "--pretrained", "--checkpoint=7"], "--checkpoint chooses among a run's"),
         (["--env=MoveToBacon", "--agent=random"], "Did you mean MoveToBeacon?"),
     ],
 )

@@ -210,6 +210,28 @@ def test_a_gymnasium_episode_shows_its_images(show, tmp_path, env):
     assert np.median(Image.open(io.BytesIO(after)).convert("L")) > 200
 
 
+def test_a_small_chance_does_not_read_as_none(show, chases):
+    about = chases[0].about.model_dump()
+    about["agent"]["value_kind"] = "policy"
+    chances = np.resize(np.float32([1 / 84**2 / 4, 1e-9]), chases[0].steps)
+    page = show([Episode(Description.model_validate(about), chases[0].arrays | {"chosen_value": chances})])
+    expect(page.locator("#manner")).to_have_text("chance 0.004%")
+    scrub(page, 1)
+    expect(page.locator("#manner")).to_have_text("chance <0.001%")
+
+
+def test_a_damaged_image_is_reported_for_its_own_episode_alone(browser, tmp_path):
+    beacon, _, cart = load_recording(FORMAT_1).episodes
+    damaged = Episode(cart.about, cart.arrays | {"png": np.zeros_like(cart.arrays["png"])})
+    write_page([damaged, beacon], tmp_path / "page.html")
+    with browser.new_page(reduced_motion="reduce") as page:
+        page.goto((tmp_path / "page.html").as_uri())
+        expect(page.locator("#fault")).to_contain_text("This episode cannot be shown")
+        page.keyboard.press("]")
+        expect(page.locator("body")).to_have_attribute("data-episode", "1")
+        expect(page.locator("#fault")).to_be_hidden()
+
+
 def test_a_recording_of_format_1_opens(show):
     page = show(load_recording(FORMAT_1).episodes)
     scrub(page, 3)

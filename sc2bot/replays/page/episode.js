@@ -161,6 +161,8 @@ class Episode {
 
   valueText(value) {
     if (this.agent.value_kind === "q") return value.toFixed(Math.abs(value) < 10 ? 3 : Math.abs(value) < 1000 ? 1 : 0);
-    return `${(100 * value).toFixed(value < 0.01 ? 2 : 1)}%`;
+    // One click in thousands has a small chance, which must not read as none.
+    if (value > 0 && value < 1e-5) return "<0.001%";
+    return `${(100 * value).toFixed(value < 0.001 ? 3 : value < 0.01 ? 2 : 1)}%`;
   }
 }

@@ -10,6 +10,7 @@ async function openEpisode(index) {
   const episode = await loadEpisode(index);
   if (load !== player.loads) return;
   const { origin, complete } = episode.about;
+  byId("fault").hidden = true;
   byId("title").textContent = origin.title;
   document.title = `${origin.title} - sc2bot`;
   byId("source").textContent = MANIFEST.episodes[index].source;
