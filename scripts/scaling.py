@@ -22,7 +22,7 @@ from _tables import machine, markdown_table, replace_table
 
 from sc2bot.agents.registry import build_agent
 from sc2bot.envs.task import Task
-from sc2bot.training.config import Config, from_flags, resolve
+from sc2bot.training.config import REAL_GAMES, Config, from_flags, resolve
 from sc2bot.training.distributed.actor import Actor, Orders
 from sc2bot.training.distributed.apex import ApexDriver
 from sc2bot.training.distributed.cluster import connected
@@ -117,9 +117,9 @@ def learner_rate(driver: ApexDriver, agent: Any, seconds: float) -> float:
     return (agent.steps - steps) / elapsed
 
 
-def size(env: str) -> tuple[list[str], str]:
-    """A row of the sizing table, and a sentence on what limits this map once updates are faster."""
-    config = configure(env, num_envs=2)
+def size(env: str) -> tuple[list[str], list[str]]:
+    """A map's measured ceilings, and what follows from them."""
+    config = configure(env, num_envs=REAL_GAMES)
     with contextlib.closing(Actor()) as actor:
         spec = actor.open(Recipe.of(config), 0, 1.0).spec
         agent = build_agent("dqn", spec, config.learning, config.run)
@@ -132,7 +132,7 @@ def size(env: str) -> tuple[list[str], str]:
     learning = learner_rate(driver, agent, 3)
     agent.settings = agent.settings.model_copy(update={"training_start": 10**12})
     storing = learner_rate(driver, agent, 1)
-    rates = {"updates": learning, "storing": storing, "the link": GIGABIT_BYTES / sent}
+    rates = {"learning": learning, "storing": storing, "the link": GIGABIT_BYTES / sent}
     row = [
         env,
         f"{sent:,.0f}",
@@ -143,10 +143,8 @@ def size(env: str) -> tuple[list[str], str]:
     ]
     first, second, _ = sorted(rates, key=rates.get)
     games = rates[first] // REAL_GAME_RATE
-    return row, (
-        f"- {env}: {games:,.0f} real games ({games // 2:,.0f} actors of 2 games), limited by {first}; "
-        f"next by {second}, at {rates[second] // REAL_GAME_RATE:,.0f} games."
-    )
+    next_limit = f"{second}, at {rates[second] // REAL_GAME_RATE:,.0f} games"
+    return row, [env, f"{games:,.0f}", f"{games // REAL_GAMES:,.0f}", first, next_limit]
 
 
 def enter_namespace() -> None:
@@ -195,10 +193,13 @@ def main() -> int:
         "Storing",
         "1 Gbit/s",
     ]
-    table = markdown_table(header, rows)
-    replace_table(
-        PAGE, "sizing", "\n".join([table, "", f"{where} So one such learner feeds on:", "", *verdicts])
+    feeds_on = ["Map", "Real games", f"Actors of {REAL_GAMES} games", "Limited by", "Next limit"]
+    parts = (
+        markdown_table(header, rows),
+        f"{where} One such learner feeds on:",
+        markdown_table(feeds_on, verdicts),
     )
+    replace_table(PAGE, "sizing", "\n\n".join(parts))
 
     is_flat = all(run.last_bytes < (1 + FLAT_GROWTH) * run.first_bytes for _, _, run in runs)
     return 0 if four.rate >= GOAL * one.rate and is_flat else 1

@@ -10,6 +10,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from sc2bot._version import __version__
+from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, warn
 from sc2bot.networks.runtime import start_tensorflow
 from sc2bot.training.distributed.actor import Actor, Opened, Orders, epsilon_exponent
@@ -46,6 +47,12 @@ class _Seat:
 
 class ActorPool:
     """Like a Task, it says what its games are. It has them once the first actor has opened its own."""
+
+    spec: TaskSpec
+    backend: str
+    game: str | None
+    build: str | None
+    _cleanup: contextlib.ExitStack
 
     def __init__(
         self,
