@@ -86,16 +86,25 @@ class _FirstFew:
         self._folder, self._episodes = folder, min(episodes, TEST_EPISODES)
         self._earlier = max(numbered(folder, "test"), default=0)
         self._places = list(range(num_envs))
+        # The game's own replay holds all of that game's episodes, and is named after the first.
+        self.game_replays = {
+            env: self._file(env).with_suffix(".SC2Replay") for env in range(min(num_envs, self._episodes))
+        }
 
     def claim(self, env: int, steps: int, busy: bool) -> tuple[Path, str] | None:
         """The file and the label of the episode that starts now, if it is to be recorded."""
         if self._places[env] >= self._episodes:
             return None
-        number = self._earlier + self._places[env] + 1
-        return self._folder / file_name("test", number), f"Test {number}"
+        return self._file(env), f"Test {self._number(env)}"
 
     def saved(self, env: int, complete: bool) -> None:
         self._places[env] += len(self._places) * complete
+
+    def _number(self, env: int) -> int:
+        return self._earlier + self._places[env] + 1
+
+    def _file(self, env: int) -> Path:
+        return self._folder / file_name("test", self._number(env))
 
 
 class _NowAndThen:
@@ -104,6 +113,8 @@ class _NowAndThen:
     def __init__(self, folder: Path, first_step: int) -> None:
         self._folder, self._first_step = folder, first_step
         self._started = self._due = time.monotonic()
+        # One game's, under one name, since nothing else bounds their size.
+        self.game_replays = {0: folder / "train.SC2Replay"}
 
     def claim(self, env: int, steps: int, busy: bool) -> tuple[Path, str] | None:
         if busy or time.monotonic() < self._due:
@@ -142,7 +153,6 @@ class _Saver:
     ) -> None:
         self._task, self._narrator, self._origin, self._schedule = task, narrator, origin, schedule
         self._takes: dict[int, _Take] = {}
-        self._first_files: dict[int, Path] = {}
         self._steps = 0
         self._has_whole_episode = False
 
@@ -164,19 +174,16 @@ class _Saver:
         # A stub would hide the last whole episode, which is what the page opens at.
         for env in [] if self._has_whole_episode else list(self._takes):
             self._save(env, None)
-        # The real game's own replay holds all of a game's episodes, which only a test bounds.
-        if isinstance(self._schedule, _FirstFew):
-            for env, path in self._first_files.items():
-                with _carrying_on():
-                    if replay := self._task.game_replay(env):
-                        with atomic_write(path.with_suffix(".SC2Replay")) as file:
-                            file.write(replay)
+        for env, path in self._schedule.game_replays.items() if self._steps else ():
+            with _carrying_on():
+                if replay := self._task.game_replay(env):
+                    with atomic_write(path) as file:
+                        file.write(replay)
 
     def _start(self, envs: np.ndarray) -> None:
         for env in envs.tolist():
             if claim := self._schedule.claim(env, self._steps, busy=bool(self._takes)):
                 self._takes[env] = _Take(*claim, self._task.spectate(env))
-                self._first_files.setdefault(env, claim[0])
 
     def _add_step(
         self, env: int, take: _Take, observation: Observation, decision: Decision, step: Step

@@ -65,11 +65,14 @@ def test_a_later_test_keeps_the_earlier_one_s_episodes(tmp_path, monkeypatch):
     assert list(numbered(tmp_path, "test")) == [1, 2, 3, 4, 5]
 
 
-def test_the_sc2_backend_is_recorded_too_beside_the_game_s_own_replay(tmp_path, stand_in):
-    play("MoveToBeacon", SHORT | {"backend": "sc2"}, Chaser, replay_dir=tmp_path / "replays")
+@pytest.mark.parametrize(("training", "name"), [(False, "test-0001"), (True, "train")])
+def test_the_sc2_backend_is_recorded_too_beside_the_game_s_own_replay(tmp_path, stand_in, training, name):
+    play(
+        "MoveToBeacon", SHORT | {"backend": "sc2"}, Chaser, replay_dir=tmp_path / "replays", training=training
+    )
     [episode] = saved_episodes(tmp_path / "replays")
     assert (episode.about.origin.backend, episode.steps) == ("sc2", 3)
-    [own, *_] = load_recording(tmp_path / "replays/test-0001.SC2Replay").episodes
+    [own, *_] = load_recording(tmp_path / f"replays/{name}.SC2Replay").episodes
     assert np.array_equal(np.sort(own.snapshot(3).units["x"]), np.sort(episode.snapshot(3).units["x"]))
 
 
