@@ -18,10 +18,11 @@ def main() -> None:
     )
     parser.add_argument("-listen", default=LOOPBACK[0], choices=LOOPBACK)
     parser.add_argument("-port", type=int, required=True)
+    parser.add_argument("-parent", type=int, default=os.getppid())
     arguments, _for_the_real_game = parser.parse_known_args()
     # Ctrl-C reaches the whole process group, and the program may still want to save a replay.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(arguments.parent,), daemon=True).start()
     try:
         listener = Listener(arguments.listen, arguments.port)
     except (OSError, OverflowError) as error:

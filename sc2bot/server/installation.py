@@ -58,7 +58,8 @@ def shared_installation() -> Path:
 
 def _launcher() -> bytes:
     # `exec`, because pysc2 watches and signals the very process that it started.
-    script = f'#!/bin/sh\nexec {shlex.join(module_command("sc2bot.server"))} "$@"\n'
+    # The shell names the parent, which may be gone by the time that Python has started.
+    script = f'#!/bin/sh\nexec {shlex.join(module_command("sc2bot.server"))} -parent "$PPID" "$@"\n'
     return script.encode(errors="surrogateescape")
 
 

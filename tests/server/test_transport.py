@@ -107,3 +107,22 @@ def test_exits_when_its_program_is_killed():
         parent.kill()
         # The server shares this pipe, which therefore ends only when both have gone.
         assert parent.communicate(timeout=30)[0] == b""
+
+
+def test_exits_when_its_program_is_killed_during_the_launch(stand_in):
+    # The program leaves as soon as the launcher has become Python, which is long before it listens.
+    program = (
+        "import os, psutil, subprocess, sys, time\n"
+        "server = subprocess.Popen([sys.argv[1], '-port', '0'])\n"
+        "while '-P' not in psutil.Process(server.pid).cmdline(): time.sleep(0.001)\n"
+        "print(server.pid, flush=True)\n"
+        "os._exit(0)\n"
+    )
+    command = [sys.executable, "-c", program, stand_in / "Versions/Base75689/SC2_x64"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as parent:
+        server = psutil.Process(int(parent.stdout.readline()))
+        try:
+            assert parent.communicate(timeout=30)[0] == b""
+        except subprocess.TimeoutExpired:
+            server.kill()
+            raise
