@@ -82,6 +82,8 @@ def test_both_backends_give_identical_tensors_masks_and_rewards(stand_in, map_na
     # A long step, so that the map's own ending and the next episode come within a few steps.
     step_mul = 250 if map_name in MINIGAMES[-2:] else 50
     settings = {**task_config(map_name).data, "step_mul": step_mul, "minimap_layers": ["own", "camera"]}
+    if map_name in ("CollectMineralShards", "FindAndDefeatZerglings", "BuildMarines"):
+        settings |= {"frames": 2, "action_cost": 0.01, "screen_resolution": "32x24"}
     rng = np.random.default_rng(0)
     with contextlib.ExitStack() as stack:
         builtin, real = (
@@ -104,6 +106,7 @@ def test_both_backends_give_identical_tensors_masks_and_rewards(stand_in, map_na
             observation = step.observation
             episodes += step.episodes
             screens.add(observation["screen"].tobytes())
+        assert real.game_replay(0) and builtin.game_replay(0) is None
     assert episodes and len(screens) > 5
 
 
@@ -162,6 +165,21 @@ def test_a_dead_worker_breaks_one_step_and_restarts_are_bounded(stand_in, proces
         with pytest.raises(UserError, match=r"(?s)after 2 restarts.*out of memory"):
             backend.reset(FIRST)
         assert not processes("sc2bot.server") + processes("sc2bot.backends.sc2_worker")
+
+
+def test_a_game_that_dies_is_dropped_and_never_terminated(stand_in, processes):
+    settings = EnvSettings(backend="sc2", time_cost=1, game_steps_per_episode=24)
+    with contextlib.closing(open_task("MoveToBeacon", settings, 1, spectated=True)) as task:
+        task.reset(0)
+        task.step(FIRST)
+        (game,) = processes("sc2bot.server")
+        game.kill()
+
+        step = task.step(FIRST)
+        assert (step.broken[0], step.truncated[0], step.terminated[0]) == (True, True, False)
+        assert (step.episodes, step.reward[0]) == ([], 0)
+        steps = [task.step(FIRST) for _ in range(3)]
+        assert [episode.length for step in steps for episode in step.episodes] == [3]
 
 
 def test_training_moves_to_the_game_and_survives_a_kill_and_a_freeze(
