@@ -13,6 +13,7 @@ from sc2bot.engine.maps import load_map
 from sc2bot.errors import UserError
 from sc2bot.interface import CALL, NUM_FUNCTIONS, PLAYER_COUNTERS, SPECTATED_UNIT, Snapshot
 
+MAX_GAMES = 64  # each takes two large processes
 MAX_RESTARTS = 3  # of one game, with no whole episode in between
 LAUNCH_SECONDS = 180  # allowed for a launch, on top of game_timeout
 
@@ -21,6 +22,11 @@ _log = logging.getLogger(__name__)
 
 class Sc2Backend(Backend):
     def __init__(self, spec: GameSpec, game_timeout: float, game_version: str | None) -> None:
+        if spec.num_games > MAX_GAMES:
+            raise UserError(
+                f"The sc2 backend runs at most {MAX_GAMES} games at once; got {spec.num_games}. "
+                "Lower --num_envs."
+            )
         installation = find_installation()
         executable = installation.executable(game_version)
         self.spec = spec

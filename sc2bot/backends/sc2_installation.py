@@ -75,7 +75,7 @@ class Installation:
                 f"Unzip mini_games.zip into {maps}. Download: {MAPS_DOWNLOAD}"
             )
         file_name = name if name.lower().endswith(".sc2map") else f"{name}.SC2Map"
-        for path in (Path(name).expanduser(), maps / file_name):
+        for path in (Path(os.path.expanduser(name)), maps / file_name):
             if os.path.isfile(path):
                 return path.absolute()
         installed = sorted(path for path in maps.rglob("*") if path.suffix.lower() == ".sc2map")

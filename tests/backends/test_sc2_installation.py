@@ -70,6 +70,13 @@ def test_maps_are_found_by_name_or_path(root):
     assert installation.find_map("DefeatRoaches") == numbered
     with pytest.raises(UserError, match="Did you mean Kiting"):
         installation.find_map("Kitng")
+    with pytest.raises(UserError, match="There is no map ~Kitng"):
+        installation.find_map("~Kitng")
+
+
+def test_too_many_games_are_refused_before_any_is_started(root):
+    with pytest.raises(UserError, match=r"at most 64 games at once; got 65\. Lower --num_envs"):
+        Sc2Backend(GameSpec("MoveToBeacon", View((32, 32), ()), num_games=65), 60, None)
 
 
 def test_a_failed_launch_shows_the_games_own_output(root):
