@@ -64,9 +64,9 @@ def _distinct(names: Iterable[str]) -> tuple[str, ...]:
     return names
 
 
-def _known(name: str, known: Iterable[str], what: str) -> str:
+def _known(name: str, known: Iterable[str], what: str, advice: str = "") -> str:
     if name.lower() not in known:
-        raise ValueError(f"there is no {what} '{name}'.{suggest(name, known)}")
+        raise ValueError(f"there is no {what} '{name}'.{suggest(name, known) or advice}")
     return name.lower()
 
 
@@ -148,7 +148,7 @@ class EnvSettings(Settings):
             raise ValueError("name at least one plane")
         # Unit types start with a capital or are ids. Only the map knows which of them exist.
         return _distinct(
-            _known(name, SCREEN_PLANES, "plane")
+            _known(name, SCREEN_PLANES, "plane", " A unit type begins with a capital letter, as in Marine.")
             if name[:1].islower() or name.lower() in SCREEN_PLANES
             else name
             for name in names

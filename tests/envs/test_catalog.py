@@ -1,5 +1,6 @@
 import sys
 
+import gymnasium
 import pytest
 
 from sc2bot.datafiles import shipped
@@ -74,3 +75,8 @@ def test_a_default_config_shows_the_agent_its_units_and_lets_it_act(env):
     assert {key: (each.shape[1:], each.dtype) for key, each in observation.items()} == task.spec.observations
     assert observation["screen"].any(axis=(1, 2, 3)).all()
     assert observation["available"][:, 1:].any(axis=1).all()
+
+
+def test_a_unit_type_in_lower_case_is_told_to_begin_with_a_capital():
+    with pytest.raises(UserError, match=r"no plane 'zergling'\. A unit type begins with a capital"):
+        gymnasium.make("sc2bot/DefeatZerglingsAndBanelings-v0", screen_layers="own, zergling")
