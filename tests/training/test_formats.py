@@ -1,0 +1,23 @@
+"""A run of each released format, as that release wrote it. Never write these again."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import sc2bot
+from sc2bot.training.checkpoints import Checkpoints
+from sc2bot.training.metrics import read_metrics
+from sc2bot.training.run_folder import RUN_FORMAT
+
+
+@pytest.mark.parametrize("version", range(1, RUN_FORMAT + 1))
+def test_a_run_of_every_format_is_tested_and_resumed(version, tmp_path, capsys):
+    run = shutil.copytree(Path(__file__).parent / f"format_{version}", tmp_path / "run")
+    assert len(sc2bot.evaluate(run, episodes=2).scores) == 2
+    sc2bot.train(save_dir=run, number_steps=80, quiet=True)
+    assert "sc2bot: " not in capsys.readouterr().err
+    assert [(row["step"], row["updates"]) for row in read_metrics(run)] == [(40, 5), (80, 15)]
+    resumed = Checkpoints(run / "checkpoints").newest(resuming=True)
+    assert resumed.training["optimizer/0"] == 15
+    assert (resumed.memory["priority"] > 0).sum() == 80
