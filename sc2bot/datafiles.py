@@ -169,6 +169,10 @@ def _parse(text: str, source: str) -> tuple[Any, dict[KeyPath, int]]:
     except yaml.reader.ReaderError as error:
         line = text[: error.position].count("\n") + 1
         raise UserError(f"{source}, line {line}: this is not text: {error.reason}.") from None
+    except UserError:
+        raise
+    except (ValueError, OverflowError):
+        raise UserError(f"{source}: an escape such as \\U in double quotes names no character.") from None
     return (None if root is None else build(root, ())), lines
 
 

@@ -35,6 +35,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n
         ("a: [1\n", "not valid YAML"),
         ("- 1\n", "key: value"),
         (b"a: 1\nb: \xe9\n", "line 2: this is not UTF-8"),
+        ('a: "\\U99999999"', "names no character"),
         ("a: \0", "this is not text"),
         pytest.param("a: " + "[" * 5000, "nested deeper", id="deep"),
         pytest.param(LAUGHS, "aliases expand", id="aliases"),

@@ -1,11 +1,12 @@
 """The `sc2bot` command: finds the subcommand and turns a user's mistake into one message."""
 
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 
 from sc2bot._version import __version__
-from sc2bot.errors import UserError, suggest
+from sc2bot.errors import UserError, suggest, warn
 
 # Each is the module sc2bot.cli.NAME, with `main(argv) -> int`. Only the chosen one is imported.
 COMMANDS = {
@@ -22,6 +23,7 @@ COMMANDS = {
 
 USER_ERROR_STATUS = 2
 INTERRUPTED_STATUS = 130
+BROKEN_PIPE_STATUS = 141
 
 
 def _help() -> str:
@@ -47,7 +49,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise UserError(f"Unknown command '{name}'.{suggest(name, COMMANDS)}")
         return importlib.import_module(f"sc2bot.cli.{name}").main(arguments)
     except UserError as error:
-        print(f"sc2bot: {error}", file=sys.stderr)
+        warn(str(error))
         return USER_ERROR_STATUS
     except KeyboardInterrupt:
         return INTERRUPTED_STATUS
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would flush to it once more on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE_STATUS

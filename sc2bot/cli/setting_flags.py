@@ -1,12 +1,12 @@
 """Makes a flag of each field of a group of settings."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from absl import flags
 
 from sc2bot.cli.command import Command
 from sc2bot.datafiles import parse_value
+from sc2bot.errors import UserError
 from sc2bot.settings.base import Settings
 
 # These are taken as typed. Any other flag's value is read as it would be in a config file.
@@ -36,7 +36,9 @@ def define_settings(
 
 
 def given_settings(command: Command) -> dict[str, Any]:
-    given: Mapping[str, Any] = command.given()
+    given = command.given()
+    if "env" in given and given.get("map", given["env"]) != given["env"]:
+        raise UserError("--map is another name for --env. Give only one of them.")
     settings = {"env" if name == "map" else name: value for name, value in given.items()}
     return {
         name: parse_value(value, f"--{name}") if isinstance(value, str) and name not in _TEXT else value

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
 from absl import flags
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MAX_BASELINE_EPISODES = 100
 
 
-def main(argv: Sequence[str]) -> int:
+def main(argv: Sequence[str], training_flags: Container[str] = ()) -> int:
     command = Command(
         "test --save_dir=DIR [FLAGS]",
         "Play without learning, on seeds that training never used. The settings come from the run.",
@@ -35,6 +35,9 @@ def main(argv: Sequence[str]) -> int:
     flags.DEFINE_bool("json", False, "Print one JSON object and nothing else.", flag_values=command.flags)
     define_settings(command, TestSettings)
     define_settings(command, EnvSettings)
+    for name in (each[2:].partition("=")[0] for each in argv if each.startswith("--")):
+        if name in training_flags and name not in command.flags and name != "test":
+            raise UserError(f"Leave out --{name}: it is for training, and a test reads the run's settings.")
     if spare := command.parse(argv):
         raise UserError(f"test takes only flags, such as --save_dir={spare[0]}; got '{spare[0]}'.")
     settings = given_settings(command)

@@ -33,7 +33,8 @@ class RunSettings(Settings):
     eval_steps: Count = Field(50_000, ge=1)
     """Steps between the evaluations that choose the best checkpoint."""
     eval_episodes: Count = Field(16, ge=0, le=10_000)
-    """Episodes in each of those evaluations. With 0 there are none, and the best checkpoint is the last."""
+    """Episodes in each of those evaluations. With --backend=sc2 the default is at most 8. With 0 there are
+    none, and the best checkpoint is the last."""
 
 
 class Invocation(Settings):

@@ -13,10 +13,11 @@ from sc2bot.errors import UserError, suggest
 from sc2bot.settings.base import Settings
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.network import AgentSettings, Layer
-from sc2bot.settings.run import RunSettings
+from sc2bot.settings.run import Invocation, RunSettings
 
 DEFAULT_AGENT = "dqn"
 REAL_GAMES = 2  # each is a large process
+REAL_EVAL_EPISODES = 8  # the engine's hundred would take longer than the training between them
 
 _FLAGS = "flags"
 Group = TypeVar("Group", bound=Settings)
@@ -48,7 +49,7 @@ def from_flags(settings: Mapping[str, Any]) -> Document:
 
 def read_config(name: str | os.PathLike[str], agent: str) -> Document:
     """A file, or one of the agent's shipped configs by name, such as `classic`."""
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))
     by_name = {each.stem.lower(): each for each in sorted((shipped("configs") / agent).glob("*.yaml"))}
     if os.path.isfile(path):
         return with_map_beside(read_yaml(path), path.parent)
@@ -97,8 +98,10 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
 
     run, game = _group(RunSettings, documents), _group(EnvSettings, documents)
     moves_to_real_game = game.backend == "sc2" and all(each.data.get("backend") != "sc2" for each in below)
-    if moves_to_real_game and all("num_envs" not in each.data for each in given):
-        run = run.model_copy(update={"num_envs": REAL_GAMES})
+    if moves_to_real_game:
+        lighter = {"num_envs": REAL_GAMES, "eval_episodes": min(run.eval_episodes, REAL_EVAL_EPISODES)}
+        asked = {key for each in given for key in each.data}
+        run = run.model_copy(update={key: value for key, value in lighter.items() if key not in asked})
     return Config(env, agent, run, game, _group(AGENTS[agent].settings, documents))
 
 
@@ -126,6 +129,8 @@ def _refuse_unknown_keys(documents: Sequence[Document], agent: str, known: Seque
             owners = [name for name, kind in AGENTS.items() if key in kind.settings.model_fields]
             if owners:
                 problem = f"{key} is a setting of {', '.join(owners)}, and the agent is {agent}."
+            elif key in ("save_dir", "config", *Invocation.model_fields):
+                problem = f"{key} cannot stand in a config. Give it as the flag --{key}."
             else:
                 problem = f"unknown key '{key:.60}'.{suggest(key, known)}"
             raise UserError(f"{_where(document, (key,))}: {problem}")

@@ -83,6 +83,8 @@ def run_test(
         )
     if save_dir is not None and agent not in BASELINES:
         source = trained.from_run(save_dir, test.checkpoint, [flags])
+    elif env is None and (agent in BASELINES or test.pretrained):
+        raise UserError(f"Name the task for the {'shipped' if test.pretrained else agent} agent with --env.")
     elif env is None:
         raise UserError("Name a run with --save_dir, or a task with --env.")
     elif test.pretrained:

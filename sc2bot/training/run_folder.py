@@ -35,7 +35,7 @@ def default_run_dir(env: EnvName, agent: str, seed: int = 0) -> Path:
 
 class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = Path(os.path.expanduser(path))
         self.checkpoints = self.path / "checkpoints"
         self.replays = self.path / "replays"
         self._record = self.path / "run.json"

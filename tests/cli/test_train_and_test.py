@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -61,6 +62,11 @@ def test_a_score_stands_beside_the_baselines_and_names_its_game(capsys):
         ("train --env=MoveToBeacon --flagfile=none", "Cannot read the --flagfile"),
         ("train --env=MoveToBeacon --agent=random", "does not learn"),
         ("train --env=Pendulum-v1", "needs discrete actions"),
+        ("train --env=MoveToBeacon --map=DefeatRoaches", "Give only one"),
+        ("train --env=MoveToBeacon --config=~no-such-user/mine.yaml", "There is no config file"),
+        ("train --env=MoveToBeacon --config=classic --test", "Leave out --config: it is for training"),
+        ("test --save_dir=~no-such-user/run", "There is no run"),
+        ("test --save_dir=run --agent=random", "Name the task for the random agent with --env"),
         ("test --env=MoveToBeacon", "no checkpoint"),
         ("test --env=MoveToBeacon --agent=random --episodes=0", "--episodes"),
         ("test --env=CartPole-v1 --agent=scripted", "none for CartPole-v1"),
@@ -74,6 +80,15 @@ def test_a_mistake_gets_one_message_and_leaves_no_run(argv, message, capsys, tmp
     assert message in err
     assert (out, err.count("sc2bot: ")) == ("", 1)
     assert not list(tmp_path.glob("model/*"))
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "sc2bot", "test", "--env=CartPole-v1", "--agent=random", "--episodes=1"]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, "")
 
 
 def test_help_loads_neither_tensorflow_nor_numba():

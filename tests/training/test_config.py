@@ -45,6 +45,13 @@ def test_the_real_game_gets_few_processes_unless_told_otherwise():
     assert resolve([], stored(backend="sc2", num_envs=5)).run.num_envs == 5
 
 
+def test_the_real_game_gets_short_evaluations_unless_told_otherwise():
+    real = {"backend": "sc2"}
+    assert resolve([from_flags(real)], stored(eval_episodes=100)).run.eval_episodes == 8
+    assert resolve([from_flags(real)], stored(eval_episodes=0)).run.eval_episodes == 0
+    assert resolve([from_flags(real | {"eval_episodes": 50})], stored()).run.eval_episodes == 50
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -61,6 +68,7 @@ def test_the_real_game_gets_few_processes_unless_told_otherwise():
         ("trunk:\n- {kind: dense}", "line 2: trunk.0: a dense layer needs 'units'"),
         ("clip_range: 0.1", "line 1: clip_range is a setting of ppo, and the agent is dqn"),
         ("agent: dgn", r"Unknown agent 'dgn'. Did you mean dqn\?"),
+        ("max_minutes: 5", "line 1: max_minutes cannot stand in a config. Give it as the flag"),
         ("number_steps: 1.5", "number_steps should be a valid integer"),
     ],
 )
