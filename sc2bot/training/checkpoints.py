@@ -46,7 +46,9 @@ class Checkpoint:
     training: Arrays = field(default_factory=dict)
     memory: Arrays = field(default_factory=dict)
 
-    def check_fit(self, config: Config, spec: TaskSpec) -> None:
+    def check_fit(
+        self, config: Config, spec: TaskSpec, remedy: str = "Leave out the flags that change that."
+    ) -> None:
         flat = config.flat()
         stored = self.header.settings | self.header.task
         present = describe_task(spec) | {key: flat[key] for key in ("agent", *_NETWORK_KEYS) if key in flat}
@@ -54,8 +56,7 @@ class Checkpoint:
             if stored.get(key, value) != value:
                 raise UserError(
                     f"The checkpoint does not fit these settings: it has {key} {stored[key]!s:.300}, "
-                    f"and they give {value!s:.300}. Leave out the flags that change that, "
-                    "or use another --save_dir."
+                    f"and they give {value!s:.300}. {remedy}"
                 )
 
     def restore(self, agent: Agent) -> None:
@@ -66,7 +67,7 @@ class Checkpoint:
                 agent.load_memory_state(self.memory)
         except UserError:
             raise
-        except (KeyError, TypeError, ValueError) as error:
+        except (LookupError, TypeError, ValueError) as error:
             raise UserError(f"The checkpoint of step {self.header.step} is incomplete: {error!r}.") from None
         agent.steps = self.header.step
 
@@ -76,7 +77,7 @@ def describe_task(spec: TaskSpec) -> dict[str, Any]:
         "screen_layers": list(spec.plane_names),
         "minimap_layers": list(spec.minimap_plane_names),
         "counters": list(spec.vector_names),
-        "actions": list(spec.codec.names) if spec.codec else np.size(spec.action_bounds) // 2,
+        "actions": list(spec.codec.names) if spec.codec else np.size(spec.action_bounds or ()) // 2,
         "observations of shape": {name: list(each.shape) for name, each in spec.observations.items()},
     }
 
@@ -155,11 +156,12 @@ class Checkpoints:
     def newest(self, resuming: bool = False) -> Checkpoint | None:
         """The newest whole one. When `resuming`, with its memory, and damaged ones are moved aside."""
         damaged: dict[int, DamagedFileError] = {}
-        for step in reversed(self.steps()):
+        steps = self.steps()
+        for step in reversed(steps):
             try:
                 checkpoint = read_checkpoint(self._path(step))
                 if resuming and checkpoint.header.has_memory:
-                    checkpoint.memory = self._read_memory(step)
+                    checkpoint.memory = self._read_memory(step, last_resort=step == steps[0])
             except DamagedFileError as error:
                 damaged[step] = error
                 continue
@@ -172,12 +174,18 @@ class Checkpoints:
             raise UserError(f"{damaged[max(damaged)]} There is no whole checkpoint before it.")
         return None
 
-    def _read_memory(self, step: int) -> Arrays:
+    def _read_memory(self, step: int, last_resort: bool) -> Arrays:
         path = self._memory_path(step)
         if not path.exists():
             warn(f"The memory of step {step} is no longer kept, so it starts empty.")
             return {}
-        return read_archive(path, "memory", CHECKPOINT_FORMAT, psutil.virtual_memory().available)[1]
+        try:
+            return read_archive(path, "memory", CHECKPOINT_FORMAT, psutil.virtual_memory().available)[1]
+        except DamagedFileError as error:
+            if not last_resort:
+                raise
+            warn(f"{error} The memory starts empty.")
+            return {}
 
     def _path(self, step: int) -> Path:
         return self._folder / f"{step:012}.npz"

@@ -1,4 +1,4 @@
-"""Lets a loop finish its step and save before Ctrl-C or SIGTERM ends the program."""
+"""Lets a loop finish its step and save before Ctrl-C, SIGTERM or a closed terminal ends the program."""
 
 import signal
 import threading
@@ -16,18 +16,24 @@ class Interruption:
     def requested(self) -> bool:
         return self._signal is not None
 
+    def raise_if_requested(self) -> None:
+        if self._signal is not None:
+            raise KeyboardInterrupt if self._signal == signal.SIGINT else SystemExit(128 + self._signal)
+
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
-            self._previous = {
-                each: signal.signal(each, self._handle) for each in (signal.SIGINT, signal.SIGTERM)
-            }
+            stops = [signal.SIGINT, signal.SIGTERM]
+            # Windows has no SIGHUP, and under nohup it must stay ignored.
+            if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+                stops.append(signal.SIGHUP)
+            self._previous = {each: signal.signal(each, self._handle) for each in stops}
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         for each, handler in self._previous.items():
             signal.signal(each, handler)
-        if error_type is None and self._signal is not None:
-            raise KeyboardInterrupt if self._signal == signal.SIGINT else SystemExit(128 + self._signal)
+        if error_type is None:
+            self.raise_if_requested()
 
     def _handle(self, number: int, _: FrameType | None) -> None:
         if self._signal is not None and number == signal.SIGINT:

@@ -23,6 +23,7 @@ from sc2bot.training.run_folder import RunFolder
 from sc2bot.training.seeds import Purpose, game_seed
 
 _RECENT_EPISODES = 32
+_SCALE_OF_SCORES = ("step_mul", "game_steps_per_episode")
 
 
 class Loop:
@@ -41,8 +42,7 @@ class Loop:
         self._unlogged: list[Episode] = []
         self._recent_scores: collections.deque[float] = collections.deque(maxlen=_RECENT_EPISODES)
         best = self._checkpoints.best()
-        # A score on our engine is no bar for one on the real game, nor the reverse.
-        self.best_score = best.header.eval_score if best and best.header.game == game else None
+        self.best_score = best.header.eval_score if best and self._is_comparable(best.header) else None
 
     @property
     def seconds(self) -> float:
@@ -51,42 +51,52 @@ class Loop:
     def run(
         self, driver: Driver, max_seconds: float, display: ProgressDisplay, interrupted: Callable[[], bool]
     ) -> None:
+        with self._cleanup:
+            try:
+                self._train(driver, max_seconds, display, interrupted)
+            except DivergedError:
+                raise
+            except UserError:
+                # The games of training or of an evaluation have given out, but what was learned is sound.
+                if self._agent.steps > self._saved:
+                    with driver.paused():
+                        self._save()
+                raise
+
+    def _train(
+        self, driver: Driver, max_seconds: float, display: ProgressDisplay, interrupted: Callable[[], bool]
+    ) -> None:
         agent, settings = self._agent, self._config.run
         self._started = time.monotonic()
         last = False
-        with self._cleanup:
-            while not last:
-                self._advance(driver)
-                elapsed = time.monotonic() - self._started
-                last = agent.steps >= settings.number_steps or elapsed >= max_seconds or interrupted()
-                score = float(np.mean(self._recent_scores)) if self._recent_scores else None
-                display.update(agent.steps, elapsed, score, last)
+        while not last:
+            self._count(driver.advance())
+            elapsed = time.monotonic() - self._started
+            last = agent.steps >= settings.number_steps or elapsed >= max_seconds or interrupted()
+            score = float(np.mean(self._recent_scores)) if self._recent_scores else None
+            display.update(agent.steps, elapsed, score, last)
 
-                evaluate = (
-                    self._is_due(self._evaluated, settings.eval_steps, last) and settings.eval_episodes > 0
-                )
-                save = self._is_due(self._saved, settings.save_steps, last)
-                if evaluate or save or self._is_due(self._logged, settings.log_steps, last):
-                    with driver.paused():
-                        self._log(driver, self._evaluate(interrupted) if evaluate else {})
-                        if save:
-                            self._save()
+            evaluate = self._is_due(self._evaluated, settings.eval_steps, last) and settings.eval_episodes > 0
+            save = self._is_due(self._saved, settings.save_steps, last)
+            if evaluate or save or self._is_due(self._logged, settings.log_steps, last):
+                with driver.paused():
+                    self._log(driver, self._evaluate(interrupted) if evaluate else {})
+                    if save:
+                        self._save()
+
+    def _is_comparable(self, best: Header) -> bool:
+        """A score on another game, or at another pace or episode length, is no bar for this one's."""
+        return (
+            self._config.run.eval_episodes > 0
+            and best.game == self._game
+            and all(best.settings.get(key) == getattr(self._config.game, key) for key in _SCALE_OF_SCORES)
+        )
 
     def _is_due(self, done_at: int, period: int, last: bool) -> bool:
         # Steps advance by a batch, so they may never be a multiple of the period.
         return self._agent.steps // period > done_at // period or (last and self._agent.steps > done_at)
 
-    def _advance(self, driver: Driver) -> None:
-        try:
-            episodes = driver.advance()
-        except DivergedError:
-            raise
-        except UserError:
-            # The games have given out, but what was learned is sound.
-            if self._agent.steps > self._saved:
-                with driver.paused():
-                    self._save()
-            raise
+    def _count(self, episodes: list[Episode]) -> None:
         self._episodes += len(episodes)
         self._unlogged += episodes
         self._recent_scores.extend(episode.score for episode in episodes)

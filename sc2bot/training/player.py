@@ -45,7 +45,7 @@ class Player:
         env = self._config.env
         if env.kind == "gymnasium":
             return gymnasium.make(env.name, **options)
-        settings = self._config.game.model_dump() | {"map": env.name} | options
+        settings: dict[str, Any] = self._config.game.model_dump() | {"map": env.name} | options
         return gymnasium.make(f"sc2bot/{env.name if env.kind == 'minigame' else MINIGAMES[0]}-v0", **settings)
 
     def reset(self) -> None:

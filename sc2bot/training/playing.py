@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 MAX_GAMES = 100
 
 
-def games_for(episodes: int, settings: EnvSettings, real_games: int = REAL_GAMES) -> int:
-    return min(episodes, real_games if settings.backend == "sc2" else MAX_GAMES)
+def games_for(episodes: int, settings: EnvSettings) -> int:
+    return min(episodes, REAL_GAMES if settings.backend == "sc2" else MAX_GAMES)
 
 
 def play(

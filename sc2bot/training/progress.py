@@ -1,5 +1,6 @@
 """Shows how training is going: a bar on a terminal, and a plain line now and then elsewhere."""
 
+import contextlib
 import datetime
 import math
 import time
@@ -11,10 +12,18 @@ _SECONDS_BETWEEN_LINES = 10.0
 _SECONDS_BETWEEN_REDRAWS = 0.25
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would end the program."""
+        self.quiet = True
+
+
 class ProgressDisplay:
+    """Never stops the run: Ctrl-C also ends a `tee` that reads this, and the save is still to come."""
+
     def __init__(self, first_step: int, last_step: int, max_seconds: float, quiet: bool) -> None:
         self._first_step, self._last_step, self._max_seconds = first_step, last_step, max_seconds
-        self._console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
+        self._console = _Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
         self._shown = -math.inf
         self._bar: Progress | None = None
         if self._console.is_interactive:
@@ -27,7 +36,8 @@ class ProgressDisplay:
             self._task = self._bar.add_task("", total=1.0)
 
     def say(self, line: str) -> None:
-        self._console.print(line)
+        with contextlib.suppress(OSError):
+            self._console.print(line)
 
     def update(self, step: int, seconds: float, score: float | None, final: bool = False) -> None:
         """`seconds` counts this invocation's training time."""
@@ -43,7 +53,8 @@ class ProgressDisplay:
         )
         if self._bar is None:
             self.say(line)
-        else:
+            return
+        with contextlib.suppress(OSError):
             self._bar.start()
             self._bar.update(
                 self._task, description=line, completed=seconds / max(seconds + left, 1e-9), refresh=True
@@ -51,4 +62,5 @@ class ProgressDisplay:
 
     def close(self) -> None:
         if self._bar is not None:
-            self._bar.stop()
+            with contextlib.suppress(OSError):
+                self._bar.stop()

@@ -14,7 +14,7 @@ from sc2bot.agents.base import Agent
 from sc2bot.agents.registry import build_agent
 from sc2bot.datafiles import Document, validate
 from sc2bot.envs.task import Task, TaskSpec
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
 from sc2bot.networks.devices import find_devices
 from sc2bot.settings.run import Invocation
 from sc2bot.training import trained
@@ -67,6 +67,8 @@ def train(
     with Interruption() as interruption, contextlib.ExitStack() as stack:
         stack.enter_context(folder.claimed())
         checkpoint = Checkpoints(folder.checkpoints).newest(resuming=True)
+        if checkpoint and invocation.init_from is not None:
+            warn(f"--init_from is not used: the run in {folder.path} has weights of its own.")
         start = None if checkpoint else _first_weights(resolved, invocation)
         first_step = checkpoint.header.step if checkpoint else 0
         task = open_games(resolved, invocation, first_step, interruption.requested)
@@ -74,6 +76,7 @@ def train(
         learner = _ready_agent(resolved, task.spec, checkpoint, start, invocation.devices)
         resumed: Header | None = checkpoint.header if checkpoint else None
         del checkpoint  # it holds a second copy of the memory
+        interruption.raise_if_requested()  # before settings that the user thought better of are stored
 
         max_seconds = 60 * (invocation.max_minutes or math.inf)
         display = ProgressDisplay(learner.steps, resolved.run.number_steps, max_seconds, quiet)
@@ -129,8 +132,9 @@ def _locate(
     trained.refuse_other_agent(folder, stored, given)
     held, asked = identify([stored])[0], identify([stored, *given])[0]
     if held and asked and (held.kind, held.label) != (asked.kind, asked.label):
+        names = (held.name, asked.name) if held.label == asked.label else (held.label, asked.label)
         raise UserError(
-            f"The run in {folder.path} is on {held.label}, not {asked.label}. Choose another --save_dir; "
+            f"The run in {folder.path} is on {names[0]}, not {names[1]}. Choose another --save_dir; "
             "--init_from starts a new run from this one's weights."
         )
     return folder, resolve(given, stored)
@@ -147,21 +151,30 @@ def _first_weights(config: Config, invocation: Invocation) -> Checkpoint | None:
 def _ready_agent(
     config: Config, spec: TaskSpec, resumed: Checkpoint | None, start: Checkpoint | None, devices: int
 ) -> Agent:
-    if source := resumed or start:
-        source.check_fit(config, spec)
+    if resumed:
+        resumed.check_fit(config, spec, "Leave out the flags that change that, or use another --save_dir.")
+    elif start:
+        start.check_fit(config, spec, "With --init_from, give the new run the same value.")
     split_over = find_devices(devices) if devices > 1 else []
     agent = build_agent(config.agent, spec, config.learning, config.run)
     if split_over:
         cast("Dqn", agent).split_over(split_over)
-    needed, free = agent.memory_bytes(), psutil.virtual_memory().available
-    if needed > free:
-        knobs = "--mem_size" if config.agent == "dqn" else "--n_step, --num_envs"
-        raise UserError(
-            f"The agent's memory would grow to about {needed / 2**30:,.1f} GB, and this machine has "
-            f"{free / 2**30:.1f} GB free. Lower {knobs} or --screen_resolution."
-        )
+    _check_room(config, agent.memory_bytes(), resumed is not None)
     if resumed:
         resumed.restore(agent)
     elif start:
         agent.load_policy_state(start.policy)
     return agent
+
+
+def _check_room(config: Config, needed: int, resuming: bool) -> None:
+    free = psutil.virtual_memory().available
+    sizes = (
+        f"The agent's memory would grow to about {needed / 2**30:,.1f} GB, and this machine has "
+        f"{free / 2**30:.1f} GB free{' beside the checkpoint' if resuming else ''}."
+    )
+    if needed > free:
+        knobs = "--mem_size" if config.agent == "dqn" else "--n_step or --num_envs"
+        raise UserError(f"{sizes} Lower {knobs}{'' if resuming else ', or --screen_resolution'}.")
+    if config.agent == "dqn" and not resuming and 2 * needed > free:
+        warn(f"{sizes} Resuming holds it twice for a moment, so it will need a lower --mem_size.")

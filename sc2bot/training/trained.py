@@ -42,7 +42,10 @@ def from_run(
             f"There is no run in {folder.path}, and so no checkpoint. Train first, or check --save_dir."
         )
     refuse_other_agent(folder, stored, given)
-    return Trained(resolve(given, stored), Checkpoints(folder.checkpoints).choose(which))
+    config = resolve(given, stored)
+    if str(which).lower() == "best" and not config.run.eval_episodes:
+        which = "last"  # a best one would date from before the evaluations were turned off
+    return Trained(config, Checkpoints(folder.checkpoints).choose(which))
 
 
 def refuse_other_agent(folder: RunFolder, stored: Document, given: Sequence[Document]) -> None:

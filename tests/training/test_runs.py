@@ -4,9 +4,12 @@ import errno
 import json
 import os
 import shutil
+import signal
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
+import psutil
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -15,14 +18,17 @@ from sc2bot.agents.dqn.agent import Dqn
 from sc2bot.datafiles import shipped
 from sc2bot.errors import UserError
 from sc2bot.training.checkpoints import Checkpoints
-from sc2bot.training.metrics import read_metrics
+from sc2bot.training.metrics import MetricsWriter, read_metrics
 from sc2bot.training.run_folder import RunFolder
 from sc2bot.training.seeds import Purpose, game_seed
+from sc2bot.training.trained import from_run
 
 SMALL = {
     "quiet": True,
     "num_envs": 4,
     "game_steps_per_episode": 80,
+    "functions": ["no_op", "select_army", "Move_screen"],
+    "fallback_functions": [],
     "trunk": [{"kind": "conv", "filters": 2, "kernel": 1}],
     "map_head": [],
     "other_head": [],
@@ -179,6 +185,99 @@ def test_a_full_disk_is_named_and_the_checkpoints_stay_whole(run, monkeypatch):
     assert files(run / "checkpoints") == before
 
 
+def test_a_kill_between_any_two_file_operations_leaves_a_run_that_resumes(run, tmp_path, monkeypatch):
+    moments = []
+
+    def copying_first(operation):
+        def operate(*arguments, **options):
+            moments.append(shutil.copytree(run, tmp_path / f"moment{len(moments)}"))
+            return operation(*arguments, **options)
+
+        return operate
+
+    with monkeypatch.context() as patch:
+        for name in ("replace", "unlink", "truncate"):
+            patch.setattr(os, name, copying_first(getattr(os, name)))
+        sc2bot.train(save_dir=run, number_steps=320, quiet=True)
+    assert any(list(each.glob("checkpoints/.*.partial")) for each in moments)
+
+    steps = set()
+    for moment in moments:
+        with RunFolder(moment).claimed():
+            checkpoint = newest(moment)
+            MetricsWriter(moment, checkpoint.header.step)
+        assert RunFolder(moment).stored_config() and not list(moment.rglob("*.partial"))
+        assert checkpoint.memory["extent"][1] > checkpoint.header.step
+        assert [row["step"] for row in read_metrics(moment)] == list(
+            range(20, checkpoint.header.step + 1, 20)
+        )
+        steps.add(checkpoint.header.step)
+    assert steps == {280, 320}
+
+
+def test_the_only_checkpoint_outlives_its_damaged_memory(run, capsys):
+    for step in (120, 160, 200, 240):
+        (run / f"checkpoints/{step:012}.npz").unlink()
+    os.truncate(run / "checkpoints/000000000280.memory.npz", 300)
+    checkpoint = newest(run)
+    assert (checkpoint.header.step, checkpoint.memory) == (280, {})
+    assert "The memory starts empty" in capsys.readouterr().err
+
+
+def test_games_that_fail_to_start_for_an_evaluation_cost_no_training(run, monkeypatch):
+    def fail(*_):
+        raise UserError("The game did not start.")
+
+    monkeypatch.setattr("sc2bot.training.loop.open_task", fail)
+    with pytest.raises(UserError, match="did not start"):
+        sc2bot.train(save_dir=run, number_steps=284, quiet=True)
+    assert newest(run).header.step == 284
+
+
+def test_ctrl_c_during_start_up_leaves_no_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(Dqn, "memory_bytes", lambda _: signal.raise_signal(signal.SIGINT) or 0)
+    with pytest.raises(KeyboardInterrupt):
+        sc2bot.train("MoveToBeacon", save_dir=tmp_path / "run", **SMALL)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("settings", "kept"), [({}, True), ({"game_steps_per_episode": 40}, False)])
+def test_the_best_score_is_a_bar_only_for_episodes_like_its_own(run, settings, kept):
+    checkpoints = Checkpoints(run / "checkpoints")
+    best = checkpoints.best()
+    best.header.eval_score = 1000
+    checkpoints.save_best(best)
+    sc2bot.train(save_dir=run, number_steps=284, learn_freq=1000, quiet=True, **settings)
+    assert checkpoints.best().header.step == (best.header.step if kept else 284)
+
+
+def test_without_evaluations_the_best_is_the_last(run):
+    result = sc2bot.train(save_dir=run, number_steps=284, learn_freq=1000, eval_episodes=0, quiet=True)
+    assert (result.best_score, from_run(run).checkpoint.header.step) == (None, 284)
+
+
+def test_a_memory_too_large_to_resume_is_announced(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(Dqn, "memory_bytes", lambda _: 3 * 2**30)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=4 * 2**30))
+    sc2bot.train("MoveToBeacon", save_dir=tmp_path, **SMALL | {"number_steps": 4, "eval_episodes": 0})
+    assert (
+        "about 3.0 GB, and this machine has 4.0 GB free. Resuming holds it twice" in capsys.readouterr().err
+    )
+
+
+def test_init_from_says_when_it_is_unused_or_does_not_fit(run, tmp_path, capsys):
+    sc2bot.train(save_dir=run, init_from="pretrained", quiet=True)
+    assert "--init_from is not used" in capsys.readouterr().err
+    with pytest.raises(UserError, match=r"it has trunk .* With --init_from"):
+        sc2bot.train("MoveToBeacon", save_dir=tmp_path / "new", init_from=run, **SMALL | {"trunk": []})
+
+
+def test_a_map_file_named_like_the_runs_minigame_is_told_apart(run, tmp_path):
+    own_map = shutil.copy(shipped("maps") / "MoveToBeacon.yaml", tmp_path)
+    with pytest.raises(UserError, match=r"is on MoveToBeacon, not /.*MoveToBeacon\.yaml"):
+        sc2bot.train(own_map, save_dir=run)
+
+
 def test_a_second_trainer_is_refused_while_a_test_works(run):
     with RunFolder(run).claimed():
         with pytest.raises(UserError, match="Another process is training"):
@@ -208,7 +307,7 @@ def test_test_mode_repeats_itself_and_changes_nothing(run):
 
 
 def test_no_checkpoint_is_an_error(run, tmp_path):
-    with pytest.raises(UserError, match="no checkpoint of step 7. Its steps: 120, 160"):
+    with pytest.raises(UserError, match=r"no checkpoint of step 7\. Its steps: 120, 160"):
         sc2bot.evaluate(run, checkpoint=7)
     shutil.rmtree(run / "checkpoints")
     with pytest.raises(UserError, match="There is no checkpoint"):
