@@ -64,7 +64,8 @@ class PolicyNetwork:
 
     def __call__(self, inputs: dict[str, Any]) -> Outputs:
         observation = {name: inputs[name] for name in self._spec.observations}
-        heads, states = {}, []
+        heads: dict[str, tf.Tensor] = {}
+        states = []
         for index, tower in enumerate(self._towers):
             if self.state_size:
                 state = tf.split(inputs["state"], len(self._towers), 1)[index]

@@ -36,7 +36,7 @@ class Reinforce(PolicyGradientAgent[ReinforceSettings]):
         self.steps += len(step.reward)
         self._rows.append(self._actor.latest.inputs | {"action": decision.actions, "reward": step.reward})
         self._lengths += 1
-        for env in np.flatnonzero(step.terminated | step.truncated):
+        for env in np.flatnonzero(step.terminated | step.truncated).tolist():
             if not step.broken[env]:
                 self._episodes.append(self._episode(env))
             self._lengths[env] = 0

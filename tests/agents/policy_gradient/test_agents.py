@@ -114,6 +114,19 @@ def test_separate_networks_have_their_own_rates_which_fall(build):
         play(agent, task, 5)
 
 
+def test_on_a_minigame_an_unavailable_action_has_probability_zero(build):
+    network = {"trunk": [{"kind": "pool", "stride": 8}], "lstm_units": 2, "sequence_length": 1}
+    agent, task = build("ppo", "MoveToBeacon", 2, n_step=3, epochs=1, **network)
+    play(agent, task, 6)
+    assert agent.updates == 2
+    observation = task.reset(0)
+    mask = task.spec.codec.mask(observation["available"])
+    probabilities = agent.policy(2, 0, 0).act(observation, np.ones(2, bool)).values
+    assert not mask.all()
+    assert ((probabilities > 0) == mask).all()
+    assert probabilities.sum(1) == pytest.approx([1, 1], abs=1e-4)
+
+
 def test_random_actions_on_top_need_discrete_actions(build):
     with pytest.raises(sc2bot.UserError, match="eps_decay needs discrete actions"):
         build("a2c", "Pendulum-v1", eps_decay=10)
