@@ -42,7 +42,7 @@ def main(argv: Sequence[str]) -> int:
 
     arguments = command.expand(argv)
     if switches := {each for each in arguments if each.lower() in ("--test", "--test=true", "--test=1")}:
-        return test.main([each for each in arguments if each not in switches], training_flags=command.flags)
+        return test.main([each for each in arguments if each not in switches], training_flags=set(values))
     if spare := command.parse(arguments):
         raise UserError(f"train takes only flags, such as --env={spare[0]}; got '{spare[0]}'.")
     settings = given_settings(command)
