@@ -2,8 +2,11 @@
 number_steps: 10_000_000
 num_envs: 1
 save_steps: 5_000
+eval_steps: 50_000
+eval_episodes: 8
 screen_resolution: 64
 screen_window: null
+fallback_functions: []
 step_mul: 8
 action_cost: 0.001
 
