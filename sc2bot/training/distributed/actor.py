@@ -1,6 +1,7 @@
 """One actor: plays a batch of games with the weights that it is sent. It knows nothing of Ray."""
 
 import contextlib
+import platform
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -11,6 +12,7 @@ from sc2bot._version import __version__
 from sc2bot.agents.base import Arrays
 from sc2bot.agents.registry import build_agent
 from sc2bot.envs.task import Step, TaskSpec
+from sc2bot.errors import UserError
 from sc2bot.networks.runtime import start_tensorflow
 from sc2bot.training.distributed.experience import (
     Experience,
@@ -60,8 +62,10 @@ class Actor:
             task = self._task = recipe.open(Path(scratch))
             self._cleanup.callback(task.close)
             self._observation = task.reset(seed)
-        except BaseException:
+        except BaseException as error:
             self.close()
+            if isinstance(error, UserError):
+                raise UserError(f"An actor on {platform.node()} could not open its games. {error}") from None
             raise
         start_tensorflow()
         return Opened(task.spec, task.backend, task.game, task.build, __version__)

@@ -150,7 +150,7 @@ class ActorPool:
     def _replace(self, seat: _Seat, error: RayError) -> None:
         cause = error.cause if isinstance(error, RayTaskError) else error
         if isinstance(cause, UserError) and self._opened is None:
-            raise UserError(f"An actor on {error.ip} could not start. {cause}") from None
+            raise UserError(str(cause)) from None
         seat.failures += 1
         if seat.failures > MAX_REPLACEMENTS:
             raise UserError(

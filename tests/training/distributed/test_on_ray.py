@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import signal
 from pathlib import Path
 
@@ -120,6 +121,15 @@ def test_queues_are_bounded_and_an_actor_that_keeps_failing_ends_the_run(namespa
     assert "without sending any experience" in seen["error"]
     assert "the track is closed" in seen["error"]
     assert seen["sigterm_handler_kept"]
+    assert namespace.processes() == []
+
+
+def test_an_actor_without_the_game_gets_one_message(namespace, tmp_path, monkeypatch):
+    monkeypatch.setenv("SC2PATH", str(tmp_path / "nowhere"))
+    learner = train(namespace, tmp_path / "run", "--env=MoveToBeacon", "--actors=1", "--backend=sc2")
+    assert learner.wait(600) == 2, learner.output()
+    [line] = learner.output().splitlines()
+    assert f"An actor on {platform.node()} could not open its games. StarCraft II is not installed" in line
     assert namespace.processes() == []
 
 
