@@ -10,7 +10,6 @@ import contextlib
 import itertools
 import os
 import pickle
-import socket
 import statistics
 import sys
 import time
@@ -32,7 +31,7 @@ from sc2bot.training.distributed.recipe import Recipe
 PAGE = "docs/scaling.md"
 REAL_GAME_RATE = 250
 GOAL = 3.4
-FLAT_GROWTH = 0.02  # of the learner's process
+FLAT_GROWTH = 200  # bytes a step while the actors outrun the learner; a kept message costs over 700
 SMALL_MEMORY = 2_000  # full before the measuring begins
 SIZED_MAPS = ("MoveToBeacon", "CollectMineralShards", "DefeatRoaches")
 GIGABIT_BYTES = 125e6
@@ -138,6 +137,7 @@ def size(env: str) -> tuple[list[str], list[str]]:
         f"{sent:,.0f}",
         f"{agent.memory_bytes() / SMALL_MEMORY:,.0f}",
         f"{len(pickle.dumps(orders)) / 1000:,.0f}",
+        str(config.learning.learn_freq),
         f"{learning / config.learning.learn_freq:,.0f}",
         *(f"{rate:,.0f} ({rate // REAL_GAME_RATE:,.0f})" for rate in rates.values()),
     ]
@@ -148,7 +148,7 @@ def size(env: str) -> tuple[list[str], list[str]]:
 
 
 def enter_namespace() -> None:
-    if [name for _, name in socket.if_nameindex()] == ["lo"] and psutil.net_if_stats()["lo"].isup:
+    if [name for name, each in psutil.net_if_stats().items() if each.isup] == ["lo"]:
         return
     unshare = ["unshare", "-n", *([] if os.geteuid() == 0 else ["-r"])]
     os.execvp("unshare", [*unshare, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *sys.orig_argv])
@@ -188,6 +188,7 @@ def main() -> int:
         "Bytes sent",
         "Bytes stored",
         "Weights, KB",
+        "`learn_freq`",
         "Updates/s",
         "Learning",
         "Storing",
@@ -196,12 +197,12 @@ def main() -> int:
     feeds_on = ["Map", "Real games", f"Actors of {REAL_GAMES} games", "Limited by", "Next limit"]
     parts = (
         markdown_table(header, rows),
-        f"{where} One such learner feeds on:",
+        f"{where} One such learner feeds on at most:",
         markdown_table(feeds_on, verdicts),
     )
     replace_table(PAGE, "sizing", "\n\n".join(parts))
 
-    is_flat = all(run.last_bytes < (1 + FLAT_GROWTH) * run.first_bytes for _, _, run in runs)
+    is_flat = unslowed.last_bytes - unslowed.first_bytes < FLAT_GROWTH * unslowed.steps
     return 0 if four.rate >= GOAL * one.rate and is_flat else 1
 
 

@@ -102,7 +102,9 @@ class ActorPool:
             while seat.is_open and len(seat.calls) < QUEUE_LENGTH:
                 seat.calls.append(seat.actor.collect.remote(self._orders))
         oldest = {seat.calls[0]: seat for seat in self._seats}
-        ready, _ = ray.wait(list(oldest), timeout=_WAIT_SECONDS)
+        # Asked for one, Ray picks any that is ready, and a slow learner could pass an actor over for long.
+        ready, _ = ray.wait(list(oldest), num_returns=len(oldest), timeout=0)
+        ready = ready or ray.wait(list(oldest), timeout=_WAIT_SECONDS)[0]
         if not ready:
             return None
         seat = oldest[ready[0]]
