@@ -1,7 +1,6 @@
 import pytest
 
 
-
 @pytest.fixture
 def stand_in(monkeypatch, tmp_path):
     """Points the sc2 backend at our own server."""
