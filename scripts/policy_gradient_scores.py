@@ -4,7 +4,8 @@ Usage: python scripts/policy_gradient_scores.py [WORD...]
 
 With words, it runs only the rows whose agent or task has one of them. Runs and their results are kept in
 benchmarks/policy-gradients/, under a digest of their settings. So a stopped script goes on where it was, and
-a changed config is run anew. The table is written once every row has its results.
+a changed config is run anew. After a change of code, delete that folder to measure again.
+The table is written once every row has its results.
 The exit status is 1 if a run misses its goal.
 """
 

@@ -3,9 +3,10 @@
 Usage: python scripts/ppo_speed.py    (on idle cores, with the `benchmark` extra installed)
 
 Each library trains in a fresh process, one after the other, with the same settings and the same cores.
-The exit status is 1 if sc2bot takes more than half of Stable-Baselines3's time.
+The exit status is 1 if sc2bot takes more than half of Stable-Baselines3's time, or does not learn.
 """
 
+import functools
 import multiprocessing
 import sys
 import tempfile
@@ -18,7 +19,8 @@ from typing import NamedTuple
 from _tables import machine, markdown_table, replace_table
 
 TASK, STEPS, EPISODES = "CartPole-v1", 100_000, 20
-GOAL = 0.5
+GOAL, LEARNED_SCORE = 0.5, 475
+TRIAL_STEPS = 2048
 
 
 class Setup(NamedTuple):
@@ -82,6 +84,7 @@ def time_stable_baselines(setup: Setup) -> Timing:
     started = time.monotonic()
     # It would load TensorFlow through TensorBoard, which its own users do not pay for.
     sys.modules["torch.utils.tensorboard"] = None
+    import torch
     from stable_baselines3 import PPO
     from stable_baselines3.common.env_util import make_vec_env
     from stable_baselines3.common.evaluation import evaluate_policy
@@ -89,7 +92,8 @@ def time_stable_baselines(setup: Setup) -> Timing:
     def falling(first: float) -> Callable[[float], float]:
         return lambda left: first * (setup.final_share + left * (1 - setup.final_share))
 
-    model = PPO(
+    new_model = functools.partial(
+        PPO,
         "MlpPolicy",
         make_vec_env(TASK, setup.num_envs, seed=0),
         learning_rate=falling(setup.learning_rate),
@@ -102,11 +106,22 @@ def time_stable_baselines(setup: Setup) -> Timing:
         seed=0,
         device="cpu",
     )
-    ready = time.monotonic()
-    model.learn(steps_for(setup))
-    training = time.monotonic() - ready
+    model = new_model()
+    start_up = time.monotonic() - started
+
+    def seconds_to_learn(learner: PPO, steps: int, threads: int) -> float:
+        torch.set_num_threads(threads)
+        begun = time.monotonic()
+        learner.learn(steps)
+        return time.monotonic() - begun
+
+    # On networks this small, PyTorch's default threads can be slower than one. It gets the better.
+    counts = sorted({1, torch.get_num_threads()})
+    seconds_to_learn(new_model(), TRIAL_STEPS, 1)  # warms up
+    threads = min(counts, key=lambda count: seconds_to_learn(new_model(), TRIAL_STEPS, count))
+    training = seconds_to_learn(model, steps_for(setup), threads)
     score, _ = evaluate_policy(model, make_vec_env(TASK, EPISODES, seed=1), EPISODES)
-    return Timing(ready - started, training, float(score))
+    return Timing(start_up, training, float(score))
 
 
 def in_fresh_process(timer: Callable[[Setup], Timing], setup: Setup) -> Timing:
@@ -119,10 +134,10 @@ def main() -> int:
         rival = f"Stable-Baselines3 {metadata.version('stable-baselines3')}"
     except metadata.PackageNotFoundError:
         raise SystemExit("This needs Stable-Baselines3: pip install -e '.[benchmark]'") from None
-    rows, shares = [], []
+    rows, met = [], []
     for title, setup in SETUPS.items():
         ours, theirs = (in_fresh_process(timer, setup) for timer in (time_sc2bot, time_stable_baselines))
-        shares.append(ours.training / theirs.training)
+        met.append(ours.training <= GOAL * theirs.training and ours.score >= LEARNED_SCORE)
         for library, timing in (("sc2bot", ours), (rival, theirs)):
             share = timing.training / theirs.training
             rows.append(
@@ -139,7 +154,7 @@ def main() -> int:
         ["Settings", "Library", "Start-up, s", "Training, s", "Share of the time", "Score"], rows
     )
     replace_table("docs/policy-gradients.md", "speed", f"{table}\n\nMeasured on {machine()}.")
-    return 0 if max(shares) <= GOAL else 1
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

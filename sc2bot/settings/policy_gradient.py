@@ -41,6 +41,12 @@ class ReinforceSettings(PolicyGradientSettings):
     returns: Literal["to_go", "episode"] = "to_go"
     """An action is credited with the discounted reward that follows it (to_go), or its episode's total."""
 
+    @model_validator(mode="after")
+    def _check_batch(self) -> Self:
+        if self.returns == "episode" and self.batch_episodes < 2:
+            raise ValueError("returns: episode compares episodes, so batch_episodes must be at least 2")
+        return self
+
 
 class CriticSettings(PolicyGradientSettings):
     """A2C, A3C and PPO"""

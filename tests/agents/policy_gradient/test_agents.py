@@ -5,8 +5,9 @@ import pytest
 
 import sc2bot
 from sc2bot.agents.base import DivergedError
-from sc2bot.agents.registry import AGENTS
+from sc2bot.agents.registry import AGENTS, build_agent
 from sc2bot.datafiles import shipped
+from sc2bot.envs.catalog import open_task
 from sc2bot.training.checkpoints import Checkpoints
 from sc2bot.training.config import from_flags, read_config, resolve
 from sc2bot.training.driver import LocalDriver
@@ -137,6 +138,7 @@ def test_random_actions_on_top_need_discrete_actions(build):
     [
         ({"use_kl_loss": True, "kl_target": 0}, "use_kl_loss needs a kl_target"),
         ({"value_learning_rate": 0.1, "separate_networks": False}, "needs separate_networks"),
+        ({"agent": "reinforce", "returns": "episode", "batch_episodes": 1}, "must be at least 2"),
     ],
 )
 def test_settings_that_contradict_each_other_are_refused(settings, message):
@@ -148,6 +150,9 @@ def test_settings_that_contradict_each_other_are_refused(settings, message):
 @pytest.mark.parametrize("agent", NAMES)
 def test_every_shipped_config_is_valid(agent, env):
     flags = from_flags({"env": env, "agent": agent})
-    assert resolve([flags]).learning.trunk
+    config = resolve([flags])
+    task = open_task(config.env, config.game, 1)
+    built = build_agent(agent, task.spec, config.learning, config.run)
+    assert len(built.learner.network.variables) > 4
     for path in (shipped("configs") / agent).glob("*.yaml"):
         assert isinstance(resolve([read_config(path, agent), flags]).learning, AGENTS[agent].settings)
