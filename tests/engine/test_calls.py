@@ -153,3 +153,18 @@ def test_the_camera_moves_only_within_the_maps_limits(arena, name, camera):
     game = arena(name)
     game.call(1, at=(0, 30))
     assert (game.now["camera_x"], game.now["camera_y"]) == camera
+
+
+def test_a_click_on_the_beacons_rim_goes_to_that_pixel_and_can_miss(arena):
+    game = arena("MoveToBeacon", screen_size=(48, 48))
+    marine, beacon = game.one("Marine"), game.one("Beacon")
+    marine["x"], marine["y"], beacon["x"], beacon["y"] = 40, 30.25, 30, 30
+    rim = game.pixel({"x": 31.75, "y": 30.25})
+    assert game.games.screen(0, ["unit_type"])[0, rim[1], rim[0]] == beacon["unit_type"]
+    game.run(1)
+    game.call(7)
+    game.call(331, at=rim)
+    game.run(100)
+    assert game.place(marine) == pytest.approx((31.75, 30.25))
+    assert game.now["score"] == 0
+    assert game.order("Move", marine, beacon) == abilities.ERROR

@@ -21,7 +21,7 @@ from sc2bot.engine.kernel.selection import (
     use_control_group,
 )
 from sc2bot.engine.kernel.units import cancel_training
-from sc2bot.engine.rules import FIGHTER, NONE, WORKER, Rules
+from sc2bot.engine.rules import BEACON, FIGHTER, NONE, WORKER, Rules
 from sc2bot.engine.state import MAX_SUPPLY, PLAYING, Game, Lens
 from sc2bot.interface import CALL, NUM_FUNCTIONS
 
@@ -163,6 +163,9 @@ def make_call(game: Game, rules: Rules, lens: Lens, call: Call) -> int:
         return a.SUCCESS
     at_a_point = on_minimap or _QUICK >> ability & 1 or a.BUILD_DEPOT <= ability <= a.BUILD_CENTER
     target = NONE if at_a_point else unit_on_pixel(game, rules, lens, column, row)
+    # A beacon cannot be targeted, so a click on it is a click on the ground under that pixel.
+    if target != NONE and game.units[target].role == BEACON:
+        target = NONE
     if target != NONE and selected == 1 and target == leader and game.units[leader].role <= WORKER:
         target = NONE
     return issue(game, rules, ability, x, y, target, mode != 0)

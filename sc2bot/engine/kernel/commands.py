@@ -10,7 +10,7 @@ from sc2bot.engine.kernel.ground import OPEN, can_build, free_spot, node, snap, 
 from sc2bot.engine.kernel.harvest import is_harvestable
 from sc2bot.engine.kernel.orders import give, next_order, pay
 from sc2bot.engine.kernel.units import cancel_training, geyser_at, remove
-from sc2bot.engine.rules import BASE, BEACON, NONE, REFINERY, WORKER, Rules
+from sc2bot.engine.rules import BASE, NONE, REFINERY, WORKER, Rules
 from sc2bot.engine.state import (
     ATTACK,
     ATTACK_MOVE,
@@ -203,7 +203,6 @@ def issue(game: Game, rules: Rules, ability: int, x: float, y: float, target: in
     game.chosen_count = 1 if ability == a.CANCEL_LAST else able
     if target != NONE:
         x, y = game.units[target].x, game.units[target].y
-        target = NONE if game.units[target].role == BEACON else target
     x, y = clamp(x, rules.x0, rules.x1), clamp(y, rules.y0, rules.y1)
 
     kind = rules.products[ability]

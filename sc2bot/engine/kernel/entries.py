@@ -16,7 +16,7 @@ from sc2bot.engine.kernel.loop import run_loop
 from sc2bot.engine.kernel.script import place_groups
 from sc2bot.engine.kernel.selection import choose
 from sc2bot.engine.kernel.vision import look_around, reset_vision
-from sc2bot.engine.rules import NONE, RULES, Rules
+from sc2bot.engine.rules import BEACON, NONE, RULES, Rules
 from sc2bot.engine.state import GAME, LENS, MAX_TYPES, MAX_UNITS, PLAYING, Game
 from sc2bot.interface import CALL
 
@@ -129,7 +129,7 @@ def command(
     target = find(game, target_tag)
     if game.outcome != PLAYING:
         return NOT_SUPPORTED
-    if target_tag and (target == NONE or not game.units[target].visible):
+    if target_tag and (target == NONE or not game.units[target].visible or game.units[target].role == BEACON):
         return ERROR
     game.chosen_count = 0
     for position in range(len(tags)):
