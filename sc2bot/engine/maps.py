@@ -131,6 +131,14 @@ def _faults(game_map: GameMap) -> Iterator[Fault]:
         yield ("groups",), "the agent's units refill only with a wave: give an enemy group a 'refill' too."
     if game_map.win_when_cleared and refilled:
         yield ("win_when_cleared",), "a map that refills is never cleared: set each group's 'refill' to 0."
+    placed = [group for group in groups if group.size and group.owner != "own"]
+    if refilled and not {group.unit for group in refilled} & {group.unit for group in placed}:
+        yield ("groups",), "a wave comes when the last one is cleared: give a unit that refills a 'count'."
+    goals = [
+        group for group in placed if group.owner == "enemy" or game_map.units[group.unit].role == "pickup"
+    ]
+    if game_map.win_when_cleared and not goals:
+        yield ("win_when_cleared",), "there is nothing to clear: add a group of enemies or pick-ups."
     for name, buttons in game_map.buttons.items():
         yield from _unknown(("buttons", name), "unit", name, game_map.units)
         for button in buttons:

@@ -7,6 +7,7 @@ from sc2bot.engine.state import MAX_REGIONS, MAX_TYPES, MAX_UNITS, record
 from sc2bot.interface import NUM_FUNCTIONS
 
 MAX_GROUPS = 16
+TRAINED = MAX_GROUPS  # the spawn group of a unit that the map did not place
 MAX_POINTS = 2 * MAX_UNITS
 
 # Up to WORKER they walk; from MINERAL_FIELD on they block the way; from STRUCTURE on they have an owner.

@@ -55,6 +55,29 @@ def test_the_example_has_waves_of_its_own_unit(arena):
     assert (game.now["score"], len(game.all("Hydralisk")), len(game.all("Marine"))) == (34, 3, 13)
 
 
+def test_a_distance_that_cannot_be_kept_is_given_up_but_the_region_is_not(arena, map_file):
+    text = "regions: {ring: {center: [33, 28], min_distance: 5, max_distance: 7}}\n"
+    text += "groups: {far: {unit: Zergling, owner: enemy, count: 1, region: ring, keep_away: {own: 90}}}"
+    path = map_file("based_on: MoveToBeacon\n" + text)
+    for seed in range(12):
+        game = arena(path, seed)
+        assert 5 <= game.distance(game.one("Zergling"), {"x": 33, "y": 28}) <= 7
+
+
+def test_a_wave_regroups_its_own_group_and_trained_units_but_no_others(arena, map_file):
+    text = "minerals: 50\nunits: {Barracks: {provides: 20}, Marine: {build_seconds: 1}}\ngroups:\n"
+    text += "  guard: {unit: Marine, owner: own, at: [[33, 35]]}\n"
+    text += "  barracks: {unit: Barracks, owner: own, at: [[33.5, 23.5]]}"
+    game = arena(map_file(BASE + text))
+    guard = game.all("Marine")[-1]["tag"]
+    game.order("Train_Marine", game.one("Barracks"))
+    game.run(16)
+    before = {each["tag"] for each in game.all("Marine")}
+    game.kill(*game.all("Roach"))
+    after = {each["tag"] for each in game.all("Marine")}
+    assert (len(before), len(after), before & after) == (11, 16, {guard})
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -93,6 +116,11 @@ def test_the_example_has_waves_of_its_own_unit(arena):
         ("score: {reached: {Roach: 1}}", "only they, score as 'reached'"),
         ("buttons: {Marine: [Atack]}", "Did you mean Attack?"),
         ("win_when_cleared: true", "never cleared"),
+        ("groups:\n  roaches: {count: 0, refill: 4}", "give a unit that refills a 'count'"),
+        (
+            "groups: {roaches: null, marines: {refill: 0, regroup: false}}\nwin_when_cleared: true",
+            "line 3: win_when_cleared: there is nothing to clear",
+        ),
     ],
 )
 def test_a_fault_names_the_file_the_key_and_what_was_expected(map_file, text, message):

@@ -103,6 +103,14 @@ def test_the_lines_face_each_other_on_either_side(arena):
     assert sides == {True, False}
 
 
+def test_the_zerg_start_on_a_square_lattice(arena):
+    steps = [(0, 0), (0, -1), (1, 0), (0, 1), (-1, 0), (1, -1), (1, 1), (-1, 1), (-1, -1), (0, -2)]
+    for seed in SEEDS:
+        game = arena("DefeatZerglingsAndBanelings", seed)
+        places = np.array([game.place(each) for each in game.all("Zergling") + game.all("Baneling")])
+        assert places - places[0] == pytest.approx(0.75 * np.array(steps))
+
+
 @pytest.mark.parametrize(
     ("name", "enemies", "reward", "reinforcements"),
     [("DefeatRoaches", ["Roach"], 40, 5), ("DefeatZerglingsAndBanelings", ["Zergling", "Baneling"], 50, 4)],

@@ -8,7 +8,7 @@ from sc2bot.engine.kernel.ground import can_build, free_spot
 from sc2bot.engine.kernel.harvest import go_harvest, is_harvestable
 from sc2bot.engine.kernel.orders import approach, begin, head_for, next_order
 from sc2bot.engine.kernel.units import finish, note, spawn
-from sc2bot.engine.rules import NONE, REFINERY, WORKER, Rules
+from sc2bot.engine.rules import NONE, REFINERY, TRAINED, WORKER, Rules
 from sc2bot.engine.state import (
     CONSTRUCT,
     FINISHED,
@@ -146,6 +146,7 @@ def release(game: Game, rules: Rules, producer: Unit) -> bool:
     if slot == NONE:
         return False
     unit = game.units[slot]
+    unit.spawn_group = TRAINED
     game.score += product.score_made
     if leader != NONE and unit.role == WORKER and is_harvestable(unit, game.units[leader]):
         go_harvest(unit, game.units[leader])

@@ -1,6 +1,9 @@
 """What structures and resources do to the ground: where units can stand and buildings can go."""
 
+import itertools
 import math
+
+import numpy as np
 
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import TOLERANCE, clamp, gap_to, length, roster
@@ -15,6 +18,13 @@ SMALL_RADIUS = 0.5  # a unit no larger than this touches no obstacle while its n
 _NEAR_WITHIN = SMALL_RADIUS + 0.36
 _RING_STEP = 0.375
 _RINGS = 40
+# Steps from an anchor: the nearest first, and equally near ones anticlockwise from due south.
+_LATTICE = np.array(
+    sorted(
+        itertools.product(range(-10, 11), repeat=2),
+        key=lambda step: (step[0] ** 2 + step[1] ** 2, math.atan2(step[0], -step[1]) % math.tau),
+    )
+)
 
 
 @compiled
@@ -134,6 +144,16 @@ def free_spot(
             if has_room(game, rules, spot_x, spot_y, radius, among_walkers):
                 return spot_x, spot_y
     return clamp(x, rules.x0, rules.x1), clamp(y, rules.y0, rules.y1)
+
+
+@compiled
+def lattice_spot(game: Game, rules: Rules, x: float, y: float, radius: float) -> tuple[float, float]:
+    """Where the real game puts one of many units asked for at a point: on a grid one diameter wide."""
+    for index in range(len(_LATTICE)):
+        spot_x, spot_y = x + 2 * radius * _LATTICE[index, 0], y + 2 * radius * _LATTICE[index, 1]
+        if has_room(game, rules, spot_x, spot_y, radius, True):
+            return spot_x, spot_y
+    return free_spot(game, rules, x, y, radius, 0.0, 0.0, True)
 
 
 @compiled

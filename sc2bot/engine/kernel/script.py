@@ -5,15 +5,17 @@ import math
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import clamp, gap_to, length, random, roster
 from sc2bot.engine.kernel.combat import splash
-from sc2bot.engine.kernel.ground import free_spot
+from sc2bot.engine.kernel.ground import free_spot, lattice_spot
 from sc2bot.engine.kernel.harvest import go_harvest, nearest_field
 from sc2bot.engine.kernel.units import remove, spawn
 from sc2bot.engine.rules import (
     CENTERED_LINE,
+    CLUSTER,
     LINE,
     NONE,
     PICKUP,
     SCATTER,
+    TRAINED,
     WORKER,
     Group,
     Region,
@@ -40,6 +42,7 @@ def is_crowded(game: Game, group: Group, x: float, y: float) -> bool:
 @compiled
 def random_point(game: Game, region: Region, group: Group) -> tuple[float, float]:
     x = y = 0.0
+    inside_x = inside_y = -1.0
     for _ in range(_MAX_DRAWS):
         # A thin ring would seldom be hit from its box.
         if region.by_distance or region.far - region.near < 1:
@@ -51,8 +54,12 @@ def random_point(game: Game, region: Region, group: Group) -> tuple[float, float
             x = region.x0 + (region.x1 - region.x0) * random(game)
             y = region.y0 + (region.y1 - region.y0) * random(game)
             is_inside = region.near <= length(x - region.center_x, y - region.center_y) <= region.far
-        if is_inside and not is_crowded(game, group, x, y):
-            break
+        if is_inside:
+            inside_x, inside_y = x, y
+            if not is_crowded(game, group, x, y):
+                break
+    if inside_x >= 0:
+        return inside_x, inside_y
     return clamp(x, region.x0, region.x1), clamp(y, region.y0, region.y1)
 
 
@@ -78,6 +85,8 @@ def position(
         return x, clamp(y, rules.y0, rules.y1)
     margin = clamp(figures.radius * rules.edge_margin, 0, 1)
     x, y = clamp(x, rules.x0 + margin, rules.x1 - margin), clamp(y, rules.y0 + margin, rules.y1 - margin)
+    if group.layout == CLUSTER:
+        return lattice_spot(game, rules, x, y, figures.radius)
     return free_spot(game, rules, x, y, figures.radius, 0.0, 0.0, True)
 
 
@@ -94,7 +103,7 @@ def place_groups(game: Game, rules: Rules, is_start: bool) -> None:
             game.missile_count = 0
             for slot in range(game.top):
                 unit = game.units[slot]
-                is_member = unit.spawn_group == index or not rules.groups[unit.spawn_group].regroups
+                is_member = unit.spawn_group == index or unit.spawn_group == TRAINED
                 if unit.alive and unit.alliance == OWN and unit.kind == group.kind and is_member:
                     game.survivor_lives[survivors] = unit.life
                     game.made[unit.kind] -= 1
