@@ -20,7 +20,6 @@ from fidelity_trial import HALVES, Trial
 from sc2bot.errors import UserError
 
 PAGE = "docs/fidelity.md"
-VERDICTS = {True: "yes", False: "**no**", None: "-"}
 ROWS = {
     "shards": replays.shards,
     "mining": replays.mining,
@@ -78,7 +77,7 @@ def main() -> None:
         row = ROWS[name](trial)
         print(f"{name}: {time.process_time() - began:.0f} s of CPU", file=sys.stderr)
         tables[name] = row.details
-        summary.append((row.check, row.target, row.measured, VERDICTS[row.met]))
+        summary.append((row.check, row.target, row.measured, row.verdict))
     tables["summary"] = markdown_table(("Check", "Target", "Engine", "Met"), summary)
     for name, table in tables.items():
         print()

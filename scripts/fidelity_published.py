@@ -60,7 +60,7 @@ def _argument_sizes(resolution: int) -> dict[str, np.ndarray]:
     enable_pysc2()
     from pysc2.lib import actions
 
-    sizes = {field: np.ones(NUM_FUNCTIONS, int) for field in CALL.names if field != "function"}
+    sizes = {field: np.ones(NUM_FUNCTIONS, int) for field in CALL.names or () if field != "function"}
     for function in actions.FUNCTIONS:
         for argument in function.args:
             if len(argument.sizes) == 2:

@@ -15,7 +15,7 @@ from sc2bot.replays.real.agreement import compare, death_ranges, episodes_to_com
 from sc2bot.replays.real.economies import PATIENCE, play_economy
 from sc2bot.replays.real.fights import play_fight, waves_of
 from sc2bot.replays.real.model import Episode
-from sc2bot.replays.real.scores import mined, real_score
+from sc2bot.replays.real.scores import mined, real_score, scores_at
 from sc2bot.replays.real.stage import Stage
 
 BANK_LOOPS = (1599, 3199, 4799)
@@ -67,9 +67,10 @@ def mining(trial: Trial) -> Row:
     return Row(
         "CollectMineralsAndGas played again: minerals mined",
         "mean error under 5%",
-        f"{error:.1%}; {strict_error:.1%} if a refused command is not tried again",
+        f"{strict_error:.1%}; {error:.1%} if a refused command is tried again",
         error < 0.05,
         markdown_table(("Replay", "Real game", "Engine", "Error", "Error with no second tries"), rows),
+        "" if strict_error < 0.05 else "with the retry rule, which was added after that miss was seen",
     )
 
 
@@ -164,7 +165,7 @@ def _engine_times(trial: Trial) -> dict[str, int]:
 
 def roaches(trial: Trial) -> Row:
     episodes = trial.share(episodes_to_compare(trial.replays("DefeatRoaches_2017*")[0]))
-    score = Interval.of([real_score("DefeatRoaches", episode) for episode in episodes])
+    score = Interval.of([scores_at("DefeatRoaches", episode, [episode.loops])[0] for episode in episodes])
     length = Interval.of([episode.loops for episode in episodes])
     stage = Stage("DefeatRoaches", trial.constants)
     means = {}

@@ -22,6 +22,13 @@ class Row(NamedTuple):
     measured: str
     met: bool | None  # None if it was not run
     details: str  # a table
+    proviso: str = ""  # the change to the check without which it would not be met
+
+    @property
+    def verdict(self) -> str:
+        if self.met and self.proviso:
+            return f"**no** as first set; met only {self.proviso}"
+        return {True: "yes", False: "**no**", None: "-"}[self.met]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -28,3 +29,10 @@ def test_the_page_is_written_only_from_the_held_out_half():
 
 def test_missing_replays_are_named():
     assert "needs BuildMarines*.SC2Replay" in run("--rows=bank").stderr
+
+
+def test_a_target_met_only_by_a_changed_check_does_not_read_yes():
+    row = runpy.run_path(str(SCRIPT.with_name("fidelity_trial.py")))["Row"]("", "", "", True, "")
+    assert row.verdict == "yes"
+    assert row._replace(proviso="with retries").verdict == "**no** as first set; met only with retries"
+    assert row._replace(met=False, proviso="with retries").verdict == "**no**"
