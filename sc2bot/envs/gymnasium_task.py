@@ -92,6 +92,10 @@ class GymnasiumTask(Task):
         self._watched.add(env)
         return self._draw(env)
 
+    def score(self, env: int) -> float:
+        """The task's own total so far in this episode, never the shaped reward."""
+        return self._scores[env]
+
     def close(self) -> None:
         for env in self._envs:
             env.close()
