@@ -90,28 +90,29 @@ class EpisodeRecorder:
         commands: Sequence[Command] = (),
         reward: float | None = None,
         choice: Choice | None = None,
+        score: float = 0.0,
         **seen: np.ndarray,
     ) -> None:
         """Adds what was done at the latest frame, and the frame that it led to.
 
-        `reward` defaults to the rise in score. `seen` are this step's rows of planes, minimap_planes,
-        vector and control.
+        `reward` defaults to the rise in score. `score` is for an image, which cannot tell its own. `seen`
+        are this step's rows of planes, minimap_planes, vector and control.
         """
         self._cut_short = self.steps >= MAX_STEPS or self._bytes > _EPISODE_BYTES
         if self._cut_short:
             return
-        score = self._rows["score"][-1]
+        score = reached.score if isinstance(reached, Snapshot) else score
         if reward is None:
-            reward = reached.score - score if isinstance(reached, Snapshot) else 0.0
+            reward = score - self._rows["score"][-1]
         for command in commands:
             self._add_command(command)
         if choice is not None:
             self._add_choice(choice)
         self._add(reward=reward, **seen)
-        self._add_frame(reached, score + reward)
+        self._add_frame(reached, score)
 
-    def episode(self, complete: bool = True, score: float | None = None) -> Episode:
-        """The episode so far. `score` is a Gymnasium task's own total, where its rewards were reshaped."""
+    def episode(self, complete: bool = True) -> Episode:
+        """The episode so far."""
         names = {"reward", "command_step", "command_name", "command_place", *self._rows} & ARRAYS.keys()
         arrays = {name: self._stack(name) for name in sorted(names)}
         if self._playable is not None:
@@ -119,8 +120,6 @@ class EpisodeRecorder:
         pool = 1
         if "heat" in arrays:
             arrays["heat"], pool = heat.shrink(arrays["heat"])
-        if score is not None and not self._cut_short:
-            arrays["score"][-1] = np.nan_to_num(np.float32(score))
         about = Description(
             origin=self._origin,
             label=self._label,

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from sc2bot.agents.policy import Decision
+from sc2bot.envs.gymnasium_task import GymnasiumTask
 from sc2bot.envs.task import Observation, Step, Task
 from sc2bot.errors import UserError
 from sc2bot.interface import Snapshot
@@ -162,18 +163,17 @@ class _Saver:
 
     def see(self, observation: Observation, decision: Decision, step: Step) -> None:
         self._steps += self._task.num_envs
-        scores = {episode.env: episode.score for episode in step.episodes}
         for env, take in list(self._takes.items()):
             if not step.broken[env]:
                 self._add_step(env, take, observation, decision, step)
             if step.terminated[env] or step.truncated[env]:
-                self._save(env, scores.get(env))
+                self._save(env, complete=not step.broken[env])
         self._start(np.flatnonzero(step.terminated | step.truncated))
 
     def close(self) -> None:
         # A stub would hide the last whole episode, which is what the page opens at.
         for env in [] if self._has_whole_episode else list(self._takes):
-            self._save(env, None)
+            self._save(env, complete=False)
         for env, path in self._schedule.game_replays.items() if self._steps else ():
             with _carrying_on():
                 if replay := self._task.game_replay(env):
@@ -195,15 +195,22 @@ class _Saver:
         commands = [narrator.command(decision, env, take.frame)]
         take.frame = self._task.spectate(env, reached=True)
         choice, seen = narrator.choice(observation, decision, env), narrator.seen(observation, decision, env)
-        take.recorder.step(take.frame, commands, float(step.reward[env]), choice, **seen)
+        final = [episode.score for episode in step.episodes if episode.env == env]
+        score = final[0] if final else _image_score(self._task, env)
+        take.recorder.step(take.frame, commands, float(step.reward[env]), choice, score, **seen)
 
-    def _save(self, env: int, final_score: float | None) -> None:
-        take, complete = self._takes.pop(env), final_score is not None
+    def _save(self, env: int, complete: bool) -> None:
+        take = self._takes.pop(env)
         if take.recorder is not None:
             with _carrying_on():
-                Recording((take.recorder.episode(complete, final_score),)).save(take.path)
+                Recording((take.recorder.episode(complete),)).save(take.path)
             self._schedule.saved(env, complete)
             self._has_whole_episode |= complete
+
+
+def _image_score(task: Task, env: int) -> float:
+    """A minigame's frames hold their score. Adding up the rewards will not do: they are shaped."""
+    return task.score(env) if isinstance(task, GymnasiumTask) else 0.0
 
 
 @contextlib.contextmanager
@@ -230,7 +237,6 @@ class _Shower:
         self._score = self._due = 0.0
 
     def begin(self, observation: Observation) -> None:
-        self._score = 0.0
         self._look()
 
     def see(self, observation: Observation, decision: Decision, step: Step) -> None:
@@ -238,13 +244,13 @@ class _Shower:
             picture = self._draw(self._frame, observation, decision)
             self._window.show(picture, WINDOW_STEPS_PER_SECOND if self._paced else 0)
             self._due = time.monotonic() + (0 if self._paced else 1 / WINDOW_STEPS_PER_SECOND)
-        self._score = 0.0 if step.terminated[0] or step.truncated[0] else self._score + float(step.reward[0])
         self._look()
 
     def close(self) -> None:
         self._window.close()
 
     def _look(self) -> None:
+        self._score = _image_score(self._task, 0)
         self._frame = (
             self._task.spectate(0) if self._window.is_open and time.monotonic() >= self._due else None
         )

@@ -58,6 +58,28 @@ def test_a_gymnasium_episode_ends_on_its_own_score_and_last_image(tmp_path):
     assert first.png(first.steps) != second.png(0)
 
 
+@pytest.mark.parametrize("max_steps", [4, 500], ids=["cut short", "whole"])
+def test_a_gymnasium_score_is_never_the_shaped_reward(tmp_path, max_steps):
+    shaping = {"reward_scaling": 0.25, "time_cost": 0.5}
+    play("CartPole-v1", shaping, Noise, max_steps=max_steps, replay_dir=tmp_path)
+    [episode] = saved_episodes(tmp_path)
+    assert episode.arrays["score"].tolist() == list(range(episode.steps + 1))
+    assert set(episode.arrays["reward"].tolist()) == {-0.25}
+
+
+def test_the_window_shows_a_gymnasium_task_s_own_score(monkeypatch):
+    statuses, draw = [], watchers.with_captions
+
+    def note_and_draw(picture, title, status, doing):
+        statuses.append(status)
+        return draw(picture, title, status, doing)
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(watchers, "with_captions", note_and_draw)
+    play("CartPole-v1", {"reward_scaling": 0.1, "game_steps_per_episode": 3}, Noise, until=2, render=True)
+    assert statuses == ["Score 0", "Score 1", "Score 2"] * 2
+
+
 def test_a_later_test_keeps_the_earlier_one_s_episodes(tmp_path, monkeypatch):
     monkeypatch.setattr(watchers, "TEST_EPISODES", 3)
     play("MoveToBeacon", SHORT, Chaser, num_envs=4, until=2, replay_dir=tmp_path)
