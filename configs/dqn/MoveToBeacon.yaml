@@ -10,8 +10,8 @@ screen_layers: [neutral, selected]
 functions: [select_army, Move_screen]
 fallback_functions: [select_army]
 
-# Clicks a cell apart are worth almost the same, so a deeper map head settles on one off the beacon's centre
-# and scores half a point less. A linear filter peaks at the centre.
+# Clicks a cell apart are worth almost the same, so a deeper map head can settle on one off the beacon's centre.
+# A linear filter peaks at the centre.
 trunk:
   - {kind: conv, filters: 2, kernel: 3, activation: linear}
 map_head: []
