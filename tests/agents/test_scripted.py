@@ -10,7 +10,7 @@ from sc2bot.training.playing import play
 
 # Episodes, and a mean that only competent play reaches.
 FLOORS = {
-    "MoveToBeacon": (16, 25),
+    "MoveToBeacon": (100, 25),
     "CollectMineralShards": (6, 115),
     "FindAndDefeatZerglings": (6, 38),
     "DefeatRoaches": (20, 50),
