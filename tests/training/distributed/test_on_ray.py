@@ -73,7 +73,8 @@ def test_a_run_moves_to_a_cluster_outlives_a_node_and_its_learner_and_moves_back
     assert len(family(second) & set(namespace.processes("ray::Actor"))) == 1
 
     namespace.kill(family(second))
-    namespace.wait_until(lambda: latest(run, "actors_replaced") == 1 and latest(run, "actors") == 2, learner)
+    # Ray may put the first replacement on the dead node, before it has missed its heartbeats.
+    namespace.wait_until(lambda: latest(run, "actors_replaced") >= 1 and latest(run, "actors") == 2, learner)
     replaced_at = latest(run, "step")
     namespace.wait_until(lambda: latest(run, "step") > replaced_at + 4096, learner)
     assert len(family(head) & set(namespace.processes("ray::Actor"))) == 2
