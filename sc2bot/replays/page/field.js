@@ -62,7 +62,10 @@ class Field {
     if (frame === this.frameShown) return;
     this.frameShown = frame;
     const request = (this.requests = (this.requests ?? 0) + 1);
-    const image = await createImageBitmap(this.episode.png(frame));
+    const image = await createImageBitmap(this.episode.png(frame)).catch((fault) => {
+      // A late failure must not be shown over the episode that has been opened since.
+      if (!this.closed) throw fault;
+    });
     if (this.closed || request < this.answered) return;
     this.answered = request;
     const scale = Math.min(this.width / image.width, this.height / image.height);
