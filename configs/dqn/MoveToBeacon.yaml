@@ -10,10 +10,12 @@ screen_layers: [neutral, selected]
 functions: [select_army, Move_screen]
 fallback_functions: [select_army]
 
-# Clicks a cell apart are worth almost the same, so a deeper map head can settle on one off the beacon's centre.
-# A linear filter peaks at the centre.
+# Clicks a cell apart are worth almost the same, so a learned filter can settle on one off the beacon's centre.
+# At 32 pixels the beacon is 5 wide, and a blur of that width has one peak, in its middle.
+screen_resolution: 32
 trunk:
-  - {kind: conv, filters: 2, kernel: 3, activation: linear}
+  - {kind: blur, kernel: 5}
+  - {kind: conv, filters: 2, kernel: 1, activation: linear}
 map_head: []
 other_head:
   - {kind: global_pool}

@@ -149,6 +149,17 @@ class NetworkBuilder:
     def _pool_layer(self, layer: Layer, x: Symbol) -> Symbol:
         return keras.layers.MaxPooling2D(layer.stride, padding="same")(x)
 
+    def _blur_layer(self, layer: Layer, x: Symbol) -> Symbol:
+        def along(image: tf.Tensor, axis: int) -> tf.Tensor:
+            padding = [(0, 0)] * 4
+            padding[axis] = ((layer.kernel - 1) // 2, layer.kernel // 2)
+            padded, size = tf.pad(image, padding), image.shape[axis]
+            shifts = [(slice(None),) * axis + (slice(at, at + size),) for at in range(layer.kernel)]
+            return tf.add_n([padded[shift] for shift in shifts]) / layer.kernel
+
+        # A pooling layer would leave the padding out of its mean, and so brighten the edges.
+        return apply(lambda image: along(along(image, 1), 2), x)
+
     def _global_pool_layer(self, layer: Layer, x: Symbol) -> Symbol:
         pooled = apply(lambda y: tf.concat([tf.reduce_mean(y, [1, 2]), tf.reduce_max(y, [1, 2])], 1), x)
         return self._with_counters(pooled)

@@ -14,6 +14,7 @@ _KEYS: dict[str, tuple[set[str], set[str]]] = {
     "dense": ({"units"}, {"residual", *_WEIGHTED}),
     "upsample": ({"filters", "stride"}, _WEIGHTED),
     "pool": ({"stride"}, set()),
+    "blur": (set(), {"kernel"}),
     "global_pool": (set(), set()),
     "context": ({"units"}, _WEIGHTED),
     "planes": (set(), set()),
@@ -25,7 +26,9 @@ _KEYS: dict[str, tuple[set[str], set[str]]] = {
 class Layer(Settings):
     """One layer. docs/configs.md describes the kinds."""
 
-    kind: Literal["conv", "dense", "upsample", "pool", "global_pool", "context", "planes", "polar", "unpolar"]
+    kind: Literal[
+        "conv", "dense", "upsample", "pool", "blur", "global_pool", "context", "planes", "polar", "unpolar"
+    ]
     filters: int | None = Field(None, ge=1, le=1024)
     units: int | None = Field(None, ge=1, le=8192)
     kernel: int = Field(3, ge=1, le=16)

@@ -125,3 +125,13 @@ def test_neighbours_wrap_around_the_circle():
         [1, 3, 0],
         [2, 4, 1],
     ]
+
+
+def test_a_blur_is_the_mean_of_a_square_with_zeros_off_the_screen():
+    builder = NetworkBuilder(SPEC, AgentSettings(trunk=[{"kind": "blur"}]), 0)
+    seen = observation(0)
+    seen["screen"][:] = 0
+    seen["screen"][0, 0, 4, 0] = 255
+    expected = np.zeros((7, 10))
+    expected[:2, 3:6] = 1 / 9
+    np.testing.assert_allclose(builder.model(builder.trunk())(seen)[0, :, :, 0], expected, atol=1e-6)
