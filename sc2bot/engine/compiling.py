@@ -1,25 +1,18 @@
-"""Compiles functions with Numba, and keeps the result in the user's cache folder.
-
-Numba's own cache goes by one file's path and date, so it would miss a change in a function called from
-another file, and site-packages may be read-only. Ours goes by a hash of all the sources.
-"""
+"""Compiles functions with Numba, or loads them from the cache."""
 
 import contextlib
-import functools
-import hashlib
 import inspect
 import sys
-import tempfile
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import filelock
 import numba
 import numpy as np
-import platformdirs
-from numba.core import caching
+
+from sc2bot.engine.cache import cache_folder, function_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -56,8 +49,8 @@ def entry(function: Function) -> Function:
 def cached_njit(function: Function) -> Function:
     """For a function outside the engine that calls nothing in another file. It runs without the GIL."""
     dispatcher = numba.njit(function, nogil=True)
-    if folder := _cache_folder(function.__name__, [Path(inspect.getfile(function))]):
-        dispatcher._cache = _cache_class(folder)(function)
+    if folder := cache_folder(function.__name__, [Path(inspect.getfile(function))]):
+        dispatcher._cache = function_cache(function, folder)
     return dispatcher
 
 
@@ -67,12 +60,12 @@ def load_engine() -> None:
         if all(each.signatures for each in _entries):
             return
         sources = [*sorted(_ENGINE.glob("kernel/*.py")), *(_ENGINE / name for name in _LAYOUT_FILES)]
-        folder = _cache_folder("engine", sources)
+        folder = cache_folder("engine", sources)
         if folder is None:
             _compile("It cannot be kept, since the cache folder is not writable.")
             return
         for each in _entries:
-            each._cache = _cache_class(folder)(each.py_func)
+            each._cache = function_cache(each.py_func, folder)
         complete = folder / "complete"
         with contextlib.ExitStack() as stack:
             if not complete.exists():
@@ -82,7 +75,8 @@ def load_engine() -> None:
             for each in _entries:
                 each._cache.flush()
             _compile(f"It is kept in {folder}.")
-            complete.touch()
+            with contextlib.suppress(OSError):
+                complete.touch()
 
 
 def _wait_for(lock: filelock.BaseFileLock) -> Any:
@@ -94,10 +88,7 @@ def _wait_for(lock: filelock.BaseFileLock) -> Any:
 
 
 def _load_cached() -> bool:
-    try:
-        loaded = [each._cache.load_overload(_signature(each), each.targetctx) for each in _entries]
-    except Exception:  # a damaged file can raise anything, and compiling anew cures it
-        return False
+    loaded = [each._cache.load_overload(_signature(each), each.targetctx) for each in _entries]
     if not all(loaded):
         return False
     for each, result in zip(_entries, loaded, strict=True):
@@ -126,45 +117,3 @@ def _signature(dispatcher: Any) -> tuple[Any, ...]:
     return tuple(
         numba_type(each.annotation) for each in inspect.signature(dispatcher.py_func).parameters.values()
     )
-
-
-def _cache_folder(name: str, sources: Iterable[Path]) -> Path | None:
-    digest = hashlib.sha256(f"{sys.version} {numba.__version__} {np.__version__}".encode())
-    for source in sources:
-        digest.update(source.read_bytes())
-    folder = platformdirs.user_cache_path("sc2bot") / f"{name}-{digest.hexdigest()[:16]}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
-
-
-@functools.cache
-def _cache_class(folder: Path) -> type:
-    class Locator(caching._CacheLocator):
-        def get_cache_path(self) -> str:
-            return str(folder)
-
-        def get_source_stamp(self) -> str:
-            return folder.name
-
-        def get_disambiguator(self) -> str:
-            return "0"
-
-        @classmethod
-        def from_function(cls, function: Any, source: str) -> "Locator":
-            return cls()
-
-    class Implementation(caching.CompileResultCacheImpl):
-        _locator_classes = (Locator,)
-
-    class Cache(caching.FunctionCache):
-        _impl_class = Implementation
-
-        def save_overload(self, signature: Any, result: Any) -> None:
-            with contextlib.suppress(OSError):  # a full disk costs the next start a compile, no more
-                super().save_overload(signature, result)
-
-    return Cache
