@@ -36,7 +36,7 @@ class Frames:
     minimap: np.ndarray  # int16 [N, len(view.minimap_layers), H, W]
     available: np.ndarray  # bool [N, NUM_FUNCTIONS]
     player: np.ndarray  # int32 [N, 11]
-    score: np.ndarray  # int32 [N], score_cumulative[0]
+    score: np.ndarray  # int64 [N], score_cumulative[0]
     reward: np.ndarray  # float32 [N], as pysc2 gives it: 0 after a reset and on an episode's first step
     loop: np.ndarray  # int32 [N]
     ending: np.ndarray  # int8 [N], an Ending

@@ -32,7 +32,7 @@ class BuiltinBackend(Backend):
             minimap=np.zeros((count, len(view.minimap_layers), *view.minimap_size[::-1]), np.int16),
             available=np.zeros((count, NUM_FUNCTIONS), np.bool_),
             player=np.zeros((count, len(PLAYER_COUNTERS)), np.int32),
-            score=np.zeros(count, np.int32),
+            score=np.zeros(count, np.int64),
             reward=np.zeros(count, np.float32),
             loop=np.zeros(count, np.int32),
             ending=np.zeros(count, np.int8),

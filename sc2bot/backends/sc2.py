@@ -152,7 +152,7 @@ def _blank_frames(spec: GameSpec) -> Frames:
         minimap=np.zeros((games, len(view.minimap_layers), *view.minimap_size[::-1]), np.int16),
         available=np.zeros((games, NUM_FUNCTIONS), bool),
         player=np.zeros((games, len(PLAYER_COUNTERS)), np.int32),
-        score=np.zeros(games, np.int32),
+        score=np.zeros(games, np.int64),
         reward=np.zeros(games, np.float32),
         loop=np.zeros(games, np.int32),
         ending=np.zeros(games, np.int8),

@@ -63,3 +63,19 @@ def test_threads_change_nothing(monkeypatch):
         results.append(dataclasses.astuple(frames))
     assert frames.score.any()
     assert all(np.array_equal(*pair) for pair in zip(*results, strict=True))
+
+
+def test_a_map_that_pays_past_32_bits_wraps_neither_its_score_nor_its_minerals(tmp_path):
+    path = tmp_path / "rich.yaml"
+    path.write_text(
+        "based_on: CollectMineralShards\nunits: {MineralShard: {contents: 1e6, reach: 100}}\n"
+        "score: {reached: {MineralShard: 1000}}"
+    )
+    backend, frames = start(str(path))
+    backend._games.state["score"] = 2**31 - 1
+    backend.step(calls(1))
+    while not frames.ending[0]:
+        backend.step(calls(1))
+        assert 0 <= frames.reward[0] <= 40_000
+    assert frames.score[0] == backend.spectate(0).score > 2**31
+    assert backend._games.state["minerals"][0] > frames.player[0, 1] == 2**31 - 1

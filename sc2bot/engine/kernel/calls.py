@@ -29,6 +29,7 @@ Call = Annotated[Any, CALL]
 Flags = Annotated[np.ndarray, np.bool_, 1]
 Counters = Annotated[np.ndarray, np.int32, 1]
 
+_MAX_COUNTER = 2**31 - 1  # a map of rich pick-ups can pass it
 _QUICK = sum(1 << row for row, ability in enumerate(a.ABILITIES) if not ability.requires_point)
 
 
@@ -78,7 +79,7 @@ def observe_game(game: Game, rules: Rules, available: Flags, player: Counters) -
         unit = game.units[slot]
         if unit.training and unit.progress and rules.types[rules.types[unit.kind].trains].role == WORKER:
             army_food -= rules.types[rules.types[unit.kind].trains].supply
-    player[0], player[1], player[2] = 1, game.minerals, game.gas
+    player[0], player[1], player[2] = 1, min(game.minerals, _MAX_COUNTER), min(game.gas, _MAX_COUNTER)
     player[3], player[4] = game.food_used, clamp(game.food_cap, 0, MAX_SUPPLY)
     player[5], player[6], player[7], player[8] = army_food, worker_food, idle_workers, army
     player[9] = player[10] = 0
