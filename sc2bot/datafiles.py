@@ -1,5 +1,6 @@
-"""Internal. Reads the YAML files that people type, with limits and messages that name the line."""
+"""Internal. Reads the files that people type, with limits and messages that name the line."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -47,10 +48,8 @@ class Document:
         return f"{self.source}, line {self.lines[known]}" if known else self.source
 
 
-def read_yaml(path: Path) -> Document:
+def read_text(path: Path) -> str:
     try:
-        if path.exists() and not path.is_file():
-            raise UserError(f"{path} is not a file.")
         with path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
     except OSError as error:
@@ -58,11 +57,16 @@ def read_yaml(path: Path) -> Document:
     if len(raw) > MAX_BYTES:
         raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 1024} KB.")
     try:
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = raw[: error.start].count(b"\n") + 1
         raise UserError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
-    data, lines = _parse(text, str(path))
+
+
+def read_yaml(path: Path) -> Document:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise UserError(f"{path} is not a file.")
+    data, lines = _parse(read_text(path), str(path))
     if not isinstance(data, dict | None):
         raise UserError(f"{path}: expected lines of the form 'key: value'.")
     return Document(str(path), data or {}, lines)

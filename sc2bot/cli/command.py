@@ -6,6 +6,7 @@ from typing import Any
 
 from absl import flags
 
+from sc2bot.cli.flagfile import expand_flagfiles
 from sc2bot.errors import UserError, suggest
 
 _WIDTH = 100
@@ -28,20 +29,14 @@ class Command:
         """List these flags under `heading` in the help."""
         self._groups.setdefault(heading, []).extend(names)
 
-    def expand(self, argv: Sequence[str]) -> list[str]:
-        """`argv` with each --flagfile replaced by the flags in it."""
-        try:
-            return self.flags.read_flags_from_files(argv)
-        except (flags.Error, UnicodeDecodeError) as error:
-            raise UserError(f"Cannot read the --flagfile: {error}") from None
-
     def parse(self, argv: Sequence[str]) -> list[str]:
         """Sets the flags and returns the other arguments. Exits after printing the help, if asked for."""
+        argv = expand_flagfiles(argv)
         if {"--help", "-h"} & set(argv):
             print(self._help())
             raise SystemExit(0)
         try:
-            return self.flags(["sc2bot", *self.expand(argv)])[1:]
+            return self.flags(["sc2bot", *argv])[1:]
         except flags.UnrecognizedFlagError as error:
             hint = suggest(f"--{error.flagname}", (f"--{name}" for name in self.flags))
             raise UserError(f"Unknown flag --{error.flagname}.{hint}") from None

@@ -1,9 +1,14 @@
 """The `sc2bot` command: finds the subcommand and turns a user's mistake into one message."""
 
+import codecs
+import contextlib
+import errno
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from sc2bot._version import __version__
 from sc2bot.errors import UserError, suggest, warn
@@ -25,6 +30,9 @@ USER_ERROR_STATUS = 2
 INTERRUPTED_STATUS = 130
 BROKEN_PIPE_STATUS = 141
 
+# Faults of the machine, wherever they strike. Any other OSError is a bug, and keeps its traceback.
+_MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENAMETOOLONG, errno.EMFILE}
+
 
 def _help() -> str:
     rows = "\n".join(f"  {name:8} {summary}" for name, summary in COMMANDS.items())
@@ -37,23 +45,55 @@ def _help() -> str:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    _print_in_any_locale()
     name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
-    if name in ("--help", "-h", "help"):
-        print(_help())
-        return 0
-    if name == "--version":
-        print(__version__)
-        return 0
     try:
-        if name not in COMMANDS:
-            raise UserError(f"Unknown command '{name}'.{suggest(name, COMMANDS)}")
-        return importlib.import_module(f"sc2bot.cli.{name}").main(arguments)
+        status = _run(name, arguments)
+        print(end="", flush=True)
+        return status
     except UserError as error:
         warn(str(error))
-        return USER_ERROR_STATUS
+    except MemoryError as error:
+        warn(f"The machine is out of memory. {error}".strip())
     except KeyboardInterrupt:
         return INTERRUPTED_STATUS
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would flush to it once more on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        _drop_unwritten_output()
         return BROKEN_PIPE_STATUS
+    except OSError as error:
+        if error.errno not in _MACHINE_FAULTS:
+            raise
+        warn(f"{error.strerror}: {error.filename!s:.300}." if error.filename else f"{error.strerror}.")
+        _drop_unwritten_output()
+    return USER_ERROR_STATUS
+
+
+def _run(name: str, arguments: Sequence[str]) -> int:
+    if name in ("--help", "-h", "help", "--version"):
+        print(__version__ if name == "--version" else _help())
+        return 0
+    if name not in COMMANDS:
+        raise UserError(f"Unknown command '{name}'.{suggest(name, COMMANDS)}")
+    return importlib.import_module(f"sc2bot.cli.{name}").main(arguments)
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try to write it once more on exit, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _print_in_any_locale() -> None:
+    """A path keeps its bytes, so that it can be copied. Other text that the locale lacks is escaped."""
+
+    def substitute(error: Any) -> tuple[str | bytes, int]:
+        with contextlib.suppress(UnicodeError):
+            return codecs.lookup_error("surrogateescape")(error)
+        return codecs.backslashreplace_errors(error)
+
+    codecs.register_error("sc2bot", substitute)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="sc2bot")

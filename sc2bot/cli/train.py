@@ -7,6 +7,7 @@ from absl import flags
 from sc2bot.agents.registry import AGENTS
 from sc2bot.cli import test
 from sc2bot.cli.command import Command
+from sc2bot.cli.flagfile import expand_flagfiles
 from sc2bot.cli.setting_flags import define_settings, define_task_flags, given_settings
 from sc2bot.errors import UserError
 from sc2bot.settings.env import EnvSettings
@@ -40,7 +41,7 @@ def main(argv: Sequence[str]) -> int:
         define_settings(command, group)
     _define_agent_settings(command)
 
-    arguments = command.expand(argv)
+    arguments = expand_flagfiles(argv)
     if switches := {each for each in arguments if each.lower() in ("--test", "--test=true", "--test=1")}:
         return test.main([each for each in arguments if each not in switches], training_flags=set(values))
     if spare := command.parse(arguments):

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ def find_map(name: str) -> Path | None:
     for minigame in MINIGAMES:
         if name.lower() == minigame.lower():
             return datafiles.shipped("maps") / f"{minigame}.yaml"
-    return Path(name).expanduser() if name.lower().endswith((".yaml", ".yml")) else None
+    return Path(os.path.expanduser(name)) if name.lower().endswith((".yaml", ".yml")) else None
 
 
 def load_map(name: str) -> GameMap:
