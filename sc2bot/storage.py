@@ -9,6 +9,8 @@ import json
 import math
 import os
 import secrets
+import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -24,6 +26,7 @@ MAX_HEADER_BYTES = 16 * 2**20
 MAX_ARRAYS = 10_000
 
 _HEADER = "header.json"
+_SMALLEST_MAPPED = 2**16
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, SyntaxError)
 
 
@@ -67,9 +70,17 @@ def write_archive(
 
 
 def read_archive(
-    path: Path, kind: str, newest_version: int, max_bytes: int, wanted: Callable[[str], bool] | None = None
+    path: Path,
+    kind: str,
+    newest_version: int,
+    max_bytes: int,
+    wanted: Callable[[str], bool] | None = None,
+    max_bytes_in_memory: float = math.inf,
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """The header and the `wanted` arrays (default: all), if they unpack to at most `max_bytes`."""
+    """The header and the `wanted` arrays (default: all), if they unpack to at most `max_bytes`.
+
+    Past `max_bytes_in_memory`, they are mapped from nameless files beside `path`, which go when they do.
+    """
     try:
         file = path.open("rb")
     except OSError as error:
@@ -79,9 +90,11 @@ def read_archive(
             header = _read_header(archive, path, kind, newest_version)
             members = {each.filename.removesuffix(".npy"): each for each in archive.infolist()}
             members = {k: v for k, v in members.items() if k != _HEADER and (wanted is None or wanted(k))}
-            if len(members) > MAX_ARRAYS or sum(each.file_size for each in members.values()) > max_bytes:
+            size = sum(each.file_size for each in members.values())
+            if len(members) > MAX_ARRAYS or size > max_bytes:
                 raise UserError(f"{path} unpacks to more than the limit of {max_bytes // 2**20} MB.")
-            return header, {name: _read_array(archive, each) for name, each in members.items()}
+            scratch = path.parent if size > max_bytes_in_memory else None
+            return header, {name: _read_array(archive, each, scratch) for name, each in members.items()}
     except UserError:
         raise
     except (OSError, *_DAMAGE) as error:
@@ -103,13 +116,22 @@ def _read_header(archive: zipfile.ZipFile, path: Path, kind: str, newest_version
     return header
 
 
-def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
+def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path | None) -> np.ndarray:
     with archive.open(member) as stream:
         # NumPy allocates whatever the array's header claims, so hold that against the real size first.
         if np.lib.format.read_magic(stream) != (1, 0):
             raise ValueError(f"{member.filename} has an unknown layout")
-        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+        shape, by_column, dtype = np.lib.format.read_array_header_1_0(stream)
         if dtype.hasobject or math.prod(shape) * dtype.itemsize != member.file_size - stream.tell():
             raise ValueError(f"{member.filename} is not a plain array")
-        stream.seek(0)
-        return np.lib.format.read_array(stream, allow_pickle=False)
+        if scratch is None or member.file_size < _SMALLEST_MAPPED:
+            stream.seek(0)
+            return np.lib.format.read_array(stream, allow_pickle=False)
+        try:
+            with tempfile.TemporaryFile(dir=scratch) as file:
+                shutil.copyfileobj(stream, file)
+                file.flush()
+                return np.memmap(file, dtype, "r", shape=shape, order="F" if by_column else "C")
+        except OSError as error:
+            size = f"{member.file_size / 2**30:.1f} GB"
+            raise UserError(f"Cannot unpack {size} into {scratch}: {error.strerror}.") from None

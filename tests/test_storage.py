@@ -1,5 +1,6 @@
 import errno
 import io
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -53,4 +54,16 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_nothing(path):
         file.write(b"half")
         raise OSError(errno.ENOSPC, "No space left on device")
     assert path.read_bytes() == before
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_large_archive_waits_on_the_disk_and_leaves_no_file(path):
+    large = np.arange(10**6).reshape(1000, -1)
+    write_archive(path, "thing", 2, {}, {"rows": large, "columns": large.T, "none": large[:0]})
+    tracemalloc.start()
+    arrays = read_archive(path, "thing", 2, 10**8, max_bytes_in_memory=10**6)[1]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < large.nbytes / 4
+    assert np.array_equal(arrays["rows"], large) and np.array_equal(arrays["columns"], large.T)
     assert list(path.parent.iterdir()) == [path]

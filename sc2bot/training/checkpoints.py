@@ -179,8 +179,10 @@ class Checkpoints:
         if not path.exists():
             warn(f"The memory of step {step} is no longer kept, so it starts empty.")
             return {}
+        free = psutil.virtual_memory().available
         try:
-            return read_archive(path, "memory", CHECKPOINT_FORMAT, psutil.virtual_memory().available)[1]
+            # The agent copies it, so one that would not fit twice waits on the disk.
+            return read_archive(path, "memory", CHECKPOINT_FORMAT, free, max_bytes_in_memory=free / 3)[1]
         except DamagedFileError as error:
             if not last_resort:
                 raise

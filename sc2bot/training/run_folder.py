@@ -53,8 +53,8 @@ class RunFolder:
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
-        """Makes the folder and keeps other trainers out. If no run comes of it, a new one is removed."""
-        is_new = not os.path.exists(self.path)
+        """Makes the folder and keeps other trainers out. If no run comes of it, new folders are removed."""
+        new = [each for each in (self.path, *self.path.parents) if not os.path.lexists(each)]
         lock = filelock.FileLock(self.path / _LOCK, blocking=False)
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -70,16 +70,18 @@ class RunFolder:
         except OSError as error:
             raise UserError(f"Cannot write to the run folder {self.path}: {error.strerror}.") from None
         try:
-            for folder in (self.path, self.checkpoints):
-                for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):
+            # Not a test's recordings: one may be being written now.
+            for start in (".", "checkpoints/.", "map/.", "replays/.train"):
+                for leftover in self.path.glob(f"{start}*{PARTIAL_SUFFIX}"):
                     leftover.unlink()
             yield
         finally:
             lock.release()
-            if is_new and not self._record.exists():
+            if new and not self._record.exists():
                 with contextlib.suppress(OSError):
                     (self.path / _LOCK).unlink(missing_ok=True)
-                    self.path.rmdir()
+                    for folder in new:
+                        folder.rmdir()
 
     def describe(self, config: Config, task: "Task | ActorPool", step: int) -> None:
         """Stores the settings, and whose game and which versions the run goes on with from `step`."""

@@ -25,6 +25,7 @@ from sc2bot.training.interruption import Interruption
 from sc2bot.training.loop import Loop
 from sc2bot.training.progress import ProgressDisplay
 from sc2bot.training.references import describe_game
+from sc2bot.training.room import check_room, explaining_exhaustion
 from sc2bot.training.run_folder import RunFolder, default_run_dir
 from sc2bot.training.watchers import open_watchers
 
@@ -66,6 +67,7 @@ def train(
 
     with Interruption() as interruption, contextlib.ExitStack() as stack:
         stack.enter_context(folder.claimed())
+        free = psutil.virtual_memory().available  # before the checkpoint takes some for a moment
         checkpoint = Checkpoints(folder.checkpoints).newest(resuming=True)
         if checkpoint and invocation.init_from is not None:
             warn(f"--init_from is not used: the run in {folder.path} has weights of its own.")
@@ -73,7 +75,8 @@ def train(
         first_step = checkpoint.header.step if checkpoint else 0
         task = open_games(resolved, invocation, first_step, interruption.requested)
         stack.callback(task.close)
-        learner = _ready_agent(resolved, task.spec, checkpoint, start, invocation.devices)
+        learner = _ready_agent(resolved, task.spec, checkpoint, start, invocation.devices, free)
+        stack.enter_context(explaining_exhaustion(resolved))
         resumed: Header | None = checkpoint.header if checkpoint else None
         del checkpoint  # it holds a second copy of the memory
         interruption.raise_if_requested()  # before settings that the user thought better of are stored
@@ -149,7 +152,12 @@ def _first_weights(config: Config, invocation: Invocation) -> Checkpoint | None:
 
 
 def _ready_agent(
-    config: Config, spec: TaskSpec, resumed: Checkpoint | None, start: Checkpoint | None, devices: int
+    config: Config,
+    spec: TaskSpec,
+    resumed: Checkpoint | None,
+    start: Checkpoint | None,
+    devices: int,
+    free: int,
 ) -> Agent:
     if resumed:
         resumed.check_fit(config, spec, "Leave out the flags that change that, or use another --save_dir.")
@@ -159,22 +167,9 @@ def _ready_agent(
     agent = build_agent(config.agent, spec, config.learning, config.run)
     if split_over:
         cast("Dqn", agent).split_over(split_over)
-    _check_room(config, agent.memory_bytes(), resumed is not None)
+    check_room(config, agent, free, resumed is not None)
     if resumed:
         resumed.restore(agent)
     elif start:
         agent.load_policy_state(start.policy)
     return agent
-
-
-def _check_room(config: Config, needed: int, resuming: bool) -> None:
-    free = psutil.virtual_memory().available
-    sizes = (
-        f"The agent's memory would grow to about {needed / 2**30:,.1f} GB, and this machine has "
-        f"{free / 2**30:.1f} GB free{' beside the checkpoint' if resuming else ''}."
-    )
-    if needed > free:
-        knobs = "--mem_size" if config.agent == "dqn" else "--n_step or --num_envs"
-        raise UserError(f"{sizes} Lower {knobs}{'' if resuming else ', or --screen_resolution'}.")
-    if config.agent == "dqn" and not resuming and 2 * needed > free:
-        warn(f"{sizes} Resuming holds it twice for a moment, so it will need a lower --mem_size.")

@@ -65,6 +65,7 @@ def test_a_score_stands_beside_the_baselines_and_names_its_game(capsys):
         ("train --env=MoveToBeacon --map=DefeatRoaches", "Give only one"),
         ("train --env=MoveToBeacon --config=~no-such-user/mine.yaml", "There is no config file"),
         ("train --env=MoveToBeacon --config=classic --test", "Leave out --config: it is for training"),
+        ("maps ~no-such-user/mine.yaml", "No such file"),
         ("test --save_dir=~no-such-user/run", "There is no run"),
         ("test --save_dir=run --agent=random", "Name the task for the random agent with --env"),
         ("test --env=MoveToBeacon", "no checkpoint"),
@@ -79,7 +80,7 @@ def test_a_mistake_gets_one_message_and_leaves_no_run(argv, message, capsys, tmp
     out, err = capsys.readouterr()
     assert message in err
     assert (out, err.count("sc2bot: ")) == ("", 1)
-    assert not list(tmp_path.glob("model/*"))
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_reader_that_leaves_early_causes_no_traceback():

@@ -11,6 +11,7 @@ import gymnasium
 import numpy as np
 import psutil
 import pytest
+import tensorflow as tf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import sc2bot
@@ -256,13 +257,35 @@ def test_without_evaluations_the_best_is_the_last(run):
     assert (result.best_score, from_run(run).checkpoint.header.step) == (None, 284)
 
 
-def test_a_memory_too_large_to_resume_is_announced(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(Dqn, "memory_bytes", lambda _: 3 * 2**30)
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=4 * 2**30))
-    sc2bot.train("MoveToBeacon", save_dir=tmp_path, **SMALL | {"number_steps": 4, "eval_episodes": 0})
-    assert (
-        "about 3.0 GB, and this machine has 4.0 GB free. Resuming holds it twice" in capsys.readouterr().err
-    )
+def test_a_memory_that_fits_only_once_is_resumed_from_the_disk(run, monkeypatch):
+    whole = newest(run).memory
+    size = sum(each.nbytes for each in whole.values())
+    with monkeypatch.context() as patch:
+        patch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=size * 3 // 2))
+        mapped = newest(run).memory
+    assert isinstance(mapped["screen"], np.memmap) and same(mapped, whole)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"batch_size": 60_000, "mem_size": 60_000}, "a batch of 60,000 .* Lower --batch_size"),
+        ({"agent": "ppo", "batch_size": 2000, "n_step": 1000}, "a batch of 2,000 .* Lower --batch_size"),
+        ({"agent": "a2c", "n_step": 500}, "a batch of 2,000 .* Lower --n_step or --num_envs"),
+    ],
+)
+def test_a_batch_too_large_for_the_machine_is_refused_at_the_start(tmp_path, monkeypatch, settings, message):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2**30))
+    wide = {"trunk": [{"kind": "conv", "filters": 256}], "num_envs": 4, "number_steps": 4, "eval_episodes": 0}
+    with pytest.raises(UserError, match=message):
+        sc2bot.train("MoveToBeacon", save_dir=tmp_path / "new" / "run", **wide, **settings)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_allocation_that_tensorflow_cannot_make_is_explained(run, monkeypatch):
+    monkeypatch.setattr(Dqn, "act", lambda *_: tf.ones([2**25, 2**25]))
+    with pytest.raises(UserError, match=r"run out of memory\. Lower --batch_size"):
+        sc2bot.train(save_dir=run, number_steps=320, quiet=True)
 
 
 def test_init_from_says_when_it_is_unused_or_does_not_fit(run, tmp_path, capsys):
