@@ -1,0 +1,58 @@
+"""The manual against the product."""
+
+import re
+import sys
+import types
+from pathlib import Path
+
+import pytest
+
+import sc2bot
+from sc2bot.agents.registry import AGENTS, AgentKind
+from sc2bot.cli.main import COMMANDS, main
+from sc2bot.settings.env import EnvSettings
+from sc2bot.training.checkpoints import Checkpoints
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("maps/*.md")]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_page_of_commands_lists_the_flags_that_each_has(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    offered = set(re.findall(r"^  --(\w+)", capsys.readouterr().out, re.MULTILINE))
+    page = (ROOT / "docs/commands.md").read_text("utf-8")
+    part = re.search(rf"^## {command}\n[^#]*(#[^#]+)*", page, re.MULTILINE)
+    part = part or re.search(rf"^\| `{command}\b.*", page, re.MULTILINE)
+    listed = set(re.findall(r"`--(\w+)`", part[0]))
+    groups = [EnvSettings, *(kind.settings for kind in AGENTS.values())]
+    settings = {name for group in groups for name in group.model_fields}
+    assert offered - settings <= listed <= offered
+
+
+def test_the_example_agent_trains_resumes_and_is_recorded(tmp_path, monkeypatch):
+    module = types.ModuleType("bandit")
+    monkeypatch.setitem(sys.modules, "bandit", module)
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/new-agent.md").read_text("utf-8"), re.S):
+        exec(code, vars(module))
+    monkeypatch.setitem(AGENTS, "bandit", AgentKind(module.BanditSettings, "bandit", "Bandit"))
+    flags = f"--env=MoveToBeacon --agent=bandit --random_share=0.5 --save_dir={tmp_path} --eval_episodes=1"
+    for steps in (100, 200):
+        assert main(["train", *flags.split(), f"--number_steps={steps}"]) == 0
+    assert Checkpoints(tmp_path / "checkpoints").newest().training["counts"].sum() == 200
+    assert sc2bot.evaluate(tmp_path, episodes=1, save_replay=True).episodes == 1
+    assert list(tmp_path.glob("replays/test-*.npz"))
