@@ -7,15 +7,13 @@ The exit status is 1 if sc2bot takes more than half of Stable-Baselines3's time,
 """
 
 import functools
-import multiprocessing
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from importlib import metadata
 from typing import NamedTuple
 
+from _rivals import in_fresh_process, rival_name
 from _tables import machine, markdown_table, replace_table
 
 TASK, STEPS, EPISODES = "CartPole-v1", 100_000, 20
@@ -124,16 +122,8 @@ def time_stable_baselines(setup: Setup) -> Timing:
     return Timing(start_up, training, float(score))
 
 
-def in_fresh_process(timer: Callable[[Setup], Timing], setup: Setup) -> Timing:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(timer, setup).result()
-
-
 def main() -> int:
-    try:
-        rival = f"Stable-Baselines3 {metadata.version('stable-baselines3')}"
-    except metadata.PackageNotFoundError:
-        raise SystemExit("This needs Stable-Baselines3: pip install -e '.[benchmark]'") from None
+    rival = rival_name()
     rows, met = [], []
     for title, setup in SETUPS.items():
         ours, theirs = (in_fresh_process(timer, setup) for timer in (time_sc2bot, time_stable_baselines))

@@ -22,8 +22,7 @@ class RandomPolicy:
             return Decision(self._continuous(count))
         available = observation["available"]
         slots = np.where(available, self._random.random(available.shape), -1).argmax(axis=1)
-        y, x = self._random.integers((codec.height, codec.width), size=(count, 2)).T
-        return Decision(codec.join(slots, y, x))
+        return Decision(codec.random_clicks(slots, observation.get("screen"), self._random))
 
     def _continuous(self, count: int) -> np.ndarray:
         assert self._spec.action_bounds is not None

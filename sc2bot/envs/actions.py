@@ -6,7 +6,9 @@ non-spatial action, then one for each spatial function.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +16,13 @@ from numpy.typing import ArrayLike
 from sc2bot.backends.functions import NO_OP, Function, parse_function
 from sc2bot.interface import CALL
 from sc2bot.settings.env import EnvSettings
+
+
+def any_true(flags: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """bool [N, K] to the place of one True in each row, drawn uniformly. Every row must have one."""
+    rows, places = np.divmod(np.flatnonzero(flags), flags.shape[1])
+    counts = np.bincount(rows, minlength=len(flags))
+    return places[counts.cumsum() - counts + rng.integers(counts)]
 
 
 class ActionCodec:
@@ -29,6 +38,8 @@ class ActionCodec:
         self.num_slots = self.other_size + self.spatial_size
         self.size = self.other_size + self.spatial_size * height * width
         self.slot_sizes = np.array([1] * self.other_size + [height * width] * self.spatial_size)
+        # For each slot whose clicks are bounded: channels of the screen, and whether each must be lit.
+        self.aims: dict[int, tuple[tuple[int, bool], ...]] = {}
 
     def split(self, actions: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Slot, y and x of each action. y and x are 0 for a non-spatial one."""
@@ -43,14 +54,49 @@ class ActionCodec:
         spatial = self.other_size + ((slot - self.other_size) * self.height + y) * self.width + x
         return np.where(slot < self.other_size, slot, spatial)
 
-    def mask(self, available: np.ndarray) -> np.ndarray:
-        """bool [..., num_slots] to bool [..., size]."""
+    def aimed_cells(self, slot: int, screen: Any) -> Any:
+        """[..., H, W, C], an array or a tensor, to bool [..., H, W]: where a slot in `aims` may click."""
+        return reduce(
+            and_, (screen[..., at] > 0 if lit else screen[..., at] < 1 for at, lit in self.aims[slot])
+        )
+
+    def mask(self, available: np.ndarray, screen: np.ndarray | None = None) -> np.ndarray:
+        """bool [..., num_slots] to bool [..., size]. `screen` is needed if there are `aims`."""
         mask = np.empty((*available.shape[:-1], self.size), bool)
         mask[..., : self.other_size] = available[..., : self.other_size]
         for slot in range(self.other_size, self.num_slots):
             start = self.other_size + (slot - self.other_size) * self._cells
             mask[..., start : start + self._cells] = available[..., slot, None]
+            if slot in self.aims:
+                cells = self.aimed_cells(slot, screen)
+                mask[..., start : start + self._cells] &= cells.reshape(*cells.shape[:-2], self._cells)
         return mask
+
+    def slots_of(self, mask: np.ndarray) -> np.ndarray:
+        """The inverse of `mask`."""
+        return np.logical_or.reduceat(mask, self.join(np.arange(self.num_slots)), axis=-1)
+
+    def allows(self, actions: np.ndarray, available: np.ndarray, screen: np.ndarray | None) -> np.ndarray:
+        """`mask` at one action of each row."""
+        rows, (slots, y, x) = np.arange(len(actions)), self.split(actions)
+        allowed = available[rows, slots]
+        if screen is not None and self.aims:
+            clicked = screen[rows, y, x]
+            for slot in self.aims:
+                allowed &= (slots != slot) | self.aimed_cells(slot, clicked)
+        return allowed
+
+    def random_clicks(
+        self, slots: np.ndarray, screen: np.ndarray | None, rng: np.random.Generator
+    ) -> np.ndarray:
+        """An action for each of the available `slots`, at any cell that it may click."""
+        y, x = rng.integers((self.height, self.width), size=(len(slots), 2)).T
+        for slot in self.aims:
+            rows = np.flatnonzero(slots == slot)
+            if screen is not None and len(rows):
+                cells = self.aimed_cells(slot, screen[rows]).reshape(len(rows), -1)
+                y[rows], x[rows] = np.divmod(any_true(cells, rng), self.width)
+        return self.join(slots, y, x)
 
     def checked(self, actions: ArrayLike, count: int) -> np.ndarray:
         """`actions` as int64 [count], or a ValueError: a negative index would silently wrap around."""
@@ -86,13 +132,34 @@ class GameCodec(ActionCodec):
         self._ids = np.array([each.id for each in self.functions])
         self._is_fallback = np.array([each.name in settings.fallback_functions for each in self.functions])
         self._no_op_is_listed = NO_OP in listed
+        self._selects = np.array([each.selects for each in self.functions])
+        self._take_turns = settings.take_turns
+        planes = settings.screen_layers  # counted from the end, where the newest frame is
+        self.aims = {
+            slot: tuple((planes.index(plane) - len(planes), side == "on") for side, plane in function.aim)
+            for slot, function in enumerate(self.functions)
+            if function.aim
+        }
+        left_edge, top_edge, right_edge, bottom_edge = settings.minimap_pixels
+        self.minimap_window = (left_edge, top_edge, right_edge - left_edge, bottom_edge - top_edge)
         self.screen_size, self.minimap_size = settings.screen_size, settings.minimap_size
         self.window = (left, top, self.width, self.height)  # the grid's place on the screen, in pixels
         self.on_minimap = tuple(each.target == "minimap" for each in spatial)
 
-    def available(self, functions: np.ndarray) -> np.ndarray:
-        """The game's bool [N, NUM_FUNCTIONS] to bool [N, num_slots]. No row is all False."""
+    def available(
+        self, functions: np.ndarray, screen: np.ndarray | None = None, previous: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The game's bool [N, NUM_FUNCTIONS] to bool [N, num_slots]. No row is all False.
+
+        `previous` are the actions just played, if the episodes have begun.
+        """
         slots = functions.take(self._ids, axis=1)
+        for slot in self.aims:
+            slots[:, slot] &= self.aimed_cells(slot, screen).any(axis=(1, 2))
+        if self._take_turns and previous is not None:
+            slots[:, 0] = False
+            in_turn = slots & (self._selects != self._selects[self.split(previous)[0], None])
+            slots = np.where(in_turn.any(axis=1, keepdims=True), in_turn, slots)
         slots[:, 0] = self._no_op_is_listed
         if self._is_fallback.any():
             slots &= ~(self._is_fallback & (slots & ~self._is_fallback).any(axis=1, keepdims=True))
@@ -117,9 +184,9 @@ class GameCodec(ActionCodec):
     def _aim(self, calls: np.ndarray, function: Function, y: np.ndarray, x: np.ndarray) -> None:
         left, top, _, _ = self.window
         if function.target == "minimap":
-            width, height = self.minimap_size
-            calls["x"] = (2 * x + 1) * width // (2 * self.width)
-            calls["y"] = (2 * y + 1) * height // (2 * self.height)
+            left, top, width, height = self.minimap_window
+            calls["x"] = left + (2 * x + 1) * width // (2 * self.width)
+            calls["y"] = top + (2 * y + 1) * height // (2 * self.height)
         elif function.box_radius is not None:
             width, height = self.screen_size
             calls["x"] = np.maximum(left + x - function.box_radius, 0)

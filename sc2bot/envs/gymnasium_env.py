@@ -131,7 +131,9 @@ class MinigameVectorEnv(VectorEnv):
         for episode in step.episodes:
             scores[episode.env] = episode.score
         last_info = {
-            "action_mask": _mask(self._task, {"available": step.reached["available"] & ended[:, None]}),
+            "action_mask": _mask(
+                self._task, step.reached | {"available": step.reached["available"] & ended[:, None]}
+            ),
             "_action_mask": ended.copy(),
             "score": scores,
             "_score": ended & ~step.broken,
@@ -176,7 +178,7 @@ def _public(observation: Observation, envs: int | slice = slice(None)) -> Any:
 
 
 def _mask(task: MinigameTask, observation: Observation, envs: int | slice = slice(None)) -> np.ndarray:
-    return task.codec.mask(observation["available"][envs]).view(np.int8)
+    return task.codec.mask(observation["available"][envs], observation["screen"][envs]).view(np.int8)
 
 
 def _draw(task: MinigameTask, env: int, reached: bool = False) -> np.ndarray:

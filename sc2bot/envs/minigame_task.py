@@ -27,6 +27,7 @@ class MinigameTask(Task):
         self._envs = np.arange(num_envs)
         self._lengths = np.zeros(num_envs, np.int64)
         self._available: np.ndarray | None = None
+        self._screen: np.ndarray | None = None
         self._last_moments: dict[int, Snapshot] = {}
         game = GameSpec(
             map_name, self._encoder.view, num_envs, settings.step_mul, settings.game_steps_per_episode
@@ -43,7 +44,7 @@ class MinigameTask(Task):
         observation = self._encoder.start(self._games.reset(self._envs, seeds))
         self._lengths[:] = 0
         self._last_moments = {}
-        self._available = observation["available"].copy()
+        self._keep_offer(observation)
         return observation
 
     def step(self, actions: np.ndarray) -> Step:
@@ -51,13 +52,13 @@ class MinigameTask(Task):
             raise RuntimeError("Call reset before step.")
         actions = self.codec.checked(actions, self.num_envs)
         # no_op is harmless even where the settings hide it.
-        is_valid = self._available[self._envs, self.codec.split(actions)[0]] | (actions == _NO_OP)
+        is_valid = self.codec.allows(actions, self._available, self._screen) | (actions == _NO_OP)
         played = np.where(is_valid, actions, _NO_OP)
         frames = self._games.step(self.codec.calls(played))
         self._lengths += 1
 
         # All of this is read before the reset below, which overwrites `frames`.
-        reached = observation = self._encoder.advance(frames)
+        reached = observation = self._encoder.advance(frames, played)
         reward = self._shaped(frames.reward, played, is_valid)
         terminated = frames.ending == Ending.FINISHED.value
         broken = frames.ending == Ending.BROKEN.value
@@ -69,7 +70,7 @@ class MinigameTask(Task):
             reward[broken] = 0
             episodes = self._close_episodes(frames, ended)
             observation = self._encoder.restart(self._games.reset(ended), ended, reached)
-        self._available = observation["available"].copy()
+        self._keep_offer(observation)
         return Step(observation, reached, reward, terminated, truncated, broken, episodes)
 
     def spectate(self, env: int, reached: bool = False) -> Snapshot:
@@ -83,6 +84,11 @@ class MinigameTask(Task):
 
     def close(self) -> None:
         self._games.close()
+
+    def _keep_offer(self, observation: Observation) -> None:
+        """Copies, since the caller may change its arrays."""
+        self._available = observation["available"].copy()
+        self._screen = observation["screen"].copy() if self.codec.aims else None
 
     def _shaped(self, game_reward: np.ndarray, played: np.ndarray, is_valid: np.ndarray) -> np.ndarray:
         settings = self._settings

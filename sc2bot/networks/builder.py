@@ -12,7 +12,8 @@ import tensorflow as tf
 from sc2bot.envs.actions import ActionCodec
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.networks.polar import PolarGrid, neighbours, selection_centre
+from sc2bot.networks.points import PointList
+from sc2bot.networks.polar import CircularConv, PolarGrid, selection_centre
 from sc2bot.settings.network import AgentSettings, Layer
 
 MAX_PARAMETERS = 50_000_000
@@ -41,9 +42,16 @@ def input_signature(spec: TaskSpec) -> dict[str, tf.TensorSpec]:
     return {name: tf.TensorSpec((None, *each.shape), each.dtype) for name, each in spec.observations.items()}
 
 
-def action_mask(codec: ActionCodec, available: tf.Tensor) -> tf.Tensor:
+def action_mask(codec: ActionCodec, observation: dict[str, Any]) -> tf.Tensor:
     """`codec.mask` inside a graph."""
-    return tf.gather(available, codec.split(np.arange(codec.size))[0], axis=1)
+    available, cells = observation["available"], codec.height * codec.width
+    parts = [available[:, : codec.other_size]]
+    for slot in range(codec.other_size, codec.num_slots):
+        allowed = tf.ones([1, cells], tf.bool)
+        if slot in codec.aims:
+            allowed = tf.reshape(codec.aimed_cells(slot, observation["screen"]), [-1, cells])
+        parts.append(allowed & available[:, slot, None])
+    return tf.concat(parts, 1)
 
 
 class NetworkBuilder:
@@ -55,6 +63,7 @@ class NetworkBuilder:
         self._weighted: list[keras.layers.Layer] = []
         self._parameters = 0
         self._polar: tuple[PolarGrid, Symbol] | None = None  # the latest polar layer's grid and bins
+        self._points: tuple[PointList, Symbol] | None = None  # the latest points layer, and its cells
         self._inputs = {
             name: keras.Input(each.shape, dtype=each.dtype.name, name=name)
             for name, each in spec.observations.items()
@@ -75,18 +84,17 @@ class NetworkBuilder:
         if not codec.spatial_size:
             return other
         cells = self.block("map_head", self._settings.map_head, trunk)
-        if len(cells.shape) != 4:
-            raise UserError("map_head must end in an image. After dense layers, use a planes layer.")
-        cells = self._weigh(
-            keras.layers.Dense(codec.spatial_size, kernel_initializer=self._small(scale)),
-            self._to_grid(cells),
-        )
-        size = codec.size - codec.other_size
-        return apply(
-            lambda a, b: tf.concat([a, tf.reshape(tf.transpose(b, [0, 3, 1, 2]), [-1, size])], 1),
-            other,
-            cells,
-        )
+        last = keras.layers.Dense(codec.spatial_size, kernel_initializer=self._small(scale))
+        count, size = codec.height * codec.width, codec.size - codec.other_size
+        if len(cells.shape) == 2:
+            cells = apply(lambda row: tf.tile(row[:, :, None], [1, 1, count]), self._weigh(last, cells))
+        elif self._points and cells.shape[1:3] == (1, self._points[0].rows):
+            points, taken = self._points
+            cells = apply(points.spread, self._weigh(last, cells), taken, self._centre)
+        else:
+            cells = self._weigh(last, self._to_grid(cells))
+            cells = apply(lambda image: tf.transpose(image, [0, 3, 1, 2]), cells)
+        return apply(lambda a, b: tf.concat([a, tf.reshape(b, [-1, size])], 1), other, cells)
 
     def value(self, trunk: Symbol, scale: float = 1.0) -> Symbol:
         """[B]."""
@@ -125,8 +133,9 @@ class NetworkBuilder:
         if layer.padding == "circular":
             if x.shape[1] != 1 or layer.stride != 1:
                 raise UserError("circular padding needs a polar image and a stride of 1")
-            x = apply(lambda polar: neighbours(polar, layer.kernel, layer.dilation), x)
-        if layer.padding == "circular" or layer.kernel == layer.stride == 1:
+            around = CircularConv(layer.filters, layer.kernel, layer.dilation, **self._options(layer))
+            return self._weigh(around, x, layer.kernel)
+        if layer.kernel == layer.stride == 1:
             return self._weigh(keras.layers.Dense(layer.filters, **self._options(layer)), x)
         conv = keras.layers.Conv2D(
             layer.filters,
@@ -183,7 +192,8 @@ class NetworkBuilder:
         grid = PolarGrid(self._planes.shape[1], self._planes.shape[2], layer.sectors, layer.rings)
         bins = apply(grid.bins, centre)
         self._polar = grid, bins
-        return apply(grid.gather, self._to_grid(x), bins)
+        sums = apply(grid.gather, self._to_grid(x), bins)
+        return apply(lambda y: y * tf.math.rsqrt(1 + tf.abs(y)), sums) if layer.squash else sums
 
     def _unpolar_layer(self, layer: Layer, x: Symbol) -> Symbol:
         assert layer.filters
@@ -194,6 +204,15 @@ class NetworkBuilder:
             layer.filters * (1 + grid.rings), kernel_initializer=self._initializer(layer)
         )
         return apply(grid.spread, self._weigh(dense, x), bins)
+
+    def _points_layer(self, layer: Layer, x: Symbol) -> Symbol:
+        assert layer.count and layer.sectors
+        if layer.count > math.prod(self._planes.shape[1:3]):
+            raise UserError("its count is larger than the screen")
+        points = PointList(self._planes.shape[1], self._planes.shape[2], layer.count, layer.sectors)
+        taken = apply(points.lit_cells, self._planes)
+        self._points = points, taken
+        return apply(points.gather, self._to_grid(x), taken, self._centre)
 
     @cached_property
     def _planes(self) -> Symbol:
@@ -209,10 +228,13 @@ class NetworkBuilder:
 
     @cached_property
     def _centre(self) -> Symbol:
-        names = self._spec.plane_names
-        if "selected" not in names:
-            raise UserError("it needs the plane 'selected' among screen_layers")
-        newest = (self._spec.frames - 1) * len(names) + names.index("selected")
+        names, on_minimap = self._spec.plane_names, self._spec.minimap_plane_names
+        if "selected" in names:
+            newest = (self._spec.frames - 1) * len(names) + names.index("selected")
+        elif "selected" in on_minimap:
+            newest = on_minimap.index("selected") - len(on_minimap)
+        else:
+            raise UserError("it needs the plane 'selected' among screen_layers or minimap_layers")
         return apply(lambda planes: selection_centre(planes[..., newest]), self._planes)
 
     def _to_grid(self, x: Symbol) -> Symbol:

@@ -5,6 +5,9 @@ is good in one direction is good in any other. A polar image is [B, 1, sectors, 
 around it shares all that it learns between the directions, at a small part of a screen's cost.
 """
 
+from typing import Any
+
+import keras
 import numpy as np
 import tensorflow as tf
 
@@ -62,8 +65,27 @@ class PolarGrid:
         return tf.reshape(tf.gather(values, tf.reshape(bins, [-1])), [-1, self.height, self.width, filters])
 
 
-def neighbours(polar: tf.Tensor, kernel: int, dilation: int) -> tf.Tensor:
-    """Each sector's channels beside its neighbours': a dense layer on this convolves around the circle."""
-    sectors = polar.shape[2]
-    taps = (np.arange(sectors)[:, None] + (np.arange(kernel) - kernel // 2) * dilation) % sectors
-    return tf.reshape(tf.gather(polar, taps.ravel(), axis=2), [-1, 1, sectors, kernel * polar.shape[3]])
+class CircularConv(keras.layers.Layer):
+    """A convolution around a polar image. The kernel is [taps * C, filters].
+
+    Multiplying first and turning afterwards spares XLA a slow gather of each sector's neighbours.
+    """
+
+    def __init__(
+        self, filters: int | None, taps: int, dilation: int, activation: str, kernel_initializer: Any
+    ) -> None:
+        super().__init__()
+        self.filters, self._initializer = filters, kernel_initializer
+        self._activation = keras.activations.get(activation)
+        self._turns = [(tap - taps // 2) * dilation for tap in range(taps)]
+
+    def build(self, shape: tuple[int, ...]) -> None:
+        self.kernel = self.add_weight((len(self._turns) * shape[-1], self.filters), self._initializer)
+        self.bias = self.add_weight((self.filters,), "zeros")
+
+    def call(self, polar: tf.Tensor) -> tf.Tensor:
+        total = self.bias
+        for turn, weights in zip(self._turns, tf.split(self.kernel, len(self._turns)), strict=True):
+            part, cut = tf.tensordot(polar, weights, 1), turn % polar.shape[2]
+            total = total + tf.concat([part[:, :, cut:], part[:, :, :cut]], 2)
+        return self._activation(total)

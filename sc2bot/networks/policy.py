@@ -82,7 +82,7 @@ class PolicyNetwork:
 
     def _distribution(self, policy: tf.Tensor, observation: dict[str, Any]) -> Distribution:
         if codec := self._spec.codec:
-            return Categorical.masked(policy, action_mask(codec, observation["available"]))
+            return Categorical.masked(policy, action_mask(codec, observation))
         mean = policy * self.action_range.radius + self.action_range.centre
         return Gaussian(tf.concat([mean, tf.zeros_like(mean) + self._log_std], 1))
 

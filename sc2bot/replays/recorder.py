@@ -56,8 +56,17 @@ def screen_area(size: tuple[int, int], window: tuple[int, int, int, int] | None 
     return Area(left=left, top=top, width=width * pixel, height=height * pixel, on_screen=True)
 
 
-def minimap_area() -> Area:
-    return Area(left=0, top=MAP_SIZE, width=MAP_SIZE, height=MAP_SIZE, on_screen=False)
+def minimap_area(size: tuple[int, int] = (1, 1), window: tuple[int, int, int, int] | None = None) -> Area:
+    """`window` is left, top, width and height in pixels."""
+    left, top, width, height = window or (0, 0, *size)
+    across, down = MAP_SIZE / size[0], MAP_SIZE / size[1]
+    return Area(
+        left=left * across,
+        top=MAP_SIZE - top * down,
+        width=width * across,
+        height=height * down,
+        on_screen=False,
+    )
 
 
 def pixel_centre(area: Area, size: tuple[int, int], camera: Point, x: int, y: int) -> Point:

@@ -43,6 +43,8 @@ class DqnSettings(AgentSettings):
     """The online network chooses the target's action, and the target network values it."""
     dueling: bool = True
     """Q is the state's value plus an advantage, less the mean advantage."""
+    gap_weight: float = Field(0.0, ge=0, lt=1)
+    """Advantage learning: a target is lowered by this share of how far its action's Q is from the best."""
     loss: Literal["huber", "squared"] = "huber"
     """huber or squared."""
     max_gradient_norm: float = Field(10.0, ge=0)

@@ -16,6 +16,7 @@ from sc2bot.settings.features import COUNTER_SCALES, MINIMAP_PLANES, SCREEN_PLAN
 MIN_RESOLUTION, MAX_RESOLUTION = 8, 256
 MAX_PLANES = 32
 MAX_FUNCTIONS = 128
+_MAP_SIDE = 64
 
 
 def _size(resolution: Any) -> tuple[int, int]:
@@ -47,6 +48,15 @@ def _edges(value: Any) -> Any:
     if edges is not None and not (isinstance(edges, list | tuple) and len(edges) == 4):
         raise ValueError(f"expected four numbers: left, top, right and bottom; got {value!r:.60}")
     return edges
+
+
+def _pixels(
+    window: tuple[float, ...] | None, width: int, height: int, x_scale: float, y_scale: float
+) -> tuple[int, int, int, int]:
+    if window is None:
+        return 0, 0, width, height
+    left, top, right, bottom = (round(a * b, 6) for a, b in zip(window, (x_scale, y_scale) * 2, strict=True))
+    return math.floor(left), math.floor(top), min(math.ceil(right), width), min(math.ceil(bottom), height)
 
 
 def _names(value: Any) -> Any:
@@ -95,6 +105,8 @@ class EnvSettings(Settings):
     """How many of the latest screens make one observation."""
     minimap_resolution: Resolution = 64
     """The minimap in pixels: N, or WIDTHxHEIGHT."""
+    minimap_window: Annotated[tuple[Edge, Edge, Edge, Edge] | None, BeforeValidator(_edges)] = None
+    """See and click only this part of the minimap: left, top, right, bottom, in 64ths of its sides."""
     minimap_layers: Names = Field((), max_length=MAX_PLANES)
     """Planes of the minimap: own, enemy, neutral, selected, visibility, camera, and more."""
     counters: Names = Field((), max_length=MAX_PLANES)
@@ -102,9 +114,12 @@ class EnvSettings(Settings):
     functions: Names = Field(
         ("no_op", "select_army", "select_point", "Attack_screen", "Move_screen"), max_length=MAX_FUNCTIONS
     )
-    """The pysc2 functions that the agent may call, each with any fixed arguments: select_unit select 0."""
+    """The pysc2 functions that the agent may call, with any fixed arguments (select_unit select 0), and any
+    planes that bound its clicks (select_point on own off selected)."""
     fallback_functions: Names = Field((), max_length=MAX_FUNCTIONS)
     """Those of the functions to offer only while none of the others is available."""
+    take_turns: bool = False
+    """Offer selections and commands in turn, wherever both are available."""
     reward_scaling: float = Field(1.0, gt=0, le=1000)
     """Multiplies the game's reward, before any cost is taken off. Reported scores stay the game's own."""
     action_cost: Cost = 0.0
@@ -131,15 +146,13 @@ class EnvSettings(Settings):
     def window_pixels(self) -> tuple[int, int, int, int]:
         """Left, top, right and bottom (the last two excluded), rounded outward and kept on the screen."""
         width, height = self.screen_size
-        if self.screen_window is None:
-            return 0, 0, width, height
-        left, top, right, bottom = (round(edge * width / CAMERA_WIDTH, 6) for edge in self.screen_window)
-        return (
-            math.floor(left),
-            math.floor(top),
-            min(math.ceil(right), width),
-            min(math.ceil(bottom), height),
-        )
+        return _pixels(self.screen_window, width, height, width / CAMERA_WIDTH, width / CAMERA_WIDTH)
+
+    @property
+    def minimap_pixels(self) -> tuple[int, int, int, int]:
+        """As `window_pixels`, of the minimap."""
+        width, height = self.minimap_size
+        return _pixels(self.minimap_window, width, height, width / _MAP_SIDE, height / _MAP_SIDE)
 
     @field_validator("screen_layers")
     @classmethod
@@ -186,10 +199,21 @@ class EnvSettings(Settings):
 
     @model_validator(mode="after")
     def _check_window(self) -> Self:
-        boxes = self.window_pixels, self.screen_window or self.window_pixels
-        if any(right <= left or bottom <= top for left, top, right, bottom in boxes):
-            raise ValueError(
-                f"screen_window {list(self.screen_window or ())} holds no pixel of the screen. "
-                f"Its edges are left, top, right and bottom, and the screen is {CAMERA_WIDTH} wide"
-            )
+        for name, window, pixels, width in (
+            ("screen", self.screen_window, self.window_pixels, CAMERA_WIDTH),
+            ("minimap", self.minimap_window, self.minimap_pixels, _MAP_SIDE),
+        ):
+            if any(right <= left or bottom <= top for left, top, right, bottom in (pixels, window or pixels)):
+                raise ValueError(
+                    f"{name}_window {list(window or ())} holds no pixel of the {name}. "
+                    f"Its edges are left, top, right and bottom, and the {name} is {width} wide"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_aims(self) -> Self:
+        for name in self.functions:
+            for _, plane in parse_function(name).aim:
+                if plane not in self.screen_layers:
+                    raise ValueError(f"the function '{name}' needs the plane '{plane}' among screen_layers")
         return self

@@ -42,7 +42,8 @@ SCREEN_PLANES = {
     "active": where_equal("active", 1),
     "carrying": where_equal("buffs", *_CARRYING_BUFFS),
 }
-MINIMAP_PLANES = {**_ON_BOTH, "camera": where_equal("camera", 1)}
+UNSEEN = "unseen"  # from this plane of what is in sight, the wrapper counts the steps since
+MINIMAP_PLANES = {**_ON_BOTH, "camera": where_equal("camera", 1), UNSEEN: where_equal("visibility_map", 2)}
 
 # A counter is shown as sqrt(value / scale), which keeps small values apart and large ones near 1.
 COUNTER_SCALES = {

@@ -18,7 +18,8 @@ _KEYS: dict[str, tuple[set[str], set[str]]] = {
     "global_pool": (set(), set()),
     "context": ({"units"}, _WEIGHTED),
     "planes": (set(), set()),
-    "polar": ({"sectors", "rings"}, set()),
+    "polar": ({"sectors", "rings"}, {"squash"}),
+    "points": ({"count", "sectors"}, set()),
     "unpolar": ({"filters"}, {"initializer"}),
 }
 
@@ -27,7 +28,17 @@ class Layer(Settings):
     """One layer. docs/configs.md describes the kinds."""
 
     kind: Literal[
-        "conv", "dense", "upsample", "pool", "blur", "global_pool", "context", "planes", "polar", "unpolar"
+        "conv",
+        "dense",
+        "upsample",
+        "pool",
+        "blur",
+        "global_pool",
+        "context",
+        "planes",
+        "polar",
+        "unpolar",
+        "points",
     ]
     filters: int | None = Field(None, ge=1, le=1024)
     units: int | None = Field(None, ge=1, le=8192)
@@ -36,8 +47,10 @@ class Layer(Settings):
     dilation: int = Field(1, ge=1, le=32)
     sectors: int | None = Field(None, ge=4, le=128)
     rings: int | None = Field(None, ge=2, le=64)
+    count: int | None = Field(None, ge=2, le=1024)
     padding: Literal["same", "valid", "circular"] = "same"
     residual: bool = False
+    squash: bool = False
     activation: Literal["relu", "leaky_relu", "elu", "silu", "tanh", "sigmoid", "linear"] = "relu"
     initializer: Literal["he_normal", "he_uniform", "glorot_normal", "glorot_uniform", "orthogonal"] = (
         "he_uniform"

@@ -23,7 +23,8 @@ class Narrator:
         self.areas: tuple[Area, ...] = ()
         if isinstance(codec := spec.codec, GameCodec):
             screen = screen_area(codec.screen_size, codec.window)
-            self.areas = tuple(minimap_area() if each else screen for each in codec.on_minimap)
+            minimap = minimap_area(codec.minimap_size, codec.minimap_window)
+            self.areas = tuple(minimap if each else screen for each in codec.on_minimap)
         vector = spec.observations.get("vector")
         self._vector_size = min(len(spec.vector_names) or vector.shape[0], _MAX_VECTOR) if vector else 0
 
@@ -68,7 +69,12 @@ class Narrator:
         choice = Choice(slot, cell, observation["available"][env], explored)
         if decision.values is None or not self.value_kind:
             return choice
-        other_values, map_values = np.split(np.asarray(decision.values[env]), [codec.other_size])
+        other_values, map_values = np.split(np.array(decision.values[env]), [codec.other_size])
+        for aimed in codec.aims:
+            # Values where a function may not click were never trained, so they must not light up.
+            values = map_values.reshape(codec.spatial_size, -1)[aimed - codec.other_size]
+            allowed = codec.aimed_cells(aimed, observation["screen"][env]).ravel()
+            values[~allowed] = values[allowed].min() if allowed.any() else values.min()
         grid = (codec.height, codec.width) if self.areas else (1, 1)
         return choice._replace(
             other_values=other_values, map_values=map_values.reshape(len(self.areas), *grid)

@@ -74,9 +74,7 @@ class Player:
         batch = {
             "vector" if name == "counters" else name: np.asarray(each)[None] for name, each in arrays.items()
         }
-        return batch | {
-            "available": np.asarray(action_mask, bool)[None, codec.join(np.arange(codec.num_slots))]
-        }
+        return batch | {"available": codec.slots_of(np.asarray(action_mask, bool))[None]}
 
     def _of_gymnasium(self, observation: Any) -> Observation:
         values = self._observed.batch([observation])

@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from sc2bot.envs.actions import ActionCodec
+from sc2bot.envs.actions import ActionCodec, GameCodec
 from sc2bot.envs.task import ArraySpec, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.builder import NetworkBuilder, action_mask
-from sc2bot.networks.polar import PolarGrid, neighbours, selection_centre
+from sc2bot.networks.points import PointList
+from sc2bot.networks.polar import CircularConv, PolarGrid, selection_centre
+from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.network import AgentSettings
 
 CODEC = ActionCodec("abc", "de", 7, 10)
@@ -55,6 +57,8 @@ def observation(seed):
             ],
             "map_head": [{"kind": "unpolar", "filters": 2}],
         },
+        {"trunk": [{"kind": "points", "count": 9, "sectors": 4}, {"kind": "context", "units": 8}]},
+        {"trunk": [{"kind": "global_pool"}, DENSE]},
     ],
 )
 def test_every_input_reaches_both_heads(blocks):
@@ -77,7 +81,7 @@ def test_the_seed_decides_the_first_weights():
     ("blocks", "message"),
     [
         ({"trunk": [DENSE, CONV]}, "Layer 2 of trunk .* needs an image"),
-        ({"trunk": [DENSE]}, "map_head must end in an image"),
+        ({"trunk": [{"kind": "points", "count": 71, "sectors": 4}]}, "count is larger than the screen"),
         ({"trunk": [CONV | {"residual": True}]}, "must keep its input's shape"),
         ({"trunk": [CONV | {"kernel": 9, "padding": "valid"}]}, "kernel is larger"),
         ({"trunk": [CONV | {"filters": 1024}, DENSE | {"units": 8192}]}, "more than the limit"),
@@ -89,8 +93,37 @@ def test_layers_that_do_not_fit_are_named(blocks, message):
 
 
 def test_the_mask_in_a_graph_is_the_codecs():
-    available = np.random.default_rng(0).random((9, CODEC.num_slots)) < 0.5
-    assert (action_mask(CODEC, tf.constant(available)).numpy() == CODEC.mask(available)).all()
+    functions = ["no_op", "select_army", "select_point on own off selected", "Move_screen"]
+    codec, rng = (
+        GameCodec(EnvSettings(screen_resolution="12x8", functions=functions)),
+        np.random.default_rng(0),
+    )
+    seen = {"available": rng.random((9, 4)) < 0.5, "screen": rng.integers(0, 2, (9, 8, 12, 5), np.uint8)}
+    in_graph = action_mask(codec, {name: tf.constant(each) for name, each in seen.items()})
+    assert (in_graph.numpy() == codec.mask(**seen)).all()
+
+
+def test_a_map_head_that_ends_in_a_vector_values_all_of_a_functions_cells_alike():
+    values = network(trunk=[DENSE])(observation(0)).numpy()[0, CODEC.other_size :].reshape(2, -1)
+    assert (values == values[:, :1]).all()
+    assert values[0, 0] != values[1, 0]
+
+
+def test_lit_cells_get_a_row_each_and_the_ground_one_for_each_bearing():
+    points, centre = PointList(7, 10, count=3, sectors=4), tf.constant([[0, 0], [2, 3]])
+    image = np.zeros((2, 7, 10, 1), np.float32)
+    image[1, 2, 7], image[1, 6, 3] = 0.5, 1
+    taken = points.lit_cells(tf.constant(image))
+    assert taken.numpy().tolist() == [[70, 70, 70], [27, 63, 70]]
+    rows = points.gather(tf.constant(image), taken, centre).numpy()[1, 0]
+    np.testing.assert_allclose(rows[0], [0.5, -2 / 7, 0.5, 0, 0.5, 0.5], atol=1e-6)
+    assert not rows[2].any()
+    np.testing.assert_allclose(rows[3:, 3:5], [[0, 0.5], [0.5, 0], [0, -0.5], [-0.5, 0]], atol=1e-6)
+
+    field = points.spread(tf.reshape(tf.range(14.0), [2, 1, 7, 1]), taken, centre).numpy().reshape(2, 7, 10)
+    assert field[1, 2].tolist() == [12, 12, 12, 10, 10, 10, 10, 7, 10, 10]
+    assert field[1, 3:, 3].tolist() == [11, 11, 11, 8]
+    assert set(field[0].ravel()) == {3, 4}
 
 
 def test_the_centre_is_the_selections_or_else_the_screens():
@@ -116,9 +149,9 @@ def test_a_cell_is_gathered_into_its_bearing_and_distance_and_spread_back_there(
     assert not field[0].any()
 
 
-def test_neighbours_wrap_around_the_circle():
-    polar = tf.reshape(tf.range(5.0), [1, 1, 5, 1])
-    assert neighbours(polar, 3, 2).numpy()[0, 0].tolist() == [
+def test_a_circular_convolution_wraps_around():
+    each_tap = CircularConv(3, taps=3, dilation=2, activation="linear", kernel_initializer="identity")
+    assert each_tap(tf.reshape(tf.range(5.0), [1, 1, 5, 1])).numpy()[0, 0].tolist() == [
         [3, 0, 2],
         [4, 1, 3],
         [0, 2, 4],

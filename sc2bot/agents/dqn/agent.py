@@ -25,8 +25,9 @@ class EpsilonGreedy:
         self._learner, self._explorer, self.epsilon = learner, explorer, epsilon
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
-        greedy, q = self._learner.act(observation)
-        actions, explored = self._explorer.choose(greedy, observation["available"], first, self.epsilon)
+        best, q = self._learner.act(observation)
+        greedy = self._explorer.break_ties(best)
+        actions, explored = self._explorer.choose(greedy, observation, first, self.epsilon)
         return Decision(actions, q, explored)
 
 
@@ -56,7 +57,7 @@ class Dqn(Agent):
         self._behaviour = EpsilonGreedy(self.learner, explorer, 1.0)
         self._tails = np.zeros(0, np.int64)
         self._losses: list[float] = []
-        self._latest: tuple[np.ndarray, np.ndarray] | None = None  # Q values, and the slots available
+        self._latest: tuple[np.ndarray, Observation] | None = None  # Q values, and what they were of
 
     @cached_property
     def memory(self) -> Memory:
@@ -76,7 +77,7 @@ class Dqn(Agent):
         self._behaviour.epsilon = self.epsilon
         decision = self._behaviour.act(observation, first)
         assert decision.values is not None
-        self._latest = decision.values, observation["available"]
+        self._latest = decision.values, observation
         return decision
 
     def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
@@ -118,8 +119,9 @@ class Dqn(Agent):
         """Of the latest `act`."""
         metrics: Metrics = {}
         if self._latest is not None:
-            q, available = self._latest
-            allowed = q[self._codec.mask(available)]
+            q, observation = self._latest
+            available = observation["available"]
+            allowed = q[self._codec.mask(available, observation.get("screen"))]
             metrics |= {"q_max": float(allowed.max()), "q_min": float(allowed.min())}
             for slot in np.flatnonzero(available[:, : self._codec.other_size].any(axis=0)):
                 metrics[f"q/{self._codec.names[slot]}"] = float(q[available[:, slot], slot].mean())

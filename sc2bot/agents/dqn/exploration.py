@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sc2bot.envs.actions import ActionCodec
+from sc2bot.envs.actions import ActionCodec, any_true
+from sc2bot.envs.task import Observation
 from sc2bot.settings.dqn import DqnSettings
 
 
@@ -24,31 +25,34 @@ class Explorer:
         self._codec, self._other_probability, self._hold, self._rng = codec, other_probability, hold, rng
         self._held = np.zeros(0, np.int64)  # the click that each game may repeat, or -1
 
+    def break_ties(self, best: np.ndarray) -> np.ndarray:
+        """bool [N, A], the available actions of the highest value, to one of them."""
+        return any_true(best, self._rng)
+
     def choose(
-        self, greedy: np.ndarray, available: np.ndarray, first: np.ndarray, epsilon: float | np.ndarray
+        self, greedy: np.ndarray, observation: Observation, first: np.ndarray, epsilon: float | np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The actions, and which of them are random. `epsilon` may differ by game."""
-        count = len(greedy)
+        count, available, screen = len(greedy), observation["available"], observation.get("screen")
         if len(self._held) != count:
             self._held = np.full(count, -1)
         repeat, begin = self._rng.random((2, count))
         repeats = (self._held >= 0) & ~first & (repeat >= 1 / self._hold)
         if repeats.any():
-            repeats &= available[np.arange(count), self._codec.split(np.maximum(self._held, 0))[0]]
+            repeats &= self._codec.allows(np.maximum(self._held, 0), available, screen)
         begins = ~repeats & (begin < epsilon / (self._hold * (1 - epsilon) + epsilon))
         actions = np.where(repeats, self._held, greedy)
         if begins.any():
-            actions[begins] = self._random_actions(available[begins])
+            actions[begins] = self._codec.random_clicks(
+                self._random_slots(available[begins]), None if screen is None else screen[begins], self._rng
+            )
         explored = repeats | begins
         self._held = np.where(explored & (actions >= self._codec.other_size), actions, -1)
         return actions, explored
 
-    def _random_actions(self, available: np.ndarray) -> np.ndarray:
+    def _random_slots(self, available: np.ndarray) -> np.ndarray:
         codec, count = self._codec, len(available)
         wants_other = self._rng.random(count) < self._other_probability
         of_wanted_kind = (np.arange(codec.num_slots) < codec.other_size) == wants_other[:, None]
         # Any available slot of the wanted kind, or failing that, of the other kind.
-        slot = (available * (1 + of_wanted_kind + self._rng.random(available.shape))).argmax(axis=1)
-        return codec.join(
-            slot, self._rng.integers(codec.height, size=count), self._rng.integers(codec.width, size=count)
-        )
+        return (available * (1 + of_wanted_kind + self._rng.random(available.shape))).argmax(axis=1)

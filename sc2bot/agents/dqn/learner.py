@@ -58,9 +58,9 @@ class Learner:
         return optimizer
 
     def act(self, observation: Observation) -> tuple[np.ndarray, np.ndarray]:
-        """The best available action [N], and all Q values [N, A]."""
-        actions, q = self._compiled_act(observation)
-        return actions.numpy(), q.numpy()
+        """Whether each action is a best available one, and all Q values. Both are [N, A]."""
+        best, q = self._compiled_act(observation)
+        return np.asarray(best), np.asarray(q)
 
     def update(self, batch: Batch, learning_rate: float) -> Update:
         loss, errors = self._compiled_update(batch, np.float32(learning_rate))
@@ -72,7 +72,12 @@ class Learner:
     def compute_gradients(self, batch: Batch) -> tuple[list[tf.Tensor], Update]:
         targets = self._targets(batch)
         with tf.GradientTape() as tape:
-            errors = targets - losses.chosen(self.online(batch.observation), batch.action)
+            q = self.online(batch.observation)
+            taken = losses.chosen(q, batch.action)
+            if self._settings.gap_weight:
+                gap = losses.best_value(q, self._mask(batch.observation)) - taken
+                targets -= self._settings.gap_weight * tf.stop_gradient(gap)
+            errors = targets - taken
             loss = losses.td_loss(errors, tf.convert_to_tensor(batch.weight), self._settings.loss == "huber")
         return tape.gradient(loss, self.online.variables), Update(loss, errors)
 
@@ -94,13 +99,13 @@ class Learner:
         return losses.td_target(reward, discount, choosing, valuing, self._mask(batch.reached))
 
     def _mask(self, observation: Observation) -> tf.Tensor:
-        return action_mask(self._codec, observation["available"])
+        return action_mask(self._codec, observation)
 
     @cached_property
     def _compiled_act(self) -> Callable[..., Any]:
         def act(observation: Observation) -> tuple[tf.Tensor, tf.Tensor]:
             q = self.online(observation)
-            return losses.greedy(q, self._mask(observation)), q
+            return losses.is_best(q, self._mask(observation)), q
 
         return self._compile(act, input_signature(self._spec))
 

@@ -3,10 +3,15 @@
 import tensorflow as tf
 
 
-def greedy(q: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-    """[B, A] and bool [B, A] to the best available action, int32 [B]."""
+def best_value(q: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    """[B, A] and bool [B, A] to the highest available value, [B]."""
     q.shape.assert_is_compatible_with(mask.shape)
-    return tf.argmax(tf.where(mask, q, q.dtype.min), axis=1, output_type=tf.int32)
+    return tf.reduce_max(tf.where(mask, q, q.dtype.min), axis=1)
+
+
+def is_best(q: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    """bool [B, A]: the available actions that no other beats. Even a row of NaN has one."""
+    return mask & ~(q < best_value(q, mask)[:, None])
 
 
 def dueling_q(value: tf.Tensor, advantage: tf.Tensor) -> tf.Tensor:
@@ -30,7 +35,9 @@ def td_target(
     """
     reward.shape.assert_has_rank(1)
     discount.shape.assert_has_rank(1)
-    return tf.stop_gradient(reward + discount * chosen(valuing_q, greedy(choosing_q, mask)))
+    if choosing_q is not valuing_q:
+        mask = is_best(choosing_q, mask)
+    return tf.stop_gradient(reward + discount * best_value(valuing_q, mask))
 
 
 def td_loss(error: tf.Tensor, weight: tf.Tensor, huber: bool) -> tf.Tensor:

@@ -106,5 +106,5 @@ class Actor:
         # After a time-out, the choice just made was about the next episode.
         q = agent.learner.act(step.reached)[1] if step.truncated.any() else self._decision.values
         assert q is not None
-        best = np.where(agent.spec.codec.mask(step.reached["available"]), q, -np.inf).argmax(axis=1)
-        return q[np.arange(len(q)), best]
+        mask = agent.spec.codec.mask(step.reached["available"], step.reached.get("screen"))
+        return np.where(mask, q, -np.inf).max(axis=1)

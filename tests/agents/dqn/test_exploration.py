@@ -15,7 +15,7 @@ def explorer(hold=1):
 
 
 def available(*slots):
-    return np.tile(np.array(slots, bool), (GAMES, 1))
+    return {"available": np.tile(np.array(slots, bool), (GAMES, 1))}
 
 
 def test_epsilon_falls_in_a_straight_line():
@@ -31,6 +31,13 @@ def test_random_actions_are_available_ones_and_a_set_share_is_not_spatial():
 
 def test_with_no_spatial_function_available_every_random_action_is_another():
     assert set(explorer().choose(GREEDY, available(1, 1, 0, 0), GOING_ON, 1.0)[0]) == {0, 1}
+
+
+def test_a_tie_goes_to_each_of_the_best_actions_equally_often():
+    best = np.tile([[False, True, False, True], [False, False, True, False]], (GAMES, 1))
+    tied, alone = explorer().break_ties(best).reshape(GAMES, 2).T
+    assert np.bincount(tied) / GAMES == pytest.approx([0, 0.5, 0, 0.5], abs=0.03)
+    assert set(alone) == {2}
 
 
 def test_held_clicks_keep_the_share_of_random_steps_and_end_with_the_episode():

@@ -55,7 +55,7 @@ def test_the_best_cell_of_a_lopsided_map_is_the_spot_clicked_and_the_cell_traine
     spec = spec_of(width, height)
     learner = mirror_of_the_screen(spec)
     observation = lit(spec, {(6, 1): 255, (1, 6): 51})
-    actions, _ = learner.act(observation)
+    actions = np.flatnonzero(learner.act(observation)[0])
     call = spec.codec.calls(actions)[0]
     assert (call["function"], call["x"], call["y"]) == (331, 6, 1)
 
@@ -71,7 +71,7 @@ def test_an_unavailable_function_is_neither_chosen_nor_a_target():
     spec = spec_of(8, 8)
     learner = mirror_of_the_screen(spec)
     observation = lit(spec, {(6, 1): 255}, available=(1, 1, 1, 0))
-    assert spec.codec.calls(learner.act(observation)[0])[0]["function"] == 12
+    assert spec.codec.calls(np.flatnonzero(learner.act(observation)[0]))["function"].tolist() == [12]
     assert learner.td_errors(transition(observation, 0, 1, 0.5)).numpy() == pytest.approx([1 + 0.5 * 0.5])
 
 

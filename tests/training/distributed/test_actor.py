@@ -79,8 +79,10 @@ def test_first_priorities_are_those_that_the_learner_would_give(in_turn, setting
 def test_each_actor_explores_at_its_own_epsilon(in_turn):
     assert epsilon_exponent(0, 1) == 1
     pool = in_turn(4, num_envs=64, dueling=False)
-    # With all weights 0 the greedy action is 0, so half of the random ones show.
-    orders = Orders({name: 0 * each for name, each in pool.agent.policy_state().items()}, 0.3)
+    # With only a bias for action 0, that is the greedy one, so half of the random ones show.
+    weights = {name: 0 * each for name, each in pool.agent.policy_state().items()}
+    list(weights.values())[-1][0] = 1
+    orders = Orders(weights, 0.3)
     shares = [2 * np.mean([actor.collect(orders).actions for _ in range(12)]) for actor in pool.actors]
     assert shares == pytest.approx([0.49, 0.36, 0.24, 0.13], abs=0.04)
 

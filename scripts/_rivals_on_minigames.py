@@ -1,0 +1,116 @@
+"""Stable-Baselines3's DQN and PPO on our Gymnasium environment, with a network that gives a value per cell."""
+
+import functools
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+# It would load TensorFlow through TensorBoard, which its own users do not pay for.
+sys.modules["torch.utils.tensorboard"] = None
+
+import gymnasium
+import numpy as np
+import torch
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.policies import ActorCriticCnnPolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.dqn.policies import CnnPolicy
+from torch import nn
+
+from sc2bot.agents.policy import Decision
+
+_SELECT_ARMY, _OTHER_SIZE = 1, 2
+
+
+class SelectsFirst(gymnasium.Wrapper):
+    """Stable-Baselines3 has no masks, so it is spared the selection that our mask forces."""
+
+    def reset(self, **arguments: Any) -> tuple[Any, dict]:
+        self.env.reset(**arguments)
+        observation, *_, info = self.env.step(_SELECT_ARMY)
+        return observation, info
+
+
+class ActionValues(BaseFeaturesExtractor):
+    """sc2bot's conv trunk, with an empty map head and a global_pool for the other head."""
+
+    def __init__(self, space: gymnasium.spaces.Box, widths: Sequence[int], kernel: int) -> None:
+        planes, height, width = space.shape
+        super().__init__(space, _OTHER_SIZE + height * width)
+        layers = []
+        for before, after in zip((planes, *widths), widths, strict=False):
+            layers += [nn.Conv2d(before, after, kernel, padding="same"), nn.ReLU()]
+        self.trunk = nn.Sequential(*layers)
+        self.cells, self.other = nn.Conv2d(widths[-1], 1, 1), nn.Linear(2 * widths[-1], _OTHER_SIZE)
+
+    def forward(self, screen: torch.Tensor) -> torch.Tensor:
+        image = self.trunk(screen)
+        pooled = torch.cat([image.mean((2, 3)), image.amax((2, 3))], 1)
+        return torch.cat([self.other(pooled), self.cells(image).flatten(1)], 1)
+
+
+class CellQ(CnnPolicy):
+    def make_q_net(self) -> Any:
+        network = super().make_q_net()
+        network.q_net = nn.Identity()
+        return network
+
+
+class CellPolicy(ActorCriticCnnPolicy):
+    """The critic has a trunk of its own, and a hidden layer over its cells."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        layout = {"net_arch": {"pi": [], "vf": [64]}, "share_features_extractor": False}
+        super().__init__(*arguments, **options, **layout)
+        self.action_net = nn.Identity()
+
+
+def learner(
+    algorithm: str, name: str, game: dict, games: int, widths: Sequence[int], kernel: int, **options: Any
+) -> Any:
+    envs = DummyVecEnv([lambda: SelectsFirst(gymnasium.make(f"sc2bot/{name}-v0", **game))] * games)
+    network = {
+        "features_extractor_class": ActionValues,
+        "features_extractor_kwargs": {"widths": widths, "kernel": kernel},
+    }
+    if algorithm == "PPO":
+        build = functools.partial(PPO, CellPolicy, n_steps=32, batch_size=128, gae_lambda=0.8, ent_coef=0.005)
+    else:
+        build = functools.partial(
+            DQN,
+            CellQ,
+            buffer_size=40_000,
+            learning_starts=1000,
+            batch_size=64,
+            train_freq=1,  # of a step of all the games
+            target_update_interval=1600,
+            exploration_final_eps=0.2,
+            exploration_fraction=0.9,
+        )
+    return build(envs, policy_kwargs=network, seed=0, device="cpu", **options)
+
+
+def on_best_threads(new: Callable[[], Any], steps: int) -> Any:
+    """A new model. On small networks PyTorch's default threads can be slower than one, so it gets the better."""
+
+    def seconds(threads: int) -> float:
+        torch.set_num_threads(threads)
+        model, begun = new(), time.monotonic()
+        model.learn(steps)
+        return time.monotonic() - begun
+
+    counts = sorted({1, torch.get_num_threads()})
+    seconds(1)  # warms up
+    torch.set_num_threads(min(counts, key=seconds))
+    return new()
+
+
+class Greedy:
+    def __init__(self, model: Any) -> None:
+        self._model = model
+
+    def act(self, observation: dict[str, np.ndarray], first: np.ndarray) -> Decision:
+        actions, _ = self._model.predict(observation["screen"], deterministic=True)
+        return Decision(np.where(first, _SELECT_ARMY, actions))
