@@ -1,4 +1,6 @@
-"""Stable-Baselines3's DQN and PPO on our Gymnasium environment, with a network that gives a value per cell."""
+"""Stable-Baselines3's DQN and PPO on our Gymnasium environment, with a value for each cell."""
+
+# ruff: noqa: E402
 
 import functools
 import sys
@@ -93,7 +95,7 @@ def learner(
 
 
 def on_best_threads(new: Callable[[], Any], steps: int) -> Any:
-    """A new model. On small networks PyTorch's default threads can be slower than one, so it gets the better."""
+    """A new model, on PyTorch's default threads or on one, whichever is faster."""
 
     def seconds(threads: int) -> float:
         torch.set_num_threads(threads)

@@ -1,8 +1,8 @@
 """Regenerates docs/results.md: trains each row with the default command, and tests it.
 
-    .venv/bin/python scripts/results.py [MAP ...]
+    .venv/bin/python scripts/results.py [MAP | ablation]...
 
-Run it on idle cores. Finished seeds are kept in benchmarks/results/ and are not run again; delete a seed's
+Run it on idle cores. Finished runs are kept in benchmarks/results/ and are not run again; delete a run's
 folder to repeat it. Only the rows of the named maps are rewritten.
 """
 
@@ -21,15 +21,39 @@ from _tables import ROOT, machine, markdown_table, replace_table
 from sc2bot.interface import MINIGAMES
 from sc2bot.training.metrics import read_metrics
 from sc2bot.training.references import PUBLISHED, baseline_scores
+from sc2bot.training.trained import from_run
 
 PAGE = "docs/results.md"
 RUNS = ROOT / "benchmarks" / "results"
 SC2BOT = [sys.executable, "-m", "sc2bot"]
 SEEDS = {"MoveToBeacon": (0, 1, 2), "CollectMineralShards": (0, 1, 2)}
-HEADER = [
-    "Map", "Seed", "Score", "Steps", "Training, s", "Whole command, s", "Peak memory, GB",
-    "Random", "Scripted", "DeepMind's best agent (real game)", "GrandMaster (real game)",
-]  # fmt: skip
+HEADERS = {
+    "scores": [
+        "Map", "Score, by seed", "Random", "Scripted",
+        "DeepMind's best agent (real game)", "GrandMaster (real game)",
+    ],
+    "costs": ["Map", "Steps", "Training, minutes", "Whole command, minutes", "Peak memory, GB", "Cores"],
+    "help": ["Map", "Functions", "Special layers", "Also"],
+}  # fmt: skip
+SPECIAL_LAYERS = ("blur", "polar", "points")
+
+ABLATED, ABLATION_MINUTES = "CollectMineralShards", 3
+TOGETHER = ("--functions=no_op,select_army,Move_screen", "--notake_turns")
+ABLATION = {
+    "The textbook DQN, at 64 x 64": ("--config=classic", *TOGETHER),
+    "With [its usual parts](dqn.md#parts), a conv trunk and a 22 x 16 screen": (
+        "--config=minigame",
+        "--number_steps=200000",
+        "--double_q",
+        *TOGETHER,
+    ),
+    "With the polar network, and rates tuned for it": TOGETHER,
+    "Without a way to wait": (
+        "--functions=select_army,Move_screen",
+        "--fallback_functions=select_army",
+        "--notake_turns",
+    ),
+}
 
 
 def test(run: Path, *prefix: str, flags: tuple[str, ...] = ()) -> dict:
@@ -38,72 +62,102 @@ def test(run: Path, *prefix: str, flags: tuple[str, ...] = ()) -> dict:
 
 
 def interval(tested: dict) -> str:
-    return f"{tested['mean']:.1f} ± {1.96 * tested['std'] / math.sqrt(tested['episodes'] - 1):.1f}"
+    half = 1.96 * tested["std"] / math.sqrt(tested["episodes"] - 1)
+    digits = 1 if tested["mean"] < 1000 else 0
+    return f"{tested['mean']:.{digits}f} ± {half:.{digits}f}"
 
 
-def measure(name: str, seed: int) -> dict:
-    run = RUNS / f"{name}-{seed}"
+def measure(run: Path, *flags: str) -> dict:
     record = run / "result.json"
     if not record.exists():
         # A resumed run's time and memory would not be those of one command.
         shutil.rmtree(run, ignore_errors=True)
         started = time.monotonic()
-        trainer = subprocess.Popen([*SC2BOT, "train", f"--env={name}", f"--seed={seed}", f"--save_dir={run}"])
+        trainer = subprocess.Popen([*SC2BOT, "train", f"--save_dir={run}", *flags])
         _, status, usage = os.wait4(trainer.pid, 0)
         if status:
-            raise SystemExit(f"Training on {name} failed.")
-        measured = {"wall": time.monotonic() - started, "memory": usage.ru_maxrss / 2**20, "test": test(run)}
+            raise SystemExit(f"Training in {run} failed.")
+        measured = {"wall": time.monotonic() - started, "memory": usage.ru_maxrss / 2**20}
+        measured |= {"cores": len(os.sched_getaffinity(0)), "test": test(run)}
         record.write_text(
             json.dumps(measured | {key: read_metrics(run)[-1][key] for key in ("step", "seconds")})
         )
     return json.loads(record.read_text())
 
 
-def rows_of(name: str) -> list[list[str]]:
-    baselines = baseline_scores(name)
-    references = [
-        f"{baselines['random']:.1f}",
-        f"{baselines['scripted']:.1f}",
-        *map(str, PUBLISHED[name].values()),
-    ]
-    rows = []
-    for seed in SEEDS.get(name, (0,)):
-        result = measure(name, seed)
-        costs = [
-            f"{result['step']:,}",
-            f"{result['seconds']:.0f}",
-            f"{result['wall']:.0f}",
-            f"{result['memory']:.1f}",
-        ]
-        rows.append([name, str(seed), interval(result["test"]), *costs, *references])
-    return rows
+def shipped(name: str, seed: int = 0) -> dict:
+    return measure(RUNS / f"{name}-{seed}", f"--env={name}", f"--seed={seed}")
 
 
-def write_scores(name: str) -> None:
-    new = rows_of(name)
-    table = re.search(r"<!-- table scores -->(.*?)<!-- end -->", (ROOT / PAGE).read_text("utf-8"), re.DOTALL)[
-        1
-    ]
-    old = [line.strip("| ").split(" | ") for line in table.splitlines() if line.startswith("| ")]
-    rows = [row for row in old if row[0] in MINIGAMES and row[0] != name] + new
-    rows.sort(key=lambda row: MINIGAMES.index(row[0]))
-    replace_table(PAGE, "scores", f"{markdown_table(HEADER, rows)}\n\nMachine: {machine()}.")
+def replace_row(table: str, row: list[object], footer: str = "") -> None:
+    text = re.search(rf"<!-- table {table} -->(.*?)<!-- end -->", (ROOT / PAGE).read_text("utf-8"), re.S)[1]
+    old = [line[2:-2].split(" | ") for line in text.splitlines() if line.startswith("| ")]
+    rows = {each[0]: each for each in (*old, row)}
+    kept = [rows[name] for name in MINIGAMES if name in rows]
+    replace_table(PAGE, table, markdown_table(HEADERS[table], kept) + footer)
+
+
+def write_map(name: str) -> None:
+    seeds = SEEDS.get(name, (0,))
+    results, runs = [shipped(name, seed) for seed in seeds], [RUNS / f"{name}-{seed}" for seed in seeds]
+    config = from_run(runs[0]).config
+    game, learning = config.game, config.learning
+
+    baselines = [f"{score:.1f}" for score in baseline_scores(name, game).values()]
+    scores = ", ".join(f"**{interval(each['test'])}**" for each in results)
+    replace_row("scores", [name, scores, *baselines, *PUBLISHED[name].values()])
+
+    most = {key: max(each[key] for each in results) for key in ("step", "seconds", "wall", "memory", "cores")}
+    costs = [f"{cost:.1f}" for cost in (most["seconds"] / 60, most["wall"] / 60, most["memory"])]
+    replace_row("costs", [name, f"{most['step']:,}", *costs, most["cores"]], f"\n\nMachine: {machine()}.")
+
+    kinds = {layer.kind for layer in (*learning.trunk, *learning.value_head)}
+    also = {
+        "take_turns": game.take_turns,
+        "fallback_functions": game.fallback_functions,
+        "unseen": "unseen" in game.minimap_layers,
+        "mirror": learning.mirror != "none",
+        "explore_hold": learning.explore_hold > 1,
+        "gap_weight": learning.gap_weight,
+    }
+    lists = game.functions, [each for each in SPECIAL_LAYERS if each in kinds], filter(also.get, also)
+    replace_row("help", [name, *(", ".join(f"`{item}`" for item in each) or "none" for each in lists)])
+
+    curve = ROOT / "docs" / "images" / f"{name}.png"
+    subprocess.run([*SC2BOT, "plot", *runs, f"--out={curve}"], check=True)
 
 
 def write_backends() -> None:
-    run = RUNS / "MoveToBeacon-0"
-    through_pysc2 = test(run, "pysc2", "-m", "sc2bot", flags=("--backend=sc2",))
-    results = (measure("MoveToBeacon", 0)["test"], through_pysc2)
+    through_pysc2 = test(RUNS / "MoveToBeacon-0", "pysc2", "-m", "sc2bot", flags=("--backend=sc2",))
+    results = (shipped("MoveToBeacon")["test"], through_pysc2)
     rows = [(each["backend"], each["game"], each["episodes"], interval(each)) for each in results]
     replace_table(PAGE, "backends", markdown_table(["Backend", "Game", "Episodes", "Score"], rows))
 
 
+def write_ablation() -> None:
+    common = f"--env={ABLATED}", f"--max_minutes={ABLATION_MINUTES}"
+    stages = [
+        (label, f"`{' '.join(flags)}`", measure(RUNS / f"ablation-{stage}", *common, *flags))
+        for stage, (label, flags) in enumerate(ABLATION.items())
+    ]
+    stages.append(("Selecting the Marines in turn: the shipped config", "none", shipped(ABLATED)))
+    rows = [
+        [label, flags, interval(each["test"]), f"{each['step']:,}", f"{each['seconds'] / 60:.1f}"]
+        for label, flags, each in stages
+    ]
+    replace_table(PAGE, "ablation", markdown_table(["Agent", "Flags", "Score", "Steps", "Minutes"], rows))
+
+
 def main() -> None:
-    names = sys.argv[1:] or MINIGAMES
-    if unknown := set(names) - set(MINIGAMES):
-        raise SystemExit(f"Not a minigame: {', '.join(sorted(unknown))}")
+    known = (*MINIGAMES, "ablation")
+    names = sys.argv[1:] or known
+    if unknown := set(names) - set(known):
+        raise SystemExit(f"Neither a minigame nor 'ablation': {', '.join(sorted(unknown))}")
     for name in names:
-        write_scores(name)
+        if name == "ablation":
+            write_ablation()
+        else:
+            write_map(name)
         if name == "MoveToBeacon":
             write_backends()
 

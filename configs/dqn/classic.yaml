@@ -1,4 +1,5 @@
 # The plain textbook DQN on a minigame: --config=classic. It is for comparison, and learns slowly.
+# The planes and functions stay those of the map's own config.
 number_steps: 10_000_000
 num_envs: 1
 save_steps: 5_000
@@ -9,6 +10,7 @@ screen_window: null
 fallback_functions: []
 step_mul: 8
 action_cost: 0.001
+reward_scaling: 1
 
 trunk:
   - {kind: conv, filters: 16, kernel: 5}
@@ -38,5 +40,6 @@ n_step: 1
 target_update: 0
 double_q: false
 dueling: false
+gap_weight: 0
 prioritized: false
 mirror: none

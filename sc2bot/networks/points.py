@@ -29,7 +29,7 @@ class PointList:
         return cells - tf.cast(from_end, tf.int32)
 
     def gather(self, image: tf.Tensor, taken: tf.Tensor, centre: tf.Tensor) -> tf.Tensor:
-        """To [B, 1, rows, C + 5]: channels, place, and offset and distance from `centre`. Spare rows are 0."""
+        """To [B, 1, rows, C + 5]: channels, place, offset and distance from `centre`. Spare rows are 0."""
         cells, centre = self.height * self.width, tf.cast(centre[:, None], tf.float32)
         real = taken < cells
         taken = tf.where(real, taken, 0)

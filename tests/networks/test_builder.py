@@ -168,3 +168,14 @@ def test_a_blur_is_the_mean_of_a_square_with_zeros_off_the_screen():
     expected = np.zeros((7, 10))
     expected[:2, 3:6] = 1 / 9
     np.testing.assert_allclose(builder.model(builder.trunk())(seen)[0, :, :, 0], expected, atol=1e-6)
+
+
+def test_a_squashed_polar_image_keeps_large_sums_near_their_root():
+    def sums(squash):
+        settings = AgentSettings(trunk=[{"kind": "polar", "sectors": 4, "rings": 2, "squash": squash}])
+        builder = NetworkBuilder(SPEC, settings, 0)
+        return builder.model(builder.trunk())(observation(0)).numpy()
+
+    plain = sums(False)
+    assert plain.max() > 4
+    np.testing.assert_allclose(sums(True), plain / np.sqrt(1 + plain), rtol=1e-5)

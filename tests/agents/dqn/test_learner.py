@@ -67,6 +67,14 @@ def test_the_best_cell_of_a_lopsided_map_is_the_spot_clicked_and_the_cell_traine
     assert not gradients[0].numpy().any()
 
 
+@pytest.mark.parametrize(("slot", "error"), [(3, 3 - 1), (2, 3 - 0.5 - 0.8 * (1 - 0.5))])
+def test_advantage_learning_lowers_the_target_of_all_but_the_best_action(slot, error):
+    spec = spec_of(8, 8)
+    learner = mirror_of_the_screen(spec, gap_weight=0.8)
+    batch = transition(lit(spec, {(6, 1): 255}), spec.codec.join(slot, 1, 6), 3)
+    assert learner.compute_gradients(batch)[1].errors.numpy() == pytest.approx([error])
+
+
 def test_an_unavailable_function_is_neither_chosen_nor_a_target():
     spec = spec_of(8, 8)
     learner = mirror_of_the_screen(spec)
