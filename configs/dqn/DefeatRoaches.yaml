@@ -9,7 +9,7 @@ screen_layers: [own, enemy, health, selected]
 functions: [Attack_screen on enemy, Move_screen]
 
 trunk:
-  - {kind: points, count: 28, sectors: 8}
+  - {kind: points, count: 28, sectors: 8, rings: 2}
   - {kind: conv, filters: 32, kernel: 1}
   - {kind: context, units: 32}
   - {kind: conv, filters: 32, kernel: 1}

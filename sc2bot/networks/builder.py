@@ -20,6 +20,7 @@ MAX_PARAMETERS = 50_000_000
 MAX_FEATURES = 2**22  # in one layer's output for one observation
 
 Symbol = Any  # a KerasTensor: an image [B, H, W, C] or a vector [B, D]
+Finish = Callable[[Any, dict[str, Any]], Any]  # of a model's outputs and the whole observation
 
 
 class _Apply(keras.layers.Layer):
@@ -105,8 +106,8 @@ class NetworkBuilder:
         """A linear layer, [B, size]."""
         return self._weigh(keras.layers.Dense(size, kernel_initializer=self._small(scale)), self.vector(x))
 
-    def model(self, outputs: Any) -> "Network":
-        return Network(keras.Model(self._inputs, outputs), self._weighted)
+    def model(self, outputs: Any, finish: Finish | None = None) -> "Network":
+        return Network(keras.Model(self._inputs, outputs), self._weighted, finish)
 
     def block(self, name: str, layers: Sequence[Layer], x: Symbol) -> Symbol:
         for position, layer in enumerate(layers, 1):
@@ -187,9 +188,7 @@ class NetworkBuilder:
         return keras.layers.Concatenate()([self._to_grid(x), self._planes])
 
     def _polar_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        assert layer.sectors and layer.rings
-        centre = self._centre
-        grid = PolarGrid(self._planes.shape[1], self._planes.shape[2], layer.sectors, layer.rings)
+        centre, grid = self._centre, self._polar_grid(layer)
         bins = apply(grid.bins, centre)
         self._polar = grid, bins
         sums = apply(grid.gather, self._to_grid(x), bins)
@@ -206,10 +205,10 @@ class NetworkBuilder:
         return apply(grid.spread, self._weigh(dense, x), bins)
 
     def _points_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        assert layer.count and layer.sectors
+        assert layer.count
         if layer.count > math.prod(self._planes.shape[1:3]):
             raise UserError("its count is larger than the screen")
-        points = PointList(self._planes.shape[1], self._planes.shape[2], layer.count, layer.sectors)
+        points = PointList(self._polar_grid(layer), layer.count)
         taken = apply(points.lit_cells, self._planes)
         self._points = points, taken
         return apply(points.gather, self._to_grid(x), taken, self._centre)
@@ -236,6 +235,10 @@ class NetworkBuilder:
         else:
             raise UserError("it needs the plane 'selected' among screen_layers or minimap_layers")
         return apply(lambda planes: selection_centre(planes[..., newest]), self._planes)
+
+    def _polar_grid(self, layer: Layer) -> PolarGrid:
+        assert layer.sectors and layer.rings
+        return PolarGrid(self._planes.shape[1], self._planes.shape[2], layer.sectors, layer.rings)
 
     def _to_grid(self, x: Symbol) -> Symbol:
         return _resized(x, *self._planes.shape[1:3])
@@ -269,12 +272,15 @@ class NetworkBuilder:
 class Network:
     """A model that takes an Observation. Checkpoints rely on `variables` being in the config's order."""
 
-    def __init__(self, model: keras.Model, layers: Sequence[keras.layers.Layer]) -> None:
-        self._model = model
+    def __init__(
+        self, model: keras.Model, layers: Sequence[keras.layers.Layer], finish: Finish | None
+    ) -> None:
+        self._model, self._finish = model, finish
         self.variables = [weight for layer in layers for weight in layer.weights]
 
     def __call__(self, observation: dict[str, Any]) -> Any:
-        return self._model({name: each for name, each in observation.items() if name != "available"})
+        outputs = self._model({name: each for name, each in observation.items() if name != "available"})
+        return self._finish(outputs, observation) if self._finish else outputs
 
 
 def _resized(image: Symbol, height: int, width: int) -> Symbol:

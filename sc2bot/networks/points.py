@@ -1,4 +1,4 @@
-"""A layer that keeps only the screen's lit cells, and one stand-in for the ground in each direction.
+"""A layer that keeps only the screen's lit cells, and one stand-in for each part of the ground.
 
 In a fight nine cells in ten are empty. A list of the others is an image [B, 1, rows, C], so 1 x 1
 convolutions, context and global_pool work on it, at that much less cost.
@@ -13,13 +13,14 @@ _REACH = 8.0  # cells from the selection at which an offset reads as 1
 
 
 class PointList:
-    """`count` rows for lit cells, then one row for each of `sectors` bearings from the selection."""
+    """`count` rows for lit cells, then one row for each bin of a polar grid around the selection."""
 
-    def __init__(self, height: int, width: int, count: int, sectors: int) -> None:
-        self.height, self.width, self.count, self.rows = height, width, count, count + sectors
-        self._bearings = PolarGrid(height, width, sectors, rings=1)
-        angles = 2 * np.pi * np.arange(sectors) / sectors
-        self._steps = (np.stack([np.sin(angles), np.cos(angles)], 1) * _REACH / 2).astype(np.float32)
+    def __init__(self, ground: PolarGrid, count: int) -> None:
+        self._ground, self.height, self.width = ground, ground.height, ground.width
+        self.count, self.rows = count, count + ground.sectors * ground.rings
+        angles = 2 * np.pi * np.arange(ground.sectors) / ground.sectors
+        bearings = np.stack([np.sin(angles), np.cos(angles)], 1)
+        self._steps = (bearings[:, None] * ground.radii[:, None] / 2).reshape(-1, 2).astype(np.float32)
 
     def lit_cells(self, planes: tf.Tensor) -> tf.Tensor:
         """[B, H, W, C] to int32 [B, count]: the first cells, row by row, with any plane lit. Then H * W."""
@@ -40,17 +41,15 @@ class PointList:
         return tf.concat([lit, ground], 1)[:, None]
 
     def spread(self, values: tf.Tensor, taken: tf.Tensor, centre: tf.Tensor) -> tf.Tensor:
-        """[B, 1, rows, F] to [B, F, H * W]. A cell without a row of its own gets that of its bearing."""
+        """[B, 1, rows, F] to [B, F, H * W]. A cell without a row of its own gets that of its bin."""
         cells, games = self.height * self.width, tf.range(tf.shape(taken)[0])[:, None]
         own_row = tf.math.unsorted_segment_min(
             tf.broadcast_to(tf.range(self.count), tf.shape(taken)),
             games * (cells + 1) + taken,
             tf.size(games) * (cells + 1),
         )
-        bearing = self._bearings.bins(centre) - games * self._bearings.sectors
-        row = games * self.rows + tf.minimum(
-            tf.reshape(own_row, [-1, cells + 1])[:, :-1], self.count + bearing
-        )
+        bins = self._ground.bins(centre) - games * (self.rows - self.count)
+        row = games * self.rows + tf.minimum(tf.reshape(own_row, [-1, cells + 1])[:, :-1], self.count + bins)
         return tf.stack([tf.gather(tf.reshape(each, [-1]), row) for each in tf.unstack(values, axis=-1)], 1)
 
     def _geometry(self, place: tf.Tensor, centre: tf.Tensor) -> tf.Tensor:

@@ -42,7 +42,9 @@ class DqnSettings(AgentSettings):
     double_q: bool = True
     """The online network chooses the target's action, and the target network values it."""
     dueling: bool = True
-    """Q is the state's value plus an advantage, less the mean advantage."""
+    """Q is the state's value plus an advantage, less a baseline."""
+    dueling_baseline: Literal["mean", "best"] = "mean"
+    """The mean advantage, or the best available one. With best, greedy steps train only the value."""
     gap_weight: float = Field(0.0, ge=0, lt=1)
     """Advantage learning: a target is lowered by this share of how far its action's Q is from the best."""
     loss: Literal["huber", "squared"] = "huber"

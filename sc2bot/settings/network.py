@@ -19,7 +19,7 @@ _KEYS: dict[str, tuple[set[str], set[str]]] = {
     "context": ({"units"}, _WEIGHTED),
     "planes": (set(), set()),
     "polar": ({"sectors", "rings"}, {"squash"}),
-    "points": ({"count", "sectors"}, set()),
+    "points": ({"count", "sectors", "rings"}, set()),
     "unpolar": ({"filters"}, {"initializer"}),
 }
 

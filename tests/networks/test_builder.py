@@ -57,7 +57,12 @@ def observation(seed):
             ],
             "map_head": [{"kind": "unpolar", "filters": 2}],
         },
-        {"trunk": [{"kind": "points", "count": 9, "sectors": 4}, {"kind": "context", "units": 8}]},
+        {
+            "trunk": [
+                {"kind": "points", "count": 9, "sectors": 4, "rings": 2},
+                {"kind": "context", "units": 8},
+            ]
+        },
         {"trunk": [{"kind": "global_pool"}, DENSE]},
     ],
 )
@@ -81,7 +86,10 @@ def test_the_seed_decides_the_first_weights():
     ("blocks", "message"),
     [
         ({"trunk": [DENSE, CONV]}, "Layer 2 of trunk .* needs an image"),
-        ({"trunk": [{"kind": "points", "count": 71, "sectors": 4}]}, "count is larger than the screen"),
+        (
+            {"trunk": [{"kind": "points", "count": 71, "sectors": 4, "rings": 2}]},
+            "count is larger than the screen",
+        ),
         ({"trunk": [CONV | {"residual": True}]}, "must keep its input's shape"),
         ({"trunk": [CONV | {"kernel": 9, "padding": "valid"}]}, "kernel is larger"),
         ({"trunk": [CONV | {"filters": 1024}, DENSE | {"units": 8192}]}, "more than the limit"),
@@ -109,8 +117,8 @@ def test_a_map_head_that_ends_in_a_vector_values_all_of_a_functions_cells_alike(
     assert values[0, 0] != values[1, 0]
 
 
-def test_lit_cells_get_a_row_each_and_the_ground_one_for_each_bearing():
-    points, centre = PointList(7, 10, count=3, sectors=4), tf.constant([[0, 0], [2, 3]])
+def test_lit_cells_get_a_row_each_and_the_ground_one_for_each_bin():
+    points, centre = PointList(PolarGrid(7, 10, sectors=4, rings=2), count=3), tf.constant([[0, 0], [2, 3]])
     image = np.zeros((2, 7, 10, 1), np.float32)
     image[1, 2, 7], image[1, 6, 3] = 0.5, 1
     taken = points.lit_cells(tf.constant(image))
@@ -118,12 +126,13 @@ def test_lit_cells_get_a_row_each_and_the_ground_one_for_each_bearing():
     rows = points.gather(tf.constant(image), taken, centre).numpy()[1, 0]
     np.testing.assert_allclose(rows[0], [0.5, -2 / 7, 0.5, 0, 0.5, 0.5], atol=1e-6)
     assert not rows[2].any()
-    np.testing.assert_allclose(rows[3:, 3:5], [[0, 0.5], [0.5, 0], [0, -0.5], [-0.5, 0]], atol=1e-6)
+    inner = np.array([[0, 1], [1, 0], [0, -1], [-1, 0]]) * 0.75 / 8
+    np.testing.assert_allclose(rows[3::2, 3:5], inner, atol=1e-6)
 
-    field = points.spread(tf.reshape(tf.range(14.0), [2, 1, 7, 1]), taken, centre).numpy().reshape(2, 7, 10)
-    assert field[1, 2].tolist() == [12, 12, 12, 10, 10, 10, 10, 7, 10, 10]
-    assert field[1, 3:, 3].tolist() == [11, 11, 11, 8]
-    assert set(field[0].ravel()) == {3, 4}
+    field = points.spread(tf.reshape(tf.range(22.0), [2, 1, 11, 1]), taken, centre).numpy().reshape(2, 7, 10)
+    assert field[1, 2].tolist() == [19, 19, 18, 14, 14, 15, 15, 11, 15, 15]
+    assert field[1, 3:, 3].tolist() == [16, 17, 17, 12]
+    assert set(field[0].ravel()) == {3, 4, 5, 6}
 
 
 def test_the_centre_is_the_selections_or_else_the_screens():

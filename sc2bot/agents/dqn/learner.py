@@ -27,6 +27,12 @@ def q_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
     builder = NetworkBuilder(spec, settings, seed)
     trunk = builder.trunk()
     q = builder.actions(trunk, _FIRST_OUTPUT_SCALE)
+    if settings.dueling and settings.dueling_baseline == "best":
+        value, codec = builder.value(trunk, _FIRST_OUTPUT_SCALE), spec.codec
+        assert codec is not None
+        return builder.model(
+            (value, q), lambda parts, seen: losses.dueling_q(*parts, action_mask(codec, seen))
+        )
     if settings.dueling:
         q = apply(losses.dueling_q, builder.value(trunk, _FIRST_OUTPUT_SCALE), q)
     return builder.model(q)

@@ -14,10 +14,11 @@ def is_best(q: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
     return mask & ~(q < best_value(q, mask)[:, None])
 
 
-def dueling_q(value: tf.Tensor, advantage: tf.Tensor) -> tf.Tensor:
-    """[B] and [B, A] to [B, A]. Wang et al. 2016, equation 9."""
+def dueling_q(value: tf.Tensor, advantage: tf.Tensor, mask: tf.Tensor | None = None) -> tf.Tensor:
+    """[B] and [B, A] to [B, A]. Wang et al. 2016: equation 9, or with a mask, equation 8."""
     value.shape.assert_has_rank(1)
-    return value[:, None] + advantage - tf.reduce_mean(advantage, axis=1, keepdims=True)
+    baseline = tf.reduce_mean(advantage, axis=1) if mask is None else best_value(advantage, mask)
+    return value[:, None] + advantage - baseline[:, None]
 
 
 def chosen(q: tf.Tensor, action: tf.Tensor) -> tf.Tensor:

@@ -5,7 +5,8 @@ import numpy as np
 from sc2bot.agents.scripted.sight import MAP_WIDTH, WAIT, Moves, Script, Sight, nearest
 
 _HUNTING_GROUND = (10, 20), (54, 52)  # corners on the minimap
-_PAST_THE_LINE = 2  # an attack on the ground there lets each Marine fire at whatever it reaches first
+_GATHERING_SPOT = 5, 2  # from the middle of the Roaches' line: in front of it, and toward its near end
+_STRIKING_GAP = 7
 
 
 def _find_and_defeat_zerglings(sight: Sight) -> Moves:
@@ -29,18 +30,19 @@ def _find_and_defeat_zerglings(sight: Sight) -> Moves:
 
 
 def _defeat_roaches(sight: Sight) -> Moves:
-    """Advances on the near end of the Roaches' line, then has every Marine fire at the weakest."""
+    """Gathers before the near end of the Roaches' line, then has every Marine fire at the weakest."""
     while True:
         marines, roaches, health = sight.points("own"), sight.plane("enemy") > 0, sight.plane("health")
         if not (len(marines) and roaches.any()):
             yield WAIT
             continue
-        least = health[roaches].min()
-        weakest, army = sight.points(roaches & (health == least)), marines.mean(axis=0)
-        target = weakest[0 if army[1] < weakest[:, 1].mean() else -1]
-        if least == 255:
-            target[0] += _PAST_THE_LINE * np.sign(target[0] - army[0])
-        yield sight.call("Attack_screen", target)
+        least, line = health[roaches].min(), sight.points(roaches).mean(axis=0)
+        offset = marines.mean(axis=0) - line
+        if least == 255 and abs(offset[0]) > _STRIKING_GAP:
+            yield sight.call("Move_screen", line + np.copysign(_GATHERING_SPOT, offset))
+        else:
+            weakest = sight.points(roaches & (health == least))
+            yield sight.call("Attack_screen", weakest[0 if offset[1] < 0 else -1])
 
 
 def _defeat_zerglings_and_banelings(sight: Sight) -> Moves:
@@ -75,7 +77,7 @@ DEFEAT_ROACHES = Script(
         "screen_resolution": 24,
         "screen_window": None,
         "screen_layers": ("own", "enemy", "health"),
-        "functions": ("no_op", "Attack_screen"),
+        "functions": ("Attack_screen", "Move_screen"),
     },
 )
 DEFEAT_ZERGLINGS_AND_BANELINGS = Script(
