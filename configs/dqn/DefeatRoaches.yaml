@@ -1,37 +1,41 @@
-number_steps: 500_000
+number_steps: 400_000
 num_envs: 128
 log_steps: 20_000
-eval_steps: 100_000
+eval_steps: 50_000
 save_steps: 200_000
-eval_episodes: 128
+eval_episodes: 256
 
 screen_layers: [own, enemy, health, selected]
-functions: [Attack_screen on enemy, Move_screen]
+functions: [Attack_screen, Move_screen]
+
+# Alone, the DQN learns to focus its fire, but not to gather first: a click one cell off loses most of the gain.
+demonstration_steps: 250_000
 
 trunk:
-  - {kind: points, count: 28, sectors: 8, rings: 2}
-  - {kind: conv, filters: 32, kernel: 1}
-  - {kind: context, units: 32}
-  - {kind: conv, filters: 32, kernel: 1}
+  - {kind: places}
+  - {kind: conv, filters: 16, kernel: 1}
+  - {kind: context, units: 64}
+  - {kind: conv, filters: 16, kernel: 1}
 map_head: []
 other_head:
   - {kind: global_pool}
 value_head:
   - {kind: global_pool}
-  - {kind: dense, units: 32}
+  - {kind: dense, units: 64}
 xla: true
 
-gamma: 0.97
-n_step: 6
-reward_scaling: 0.05
-learning_rate: 2e-3
+gamma: 0.99
+n_step: 8
+reward_scaling: 0.01
+learning_rate: 4e-3
 final_rate_share: 0.05
-batch_size: 128
-learn_freq: 128
-mem_size: 200_000
+batch_size: 64
+learn_freq: 64
+mem_size: 450_000
 target_update: 50
 double_q: false
-explore_step: 100_000
-final_epsilon: 0.02
+prioritized: false
+explore_step: 0
+final_epsilon: 0.01
 explore_hold: 1
 mirror: xy

@@ -1,4 +1,4 @@
-number_steps: 500_000
+number_steps: 1_000_000
 num_envs: 128
 log_steps: 20_000
 eval_steps: 100_000
@@ -9,7 +9,7 @@ screen_layers: [own, enemy, health, selected, Baneling]
 functions: [no_op, select_army, select_point on own, Attack_screen on enemy]
 
 trunk:
-  - {kind: points, count: 28, sectors: 8, rings: 2}
+  - {kind: points, count: 40}
   - {kind: conv, filters: 32, kernel: 1}
   - {kind: context, units: 32}
   - {kind: conv, filters: 32, kernel: 1}

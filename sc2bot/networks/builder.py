@@ -12,7 +12,7 @@ import tensorflow as tf
 from sc2bot.envs.actions import ActionCodec
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.networks.points import PointList
+from sc2bot.networks.points import PointList, with_places
 from sc2bot.networks.polar import CircularConv, PolarGrid, selection_centre
 from sc2bot.settings.network import AgentSettings, Layer
 
@@ -20,7 +20,6 @@ MAX_PARAMETERS = 50_000_000
 MAX_FEATURES = 2**22  # in one layer's output for one observation
 
 Symbol = Any  # a KerasTensor: an image [B, H, W, C] or a vector [B, D]
-Finish = Callable[[Any, dict[str, Any]], Any]  # of a model's outputs and the whole observation
 
 
 class _Apply(keras.layers.Layer):
@@ -91,7 +90,7 @@ class NetworkBuilder:
             cells = apply(lambda row: tf.tile(row[:, :, None], [1, 1, count]), self._weigh(last, cells))
         elif self._points and cells.shape[1:3] == (1, self._points[0].rows):
             points, taken = self._points
-            cells = apply(points.spread, self._weigh(last, cells), taken, self._centre)
+            cells = apply(points.spread, self._weigh(last, cells), taken)
         else:
             cells = self._weigh(last, self._to_grid(cells))
             cells = apply(lambda image: tf.transpose(image, [0, 3, 1, 2]), cells)
@@ -106,8 +105,8 @@ class NetworkBuilder:
         """A linear layer, [B, size]."""
         return self._weigh(keras.layers.Dense(size, kernel_initializer=self._small(scale)), self.vector(x))
 
-    def model(self, outputs: Any, finish: Finish | None = None) -> "Network":
-        return Network(keras.Model(self._inputs, outputs), self._weighted, finish)
+    def model(self, outputs: Any) -> "Network":
+        return Network(keras.Model(self._inputs, outputs), self._weighted)
 
     def block(self, name: str, layers: Sequence[Layer], x: Symbol) -> Symbol:
         for position, layer in enumerate(layers, 1):
@@ -188,7 +187,9 @@ class NetworkBuilder:
         return keras.layers.Concatenate()([self._to_grid(x), self._planes])
 
     def _polar_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        centre, grid = self._centre, self._polar_grid(layer)
+        assert layer.sectors and layer.rings
+        centre = self._centre
+        grid = PolarGrid(self._planes.shape[1], self._planes.shape[2], layer.sectors, layer.rings)
         bins = apply(grid.bins, centre)
         self._polar = grid, bins
         sums = apply(grid.gather, self._to_grid(x), bins)
@@ -204,11 +205,15 @@ class NetworkBuilder:
         )
         return apply(grid.spread, self._weigh(dense, x), bins)
 
+    def _places_layer(self, layer: Layer, x: Symbol) -> Symbol:
+        centre = self._centre
+        return apply(with_places, self._to_grid(x), centre)
+
     def _points_layer(self, layer: Layer, x: Symbol) -> Symbol:
         assert layer.count
         if layer.count > math.prod(self._planes.shape[1:3]):
             raise UserError("its count is larger than the screen")
-        points = PointList(self._polar_grid(layer), layer.count)
+        points = PointList(self._planes.shape[1], self._planes.shape[2], layer.count)
         taken = apply(points.lit_cells, self._planes)
         self._points = points, taken
         return apply(points.gather, self._to_grid(x), taken, self._centre)
@@ -235,10 +240,6 @@ class NetworkBuilder:
         else:
             raise UserError("it needs the plane 'selected' among screen_layers or minimap_layers")
         return apply(lambda planes: selection_centre(planes[..., newest]), self._planes)
-
-    def _polar_grid(self, layer: Layer) -> PolarGrid:
-        assert layer.sectors and layer.rings
-        return PolarGrid(self._planes.shape[1], self._planes.shape[2], layer.sectors, layer.rings)
 
     def _to_grid(self, x: Symbol) -> Symbol:
         return _resized(x, *self._planes.shape[1:3])
@@ -272,15 +273,12 @@ class NetworkBuilder:
 class Network:
     """A model that takes an Observation. Checkpoints rely on `variables` being in the config's order."""
 
-    def __init__(
-        self, model: keras.Model, layers: Sequence[keras.layers.Layer], finish: Finish | None
-    ) -> None:
-        self._model, self._finish = model, finish
+    def __init__(self, model: keras.Model, layers: Sequence[keras.layers.Layer]) -> None:
+        self._model = model
         self.variables = [weight for layer in layers for weight in layer.weights]
 
     def __call__(self, observation: dict[str, Any]) -> Any:
-        outputs = self._model({name: each for name, each in observation.items() if name != "available"})
-        return self._finish(outputs, observation) if self._finish else outputs
+        return self._model({name: each for name, each in observation.items() if name != "available"})
 
 
 def _resized(image: Symbol, height: int, width: int) -> Symbol:

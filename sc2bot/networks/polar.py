@@ -32,8 +32,7 @@ class PolarGrid:
     def __init__(self, height: int, width: int, sectors: int, rings: int) -> None:
         self.height, self.width, self.sectors, self.rings = height, width, sectors, rings
         dy, dx = np.mgrid[1 - height : height, 1 - width : width]
-        self.radii = np.geomspace(_FIRST_EDGE, np.hypot(height, width), rings)  # each ring's outer one
-        edges = self.radii[:-1]
+        edges = np.geomspace(_FIRST_EDGE, np.hypot(height, width), rings)[:-1]
         sector = np.round(np.arctan2(dy, dx) / (2 * np.pi) * sectors).astype(int) % sectors
         self._bin_of_offset = (sector * rings + np.digitize(np.hypot(dy, dx), edges)).astype(np.int32)
         areas = np.bincount(self._bin_of_offset.ravel(), minlength=sectors * rings).reshape(sectors, rings)

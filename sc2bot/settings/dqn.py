@@ -42,9 +42,7 @@ class DqnSettings(AgentSettings):
     double_q: bool = True
     """The online network chooses the target's action, and the target network values it."""
     dueling: bool = True
-    """Q is the state's value plus an advantage, less a baseline."""
-    dueling_baseline: Literal["mean", "best"] = "mean"
-    """The mean advantage, or the best available one. With best, greedy steps train only the value."""
+    """Q is the state's value plus an advantage, less the mean advantage."""
     gap_weight: float = Field(0.0, ge=0, lt=1)
     """Advantage learning: a target is lowered by this share of how far its action's Q is from the best."""
     loss: Literal["huber", "squared"] = "huber"
@@ -57,6 +55,10 @@ class DqnSettings(AgentSettings):
     """A transition's priority is its TD error to this power."""
     importance_exponent: float = Field(0.4, ge=0, le=1)
     """How far importance weights undo the priorities at first. It rises to 1 over number_steps."""
+    demonstration_steps: Count = Field(0, ge=0)
+    """The map's scripted agent plays this many of the first steps, and the DQN learns to copy it."""
+    imitation_temperature: float = Field(0.05, gt=0)
+    """A softmax of Q at this temperature is fitted to the demonstrated actions."""
     mirror: Literal["none", "x", "y", "xy"] = "none"
     """Also learn from mirror images along these axes of the screen: none, x, y or xy."""
 

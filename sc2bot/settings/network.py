@@ -19,7 +19,8 @@ _KEYS: dict[str, tuple[set[str], set[str]]] = {
     "context": ({"units"}, _WEIGHTED),
     "planes": (set(), set()),
     "polar": ({"sectors", "rings"}, {"squash"}),
-    "points": ({"count", "sectors", "rings"}, set()),
+    "places": (set(), set()),
+    "points": ({"count"}, set()),
     "unpolar": ({"filters"}, {"initializer"}),
 }
 
@@ -38,6 +39,7 @@ class Layer(Settings):
         "planes",
         "polar",
         "unpolar",
+        "places",
         "points",
     ]
     filters: int | None = Field(None, ge=1, le=1024)

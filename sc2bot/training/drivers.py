@@ -5,8 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, cast
 
 from sc2bot.agents.base import Agent
+from sc2bot.agents.scripted import scripted_policy
 from sc2bot.envs.catalog import open_task
 from sc2bot.envs.task import Task
+from sc2bot.errors import UserError
+from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.run import Invocation
 from sc2bot.training.config import Config
 from sc2bot.training.distributed.apex import ApexDriver
@@ -31,6 +34,19 @@ def open_games(
     return open_task(
         config.env, config.game, config.run.num_envs, invocation.save_replay or invocation.render
     )
+
+
+def give_teacher(config: Config, agent: Agent, invocation: Invocation) -> None:
+    """The scripted agent, to a DQN that has demonstrations still to see."""
+    if not isinstance(config.learning, DqnSettings) or agent.steps >= config.learning.demonstration_steps:
+        return
+    try:
+        if invocation.actors:
+            raise UserError("--actors cannot play the scripted agent's demonstrations.")
+        teacher = scripted_policy(config.env.label, agent.spec, config.run.num_envs, config.run.seed)
+    except UserError as error:
+        raise UserError(f"{error} With --demonstration_steps=0, the DQN learns without it.") from None
+    cast("Dqn", agent).teacher = teacher
 
 
 def open_driver(

@@ -20,7 +20,7 @@ from sc2bot.settings.run import Invocation
 from sc2bot.training import trained
 from sc2bot.training.checkpoints import Checkpoint, Checkpoints, Header
 from sc2bot.training.config import Config, from_flags, identify, read_config, resolve
-from sc2bot.training.drivers import open_driver, open_games
+from sc2bot.training.drivers import give_teacher, open_driver, open_games
 from sc2bot.training.interruption import Interruption
 from sc2bot.training.loop import Loop
 from sc2bot.training.progress import ProgressDisplay
@@ -76,6 +76,7 @@ def train(
         task = open_games(resolved, invocation, first_step, interruption.requested)
         stack.callback(task.close)
         learner = _ready_agent(resolved, task.spec, checkpoint, start, invocation.devices, free)
+        give_teacher(resolved, learner, invocation)
         stack.enter_context(explaining_exhaustion(resolved))
         resumed: Header | None = checkpoint.header if checkpoint else None
         del checkpoint  # it holds a second copy of the memory

@@ -50,6 +50,7 @@ class Dqn(Agent):
         self.learner = Learner(spec, settings, run.seed)
         self._updater: Learner | SplitLearner = self.learner
         self.fixed_epsilon: float | None = None  # an actor's, in place of the schedule
+        self.teacher: Policy | None = None  # plays the first demonstration_steps
         self.updates = 0
         self._steps_owed = 0  # taken since training_start, and not yet matched by updates
         self._rng = np.random.default_rng(run.seed)
@@ -67,6 +68,10 @@ class Dqn(Agent):
     def epsilon(self) -> float:
         return epsilon_at(self.steps, self.settings) if self.fixed_epsilon is None else self.fixed_epsilon
 
+    @property
+    def _present_teacher(self) -> Policy | None:
+        return self.teacher if self.steps < self.settings.demonstration_steps else None
+
     def split_over(self, devices: Sequence[str]) -> None:
         self._updater = SplitLearner(self.learner, self.spec, self.settings.batch_size, devices)
 
@@ -78,9 +83,13 @@ class Dqn(Agent):
         decision = self._behaviour.act(observation, first)
         assert decision.values is not None
         self._latest = decision.values, observation
+        if teacher := self._present_teacher:
+            return Decision(teacher.act(observation, first).actions, decision.values)
         return decision
 
     def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
+        if self._present_teacher:
+            self.memory.mark_demonstrated()
         self._tails = self.memory.add(self._tails, decision.actions, step)
         self.catch_up(len(decision.actions))
 

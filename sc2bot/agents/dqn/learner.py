@@ -27,12 +27,6 @@ def q_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
     builder = NetworkBuilder(spec, settings, seed)
     trunk = builder.trunk()
     q = builder.actions(trunk, _FIRST_OUTPUT_SCALE)
-    if settings.dueling and settings.dueling_baseline == "best":
-        value, codec = builder.value(trunk, _FIRST_OUTPUT_SCALE), spec.codec
-        assert codec is not None
-        return builder.model(
-            (value, q), lambda parts, seen: losses.dueling_q(*parts, action_mask(codec, seen))
-        )
     if settings.dueling:
         q = apply(losses.dueling_q, builder.value(trunk, _FIRST_OUTPUT_SCALE), q)
     return builder.model(q)
@@ -40,7 +34,7 @@ def q_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
 
 def batch_signature(spec: TaskSpec) -> Batch:
     observation, floats = input_signature(spec), tf.TensorSpec([None])
-    return Batch(observation, tf.TensorSpec([None], tf.int32), floats, floats, observation, floats)
+    return Batch(observation, tf.TensorSpec([None], tf.int32), floats, floats, observation, floats, floats)
 
 
 class Learner:
@@ -85,6 +79,10 @@ class Learner:
                 targets -= self._settings.gap_weight * tf.stop_gradient(gap)
             errors = targets - taken
             loss = losses.td_loss(errors, tf.convert_to_tensor(batch.weight), self._settings.loss == "huber")
+            if self._settings.demonstration_steps:
+                mask, temperature = self._mask(batch.observation), self._settings.imitation_temperature
+                unlike = losses.imitation_loss(q, taken, mask, temperature)
+                loss += tf.reduce_mean(batch.demonstrated * unlike)
         return tape.gradient(loss, self.online.variables), Update(loss, errors)
 
     def apply_gradients(self, gradients: Sequence[tf.Tensor], learning_rate: float | tf.Tensor) -> None:

@@ -14,11 +14,10 @@ def is_best(q: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
     return mask & ~(q < best_value(q, mask)[:, None])
 
 
-def dueling_q(value: tf.Tensor, advantage: tf.Tensor, mask: tf.Tensor | None = None) -> tf.Tensor:
-    """[B] and [B, A] to [B, A]. Wang et al. 2016: equation 9, or with a mask, equation 8."""
+def dueling_q(value: tf.Tensor, advantage: tf.Tensor) -> tf.Tensor:
+    """[B] and [B, A] to [B, A]. Wang et al. 2016, equation 9."""
     value.shape.assert_has_rank(1)
-    baseline = tf.reduce_mean(advantage, axis=1) if mask is None else best_value(advantage, mask)
-    return value[:, None] + advantage - baseline[:, None]
+    return value[:, None] + advantage - tf.reduce_mean(advantage, axis=1, keepdims=True)
 
 
 def chosen(q: tf.Tensor, action: tf.Tensor) -> tf.Tensor:
@@ -39,6 +38,12 @@ def td_target(
     if choosing_q is not valuing_q:
         mask = is_best(choosing_q, mask)
     return tf.stop_gradient(reward + discount * best_value(valuing_q, mask))
+
+
+def imitation_loss(q: tf.Tensor, shown: tf.Tensor, mask: tf.Tensor, temperature: float) -> tf.Tensor:
+    """[B, A], the shown action's Q [B] and bool [B, A], to [B]: its cross-entropy under a softmax of Q."""
+    leads = (q - shown[:, None]) / temperature
+    return temperature * tf.reduce_logsumexp(tf.where(mask, leads, q.dtype.min), axis=1)
 
 
 def td_loss(error: tf.Tensor, weight: tf.Tensor, huber: bool) -> tf.Tensor:

@@ -34,6 +34,7 @@ class Batch(NamedTuple):
     discount: np.ndarray  # float32 [B]: gamma to the number of those steps, or 0 after a termination
     reached: Observation
     weight: np.ndarray  # float32 [B]
+    demonstrated: np.ndarray  # float32 [B]: 1 where the action was a teacher's
 
 
 def _columns(spec: TaskSpec) -> dict[str, ArraySpec]:
@@ -68,6 +69,7 @@ class Memory:
         self._oldest = 0
         self._written = 0
         self._highest_priority = 1.0
+        self._demonstrated = 0  # rows with a lower serial number were played by a teacher
 
     def __len__(self) -> int:
         return self._written - self._oldest
@@ -79,6 +81,10 @@ class Memory:
     def start(self, observation: Observation) -> np.ndarray:
         """Stores the first observations of new episodes, and returns their tails."""
         return self._append(observation, None)
+
+    def mark_demonstrated(self) -> None:
+        """Of every row so far, and so of the actions that the next `add` stores."""
+        self._demonstrated = self._written
 
     def add(
         self, tails: np.ndarray, actions: np.ndarray, step: Step, errors: np.ndarray | None = None
@@ -124,6 +130,7 @@ class Memory:
             discount,
             self._observation(reached),
             (weight / weight.max()).astype(np.float32),
+            ((rows - self._oldest) % self._capacity < self._demonstrated - self._oldest).astype(np.float32),
         )
 
     def set_errors(self, rows: np.ndarray, errors: np.ndarray) -> None:
@@ -137,6 +144,7 @@ class Memory:
             "priority": self._tree.priorities[:used],
             "extent": np.array([self._oldest, self._written, self._capacity]),
             "highest_priority": np.array(self._highest_priority),
+            "demonstrated": np.array(self._demonstrated),
         }
 
     def load(self, state: Arrays) -> None:
@@ -147,6 +155,7 @@ class Memory:
         oldest, self._written, stored_capacity = (int(each) for each in state["extent"])
         self._oldest = max(oldest, self._written - self._capacity)
         self._highest_priority = float(state["highest_priority"]) if self._settings.prioritized else 1.0
+        self._demonstrated = int(state.get("demonstrated", 0))
         serials = np.arange(self._oldest, self._written)
         source, rows = serials % stored_capacity, serials % self._capacity
         for part in np.array_split(np.arange(len(rows)), len(rows) // 4096 + 1):
