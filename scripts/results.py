@@ -35,7 +35,8 @@ HEADERS = {
     "costs": ["Map", "Steps", "Training, minutes", "Whole command, minutes", "Peak memory, GB", "Cores"],
     "help": ["Map", "Functions", "Special layers", "Also"],
 }  # fmt: skip
-SPECIAL_LAYERS = ("blur", "polar", "points")
+SPECIAL_LAYERS = ("blur", "polar", "places", "points")
+ALONE = ("--demonstration_steps=0", "--explore_step=50000", "--functions=Attack_screen on enemy,Move_screen")
 
 ABLATED, ABLATION_MINUTES = "CollectMineralShards", 3
 TOGETHER = ("--functions=no_op,select_army,Move_screen", "--notake_turns")
@@ -105,6 +106,9 @@ def write_map(name: str) -> None:
 
     baselines = [f"{score:.1f}" for score in baseline_scores(name, game).values()]
     scores = ", ".join(f"**{interval(each['test'])}**" for each in results)
+    if learning.demonstration_steps:
+        alone = measure(RUNS / f"{name}-alone", f"--env={name}", *ALONE)
+        scores += f" with demonstrations; {interval(alone['test'])} without"
     replace_row("scores", [name, scores, *baselines, *PUBLISHED[name].values()])
 
     most = {key: max(each[key] for each in results) for key in ("step", "seconds", "wall", "memory", "cores")}
@@ -119,6 +123,7 @@ def write_map(name: str) -> None:
         "mirror": learning.mirror != "none",
         "explore_hold": learning.explore_hold > 1,
         "gap_weight": learning.gap_weight,
+        "demonstration_steps": learning.demonstration_steps,
     }
     lists = game.functions, [each for each in SPECIAL_LAYERS if each in kinds], filter(also.get, also)
     replace_row("help", [name, *(", ".join(f"`{item}`" for item in each) or "none" for each in lists)])

@@ -41,5 +41,6 @@ target_update: 0
 double_q: false
 dueling: false
 gap_weight: 0
+demonstration_steps: 0
 prioritized: false
 mirror: none

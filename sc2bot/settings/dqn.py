@@ -57,7 +57,7 @@ class DqnSettings(AgentSettings):
     """How far importance weights undo the priorities at first. It rises to 1 over number_steps."""
     demonstration_steps: Count = Field(0, ge=0)
     """The map's scripted agent plays this many of the first steps, and the DQN learns to copy it."""
-    imitation_temperature: float = Field(0.05, gt=0)
+    imitation_temperature: float = Field(0.2, gt=0)
     """A softmax of Q at this temperature is fitted to the demonstrated actions."""
     mirror: Literal["none", "x", "y", "xy"] = "none"
     """Also learn from mirror images along these axes of the screen: none, x, y or xy."""

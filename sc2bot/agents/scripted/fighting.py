@@ -5,7 +5,7 @@ import numpy as np
 from sc2bot.agents.scripted.sight import MAP_WIDTH, WAIT, Moves, Script, Sight, nearest
 
 _HUNTING_GROUND = (10, 20), (54, 52)  # corners on the minimap
-_GATHERING_SPOT = 5, 2  # from the middle of the Roaches' line: in front of it, and toward its near end
+_GATHERING_SPOT = 4, 2.5  # from the middle of the Roaches' line: in front of it, and toward its near end
 _STRIKING_GAP = 7
 
 
