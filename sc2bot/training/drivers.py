@@ -24,28 +24,34 @@ if TYPE_CHECKING:
     from sc2bot.agents.policy_gradient.actor_critic import A3c
     from sc2bot.training.distributed.pool import ActorPool
 
+_WITHOUT_THEM = "With --demonstration_steps=0, the DQN learns without demonstrations."
+
+
+def _awaits_demonstrations(config: Config, step: int) -> bool:
+    return isinstance(config.learning, DqnSettings) and step < config.learning.demonstration_steps
+
 
 def open_games(
     config: Config, invocation: Invocation, first_step: int, interrupted: Callable[[], bool]
 ) -> "Task | ActorPool":
     """The games to train on: in this process, or the actors', and then none here."""
     if invocation.actors:
+        if _awaits_demonstrations(config, first_step):
+            raise UserError(f"--actors cannot play the scripted agent's demonstrations. {_WITHOUT_THEM}")
         return open_actors(config, invocation, first_step, interrupted)
     return open_task(
         config.env, config.game, config.run.num_envs, invocation.save_replay or invocation.render
     )
 
 
-def give_teacher(config: Config, agent: Agent, invocation: Invocation) -> None:
+def give_teacher(config: Config, agent: Agent) -> None:
     """The scripted agent, to a DQN that has demonstrations still to see."""
-    if not isinstance(config.learning, DqnSettings) or agent.steps >= config.learning.demonstration_steps:
+    if not _awaits_demonstrations(config, agent.steps):
         return
     try:
-        if invocation.actors:
-            raise UserError("--actors cannot play the scripted agent's demonstrations.")
         teacher = scripted_policy(config.env.label, agent.spec, config.run.num_envs, config.run.seed)
     except UserError as error:
-        raise UserError(f"{error} With --demonstration_steps=0, the DQN learns without it.") from None
+        raise UserError(f"{error} {_WITHOUT_THEM}") from None
     cast("Dqn", agent).teacher = teacher
 
 

@@ -6,7 +6,7 @@ from sc2bot.envs.actions import ActionCodec, GameCodec
 from sc2bot.envs.task import ArraySpec, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.builder import NetworkBuilder, action_mask
-from sc2bot.networks.points import PointList
+from sc2bot.networks.points import PointList, with_places
 from sc2bot.networks.polar import CircularConv, PolarGrid, selection_centre
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.network import AgentSettings
@@ -59,7 +59,7 @@ def observation(seed):
         },
         {
             "trunk": [
-                {"kind": "points", "count": 9, "sectors": 4, "rings": 2},
+                {"kind": "points", "count": 9},
                 {"kind": "context", "units": 8},
             ]
         },
@@ -87,7 +87,7 @@ def test_the_seed_decides_the_first_weights():
     [
         ({"trunk": [DENSE, CONV]}, "Layer 2 of trunk .* needs an image"),
         (
-            {"trunk": [{"kind": "points", "count": 71, "sectors": 4, "rings": 2}]},
+            {"trunk": [{"kind": "points", "count": 71}]},
             "count is larger than the screen",
         ),
         ({"trunk": [CONV | {"residual": True}]}, "must keep its input's shape"),
@@ -117,22 +117,20 @@ def test_a_map_head_that_ends_in_a_vector_values_all_of_a_functions_cells_alike(
     assert values[0, 0] != values[1, 0]
 
 
-def test_lit_cells_get_a_row_each_and_the_ground_one_for_each_bin():
-    points, centre = PointList(PolarGrid(7, 10, sectors=4, rings=2), count=3), tf.constant([[0, 0], [2, 3]])
+def test_lit_cells_get_a_row_each_and_the_others_share_one():
+    points, centre = PointList(7, 10, count=3), tf.constant([[0, 0], [2, 3]])
     image = np.zeros((2, 7, 10, 1), np.float32)
     image[1, 2, 7], image[1, 6, 3] = 0.5, 1
     taken = points.lit_cells(tf.constant(image))
     assert taken.numpy().tolist() == [[70, 70, 70], [27, 63, 70]]
     rows = points.gather(tf.constant(image), taken, centre).numpy()[1, 0]
     np.testing.assert_allclose(rows[0], [0.5, -2 / 7, 0.5, 0, 0.5, 0.5], atol=1e-6)
-    assert not rows[2].any()
-    inner = np.array([[0, 1], [1, 0], [0, -1], [-1, 0]]) * 0.75 / 8
-    np.testing.assert_allclose(rows[3::2, 3:5], inner, atol=1e-6)
+    np.testing.assert_allclose(rows[:2], with_places(tf.constant(image), centre).numpy()[1, [2, 6], [7, 3]])
+    assert not rows[2:].any()
 
-    field = points.spread(tf.reshape(tf.range(22.0), [2, 1, 11, 1]), taken, centre).numpy().reshape(2, 7, 10)
-    assert field[1, 2].tolist() == [19, 19, 18, 14, 14, 15, 15, 11, 15, 15]
-    assert field[1, 3:, 3].tolist() == [16, 17, 17, 12]
-    assert set(field[0].ravel()) == {3, 4, 5, 6}
+    field = points.spread(tf.reshape(tf.range(8.0), [2, 1, 4, 1]), taken).numpy().reshape(2, 7, 10)
+    assert (field[0] == 3).all()
+    assert (field[1, 2, 7], field[1, 6, 3], (field[1] == 7).sum()) == (4, 5, 68)
 
 
 def test_the_centre_is_the_selections_or_else_the_screens():

@@ -39,7 +39,7 @@ def lit(spec, pixels, available=(1, 1, 1, 1)):
     return {"screen": screen, "available": np.array([available], bool)}
 
 
-def transition(observation, action, reward, discount=0.0):
+def transition(observation, action, reward, discount=0.0, demonstrated=0):
     return Batch(
         observation,
         np.int32([action]),
@@ -47,6 +47,7 @@ def transition(observation, action, reward, discount=0.0):
         np.float32([discount]),
         observation,
         np.float32([1]),
+        np.float32([demonstrated]),
     )
 
 
@@ -73,6 +74,17 @@ def test_advantage_learning_lowers_the_target_of_all_but_the_best_action(slot, e
     learner = mirror_of_the_screen(spec, gap_weight=0.8)
     batch = transition(lit(spec, {(6, 1): 255}), spec.codec.join(slot, 1, 6), 3)
     assert learner.compute_gradients(batch)[1].errors.numpy() == pytest.approx([error])
+
+
+@pytest.mark.parametrize("demonstrated", [0, 1])
+def test_a_demonstrated_action_adds_its_cross_entropy_among_the_available_ones(demonstrated):
+    spec = spec_of(8, 8)
+    learner = mirror_of_the_screen(spec, demonstration_steps=1, imitation_temperature=0.5)
+    observation = lit(spec, {(6, 1): 255}, available=(1, 0, 1, 0))
+    batch = transition(observation, spec.codec.join(2, 1, 6), 0.5, demonstrated=demonstrated)
+    # Q is 0.5 there, as is the target. It is 0 for no_op and the 63 other cells.
+    expected = demonstrated * 0.5 * -np.log(np.e / (np.e + 64))
+    assert float(learner.compute_gradients(batch)[1].loss) == pytest.approx(expected, abs=1e-5)
 
 
 def test_an_unavailable_function_is_neither_chosen_nor_a_target():
@@ -115,7 +127,7 @@ def test_a_mirrored_click_stays_on_what_it_clicked():
 
     ones = np.ones(4, np.float32)
     batch = mirrored(
-        Batch(copies(), spec.codec.join([3] * 4, 1, 9), ones, ones, copies(), ones), spec.codec, "xy"
+        Batch(copies(), spec.codec.join([3] * 4, 1, 9), ones, ones, copies(), ones, ones), spec.codec, "xy"
     )
     _, y, x = spec.codec.split(batch.action)
     assert set(zip(x, y, strict=True)) == {(9, 1), (2, 1), (9, 6), (2, 6)}

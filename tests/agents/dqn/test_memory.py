@@ -109,3 +109,22 @@ def test_the_tree_draws_in_proportion_at_any_depth(size):
     assert tree.total == 4
     assert set(rows) == {0, size - 1}
     assert (rows == 0).mean() == pytest.approx(0.25, abs=0.03)
+
+
+def test_demonstrated_rows_are_told_apart_after_a_reload_and_until_they_are_overwritten():
+    def demonstrated(memory):
+        _, batch = memory.sample(500, 1.0, np.random.default_rng(0))
+        return set(batch.observation["screen"].ravel()[batch.demonstrated > 0].tolist())
+
+    memory, never = memory_of(size=6), np.array([False])
+    tails, found = memory.start(seen(1)), []
+    for frame in range(2, 10):
+        if frame < 5:
+            memory.mark_demonstrated()
+        step = Step(seen(frame), seen(frame), np.float32([0]), never, never, never, [])
+        tails = memory.add(tails, np.array([0]), step)
+        reloaded = memory_of(size=9)
+        reloaded.load(memory.state())
+        assert demonstrated(reloaded) == demonstrated(memory)
+        found.append(demonstrated(memory))
+    assert found == [{1}, {1, 2}, {1, 2, 3}, {1, 2, 3}, {1, 2, 3}, {2, 3}, {3}, set()]
