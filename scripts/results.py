@@ -36,7 +36,7 @@ HEADERS = {
     "help": ["Map", "Functions", "Special layers", "Also"],
 }  # fmt: skip
 SPECIAL_LAYERS = ("blur", "polar", "places", "points")
-ALONE = ("--demonstration_steps=0", "--explore_step=50000", "--functions=Attack_screen on enemy,Move_screen")
+ALONE = ("--demonstration_steps=0", "--explore_step=50000", "--functions=Attack_screen on enemy")
 
 ABLATED, ABLATION_MINUTES = "CollectMineralShards", 3
 TOGETHER = ("--functions=no_op,select_army,Move_screen", "--notake_turns")
