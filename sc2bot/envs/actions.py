@@ -162,7 +162,9 @@ class GameCodec(ActionCodec):
             slots = np.where(in_turn.any(axis=1, keepdims=True), in_turn, slots)
         slots[:, 0] = self._no_op_is_listed
         if self._is_fallback.any():
-            slots &= ~(self._is_fallback & (slots & ~self._is_fallback).any(axis=1, keepdims=True))
+            # A listed no_op is always available, and would hide the fallbacks for good.
+            has_another = (slots & ~self._is_fallback)[:, 1:].any(axis=1, keepdims=True)
+            slots &= ~(self._is_fallback & has_another)
         if not self._no_op_is_listed:
             slots[:, 0] = ~slots.any(axis=1)
         return slots

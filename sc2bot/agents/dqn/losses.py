@@ -43,7 +43,8 @@ def td_target(
 def imitation_loss(q: tf.Tensor, shown: tf.Tensor, mask: tf.Tensor, temperature: float) -> tf.Tensor:
     """[B, A], the shown action's Q [B] and bool [B, A], to [B]: its cross-entropy under a softmax of Q."""
     leads = (q - shown[:, None]) / temperature
-    return temperature * tf.reduce_logsumexp(tf.where(mask, leads, q.dtype.min), axis=1)
+    # It would have no floor where a script waits and no_op is masked.
+    return temperature * tf.nn.relu(tf.reduce_logsumexp(tf.where(mask, leads, q.dtype.min), axis=1))
 
 
 def td_loss(error: tf.Tensor, weight: tf.Tensor, huber: bool) -> tf.Tensor:
