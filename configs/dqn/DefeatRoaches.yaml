@@ -8,7 +8,7 @@ eval_episodes: 256
 screen_layers: [own, enemy, health, selected]
 functions: [Attack_screen, Move_screen]
 
-# Alone, the DQN learns to focus its fire, but not to gather its Marines before the fight.
+# Alone, the DQN learns to focus its fire, but not to walk to a flank before the fight.
 demonstration_steps: 200_000
 
 # The two convolutions find the ground before the ends of the Roaches' line. The context chooses among those spots.

@@ -4,7 +4,15 @@ import sc2bot
 from sc2bot.training.trained import pretrained_path
 
 # Well under the published means, for a few episodes, and far above chance.
-FLOORS = {"MoveToBeacon": 23}
+FLOORS = {
+    "MoveToBeacon": 23,
+    "CollectMineralShards": 110,
+    "FindAndDefeatZerglings": 35,
+    "DefeatRoaches": 60,
+    "DefeatZerglingsAndBanelings": 80,
+    "CollectMineralsAndGas": 4100,
+    "BuildMarines": 75,
+}
 
 
 def test_every_shipped_policy_is_small_and_is_tested_here():

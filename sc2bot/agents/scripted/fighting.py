@@ -5,7 +5,7 @@ import numpy as np
 from sc2bot.agents.scripted.sight import MAP_WIDTH, WAIT, Moves, Script, Sight, nearest
 
 _HUNTING_GROUND = (10, 20), (54, 52)  # corners on the minimap
-_GATHERING_SPOT = 4, 2.5  # from the middle of the Roaches' line: in front of it, and toward its near end
+_FLANK = 4, 2.5  # from the middle of the Roaches' line: in front of it, and toward its near end
 _STRIKING_GAP = 7
 
 
@@ -30,7 +30,7 @@ def _find_and_defeat_zerglings(sight: Sight) -> Moves:
 
 
 def _defeat_roaches(sight: Sight) -> Moves:
-    """Gathers before the near end of the Roaches' line, then has every Marine fire at the weakest."""
+    """Walks to the near flank of the Roaches' line, then has every Marine fire at the weakest."""
     while True:
         marines, roaches, health = sight.points("own"), sight.plane("enemy") > 0, sight.plane("health")
         if not (len(marines) and roaches.any()):
@@ -39,7 +39,7 @@ def _defeat_roaches(sight: Sight) -> Moves:
         least, line = health[roaches].min(), sight.points(roaches).mean(axis=0)
         offset = marines.mean(axis=0) - line
         if least == 255 and abs(offset[0]) > _STRIKING_GAP:
-            yield sight.call("Move_screen", line + np.copysign(_GATHERING_SPOT, offset))
+            yield sight.call("Move_screen", line + np.copysign(_FLANK, offset))
         else:
             weakest = sight.points(roaches & (health == least))
             yield sight.call("Attack_screen", weakest[0 if offset[1] < 0 else -1])
