@@ -70,8 +70,8 @@ class Narrator:
         if decision.values is None or not self.value_kind:
             return choice
         other_values, map_values = np.split(np.array(decision.values[env]), [codec.other_size])
-        for aimed in codec.aims:
-            # Values where a function may not click were never trained, so they must not light up.
+        for aimed in codec.aims if self.value_kind == "q" else ():
+            # Q values where a function may not click were never trained, so they must not light up.
             values = map_values.reshape(codec.spatial_size, -1)[aimed - codec.other_size]
             allowed = codec.aimed_cells(aimed, observation["screen"][env]).ravel()
             values[~allowed] = values[allowed].min() if allowed.any() else values.min()
