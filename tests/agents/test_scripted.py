@@ -38,6 +38,11 @@ def test_a_script_follows_another_resolution_window_and_frame_count(name):
     assert mean_score(name, keys) >= FLOORS[name][1]
 
 
+def test_a_script_follows_the_minimaps_window():
+    name = "FindAndDefeatZerglings"
+    assert mean_score(name, scripted_settings(name) | {"minimap_window": [10, 20, 54, 52]}) >= FLOORS[name][1]
+
+
 def test_a_script_names_what_it_lacks():
     spec = open_task("MoveToBeacon", EnvSettings(screen_layers=["own"]), 1).spec
     with pytest.raises(UserError, match="needs neutral in screen_layers"):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sc2bot.agents.scripted.sight import MAP_WIDTH, WAIT, Moves, Script, Sight, nearest
+from sc2bot.agents.scripted.sight import WAIT, Moves, Script, Sight, nearest
 
 _HUNTING_GROUND = (10, 20), (54, 52)  # corners on the minimap
 _GATHERING_SPOT = 4, 2.5  # from the middle of the Roaches' line: in front of it, and toward its near end
@@ -11,9 +11,7 @@ _STRIKING_GAP = 7
 
 def _find_and_defeat_zerglings(sight: Sight) -> Moves:
     """Attacks the nearest enemy on the minimap, or else walks to the nearest ground not yet searched."""
-    height, width = sight.minimap("own").shape
-    rows, columns = np.indices((height, width))
-    cells = np.stack([(columns + 0.5) / width, (rows + 0.5) / height], axis=-1) * MAP_WIDTH
+    cells = sight.minimap_points()
     ground = ((cells > _HUNTING_GROUND[0]) & (cells < _HUNTING_GROUND[1])).all(axis=-1)
     unsearched = ground.copy()
     while True:

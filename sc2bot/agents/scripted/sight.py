@@ -11,7 +11,7 @@ from sc2bot.envs.task import Observation, TaskSpec
 from sc2bot.interface import CAMERA_WIDTH
 from sc2bot.settings.features import COUNTER_SCALES
 
-MAP_WIDTH = 64
+_MAP_WIDTH = 64
 
 
 class Move(NamedTuple):
@@ -53,6 +53,12 @@ class Sight:
     def minimap(self, name: str) -> np.ndarray:
         return self.observation["minimap"][self._env, :, :, self._spec.minimap_plane_names.index(name)]
 
+    def minimap_points(self) -> np.ndarray:
+        """The centres, [H, W, 2], of the pixels of `minimap`."""
+        left, top, width, height = self._codec.minimap_window
+        y, x = np.mgrid[top : top + height, left : left + width]
+        return (np.stack([x, y], axis=-1) + 0.5) / self._codec.minimap_size * _MAP_WIDTH
+
     def points(self, pixels: str | np.ndarray) -> np.ndarray:
         """The centres, [K, 2], of the screen pixels that are set in a plane or a mask."""
         y, x = (self.plane(pixels) if isinstance(pixels, str) else pixels).nonzero()
@@ -75,7 +81,8 @@ class Sight:
             return WAIT
         slot = self._slots[function]
         if self._codec.functions[slot].target == "minimap":
-            x, y = np.asarray(point) / MAP_WIDTH
+            window = self._codec.minimap_window
+            x, y = (np.asarray(point) / _MAP_WIDTH * self._codec.minimap_size - window[:2]) / window[2:]
             return Move(slot, *self._on_grid(y * self._codec.height, x * self._codec.width))
         return Move(slot, *self._screen_cell(point))
 
