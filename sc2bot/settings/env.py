@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from sc2bot.backends.functions import parse_function
+from sc2bot.backends.functions import NO_OP, parse_function
 from sc2bot.errors import suggest
 from sc2bot.interface import CAMERA_WIDTH
 from sc2bot.settings.base import Settings
@@ -78,6 +78,12 @@ def _known(name: str, known: Iterable[str], what: str, advice: str = "") -> str:
     if name.lower() not in known:
         raise ValueError(f"there is no {what} '{name}'.{suggest(name, known) or advice}")
     return name.lower()
+
+
+def _function_name(text: str) -> str:
+    """As in screen_layers, a plane's name may be in any letter case."""
+    words = (word.lower() if word.lower() in SCREEN_PLANES else word for word in text.split())
+    return parse_function(" ".join(words)).name
 
 
 Resolution = Annotated[int | str, BeforeValidator(_resolution)]
@@ -182,7 +188,7 @@ class EnvSettings(Settings):
     def _check_functions(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         if not names:
             raise ValueError("name at least one function")
-        return _distinct(parse_function(name).name for name in names)
+        return _distinct(map(_function_name, names))
 
     @field_validator("game_version", mode="before")
     @classmethod
@@ -195,7 +201,7 @@ class EnvSettings(Settings):
     @field_validator("fallback_functions")
     @classmethod
     def _check_fallback_functions(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        return _distinct(parse_function(name).name for name in names)
+        return _distinct(map(_function_name, names))
 
     @model_validator(mode="after")
     def _check_window(self) -> Self:
@@ -208,6 +214,16 @@ class EnvSettings(Settings):
                     f"{name}_window {list(window or ())} holds no pixel of the {name}. "
                     f"Its edges are left, top, right and bottom, and the {name} is {width} wide"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _check_fallbacks_can_be_offered(self) -> Self:
+        fallbacks = [name for name in self.functions if name in self.fallback_functions]
+        if fallbacks and NO_OP.name in self.functions and NO_OP.name not in fallbacks:
+            raise ValueError(
+                f"{fallbacks[0]} is among fallback_functions, so it would never be offered: no_op always is. "
+                "Take no_op out of functions, or set fallback_functions to []"
+            )
         return self
 
     @model_validator(mode="after")

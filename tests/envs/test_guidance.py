@@ -52,6 +52,12 @@ def test_an_aimed_function_with_nowhere_to_click_is_unavailable():
     assert step.observation["available"].tolist() == [[False, False, True]] * 4
 
 
+def test_an_aim_may_spell_its_plane_as_screen_layers_does():
+    typed = ["select_point ON Own off Marine"]
+    settings = EnvSettings(screen_layers=["Own", "Marine"], functions=typed, fallback_functions=typed)
+    assert settings.functions == settings.fallback_functions == ("select_point on own off Marine",)
+
+
 def test_selections_and_commands_take_turns_and_each_episode_begins_anew():
     played = random_play(12, take_turns=True, game_steps_per_episode=24)
     assert [codec.split(actions)[0].tolist() for codec, _, actions, _ in played] == [
@@ -101,6 +107,7 @@ def test_unseen_counts_the_steps_since_a_pixel_was_in_sight_and_forgets_with_the
         ({"functions": ["select_point on"]}, "takes one plane"),
         ({"functions": ["select_point on own near enemy"]}, "takes one plane"),
         ({"functions": ["Attack_minimap on enemy"]}, "does not click on the screen"),
+        ({"fallback_functions": ["select_army"]}, "select_army .* would never be offered"),
         ({"minimap_window": [70, 0, 80, 10]}, "holds no pixel of the minimap"),
     ],
 )
