@@ -11,6 +11,7 @@ from sc2bot.envs.task import Task
 from sc2bot.errors import UserError
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.run import Invocation
+from sc2bot.training.checkpoints import Header
 from sc2bot.training.config import Config
 from sc2bot.training.distributed.apex import ApexDriver
 from sc2bot.training.distributed.launch import open_actors
@@ -44,10 +45,16 @@ def open_games(
     )
 
 
-def give_teacher(config: Config, agent: Agent) -> None:
+def give_teacher(config: Config, agent: Agent, resumed: Header | None) -> None:
     """The scripted agent, to a DQN that has demonstrations still to see."""
     if not _awaits_demonstrations(config, agent.steps):
         return
+    # The memory would take the DQN's own earlier steps for demonstrations too.
+    if resumed and resumed.step > (shown := resumed.settings.get("demonstration_steps", 0)):
+        raise UserError(
+            f"Demonstrations are a run's first steps, and this run is past its {shown:,}. "
+            f"Resume with --demonstration_steps={shown}, or start a new run with --init_from."
+        )
     try:
         teacher = scripted_policy(config.env.label, agent.spec, config.run.num_envs, config.run.seed)
     except UserError as error:

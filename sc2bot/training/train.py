@@ -76,9 +76,9 @@ def train(
         task = open_games(resolved, invocation, first_step, interruption.requested)
         stack.callback(task.close)
         learner = _ready_agent(resolved, task.spec, checkpoint, start, invocation.devices, free)
-        give_teacher(resolved, learner)
         stack.enter_context(explaining_exhaustion(resolved))
         resumed: Header | None = checkpoint.header if checkpoint else None
+        give_teacher(resolved, learner, resumed)
         del checkpoint  # it holds a second copy of the memory
         interruption.raise_if_requested()  # before settings that the user thought better of are stored
 

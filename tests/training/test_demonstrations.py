@@ -9,6 +9,7 @@ SMALL = {
     "game_steps_per_episode": 400,
     "screen_layers": ["own", "neutral", "selected"],
     "functions": ["no_op", "select_army", "Move_screen"],
+    "fallback_functions": [],
     "training_start": 10**6,
     "demonstration_steps": 400,
     "log_steps": 200,
@@ -24,6 +25,14 @@ def test_the_script_plays_the_first_steps_and_only_those_across_a_resume(tmp_pat
     assert len(scores) == 4
     assert min(scores[:2]) >= 4
     assert max(scores[2:]) <= 2
+
+
+def test_demonstrations_cannot_follow_steps_that_the_dqn_played_itself(tmp_path):
+    sc2bot.train("MoveToBeacon", save_dir=tmp_path, number_steps=40, **SMALL | {"demonstration_steps": 20})
+    stored = (tmp_path / "config.yaml").read_text()
+    with pytest.raises(sc2bot.UserError, match="Resume with --demonstration_steps=20"):
+        sc2bot.train(save_dir=tmp_path, number_steps=80, demonstration_steps=60)
+    assert (tmp_path / "config.yaml").read_text() == stored
 
 
 @pytest.mark.parametrize(
