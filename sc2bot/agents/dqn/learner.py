@@ -66,9 +66,6 @@ class Learner:
         loss, errors = self._compiled_update(batch, np.float32(learning_rate))
         return Update(float(loss), errors.numpy())
 
-    def td_errors(self, batch: Batch) -> tf.Tensor:
-        return self._targets(batch) - losses.chosen(self.online(batch.observation), batch.action)
-
     def compute_gradients(self, batch: Batch) -> tuple[list[tf.Tensor], Update]:
         targets = self._targets(batch)
         with tf.GradientTape() as tape:

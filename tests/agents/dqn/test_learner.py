@@ -92,7 +92,8 @@ def test_an_unavailable_function_is_neither_chosen_nor_a_target():
     learner = mirror_of_the_screen(spec)
     observation = lit(spec, {(6, 1): 255}, available=(1, 1, 1, 0))
     assert spec.codec.calls(np.flatnonzero(learner.act(observation)[0]))["function"].tolist() == [12]
-    assert learner.td_errors(transition(observation, 0, 1, 0.5)).numpy() == pytest.approx([1 + 0.5 * 0.5])
+    _, update = learner.compute_gradients(transition(observation, 0, 1, 0.5))
+    assert update.errors.numpy() == pytest.approx([1 + 0.5 * 0.5])
 
 
 @pytest.mark.parametrize(("norm", "step"), [(0, 0.2), (1, 0.1 / 2**0.5)])
@@ -114,9 +115,8 @@ def test_the_switches_decide_which_network_chooses_and_which_values(settings, ne
     learner = mirror_of_the_screen(spec, **settings)
     learner.target.variables[2].assign([[1.5, 1.0]])
     learner.online.variables[2].assign([[0.5, 2.0]])
-    assert learner.td_errors(transition(lit(spec, {(6, 1): 255}), 0, 0, 1)).numpy() == pytest.approx(
-        [next_value]
-    )
+    _, update = learner.compute_gradients(transition(lit(spec, {(6, 1): 255}), 0, 0, 1))
+    assert update.errors.numpy() == pytest.approx([next_value])
 
 
 def test_a_mirrored_click_stays_on_what_it_clicked():

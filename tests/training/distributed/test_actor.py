@@ -71,7 +71,7 @@ def test_first_priorities_are_those_that_the_learner_would_give(in_turn, setting
 
     rows, batch = agent.memory.sample(200, 1.0, rng)
     first = agent.memory.state()["priority"][rows]
-    agent.memory.set_errors(rows, agent.learner.td_errors(batch).numpy())
+    agent.memory.set_errors(rows, agent.learner.compute_gradients(batch)[1].errors.numpy())
     assert first.std() > 0.01
     np.testing.assert_allclose(first, agent.memory.state()["priority"][rows], rtol=1e-3, atol=1e-3)
 
