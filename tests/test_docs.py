@@ -51,8 +51,9 @@ def test_the_example_agent_trains_resumes_and_is_recorded(tmp_path, monkeypatch)
         exec(code, vars(module))
     monkeypatch.setitem(AGENTS, "bandit", AgentKind(module.BanditSettings, "bandit", "Bandit"))
     flags = f"--env=MoveToBeacon --agent=bandit --random_share=0.5 --save_dir={tmp_path} --eval_episodes=1"
+    aimed = "--functions=select_point on own, Move_screen"
     for steps in (100, 200):
-        assert main(["train", *flags.split(), f"--number_steps={steps}"]) == 0
+        assert main(["train", *flags.split(), aimed, f"--number_steps={steps}"]) == 0
     assert Checkpoints(tmp_path / "checkpoints").newest().training["counts"].sum() == 200
     assert sc2bot.evaluate(tmp_path, episodes=1, save_replay=True).episodes == 1
     assert list(tmp_path.glob("replays/test-*.npz"))
