@@ -15,6 +15,7 @@ import pydantic
 from sc2bot.agents.base import Agent, Arrays, DivergedError
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, warn
+from sc2bot.settings.network import Block
 from sc2bot.storage import DamagedFileError, read_archive, write_archive
 from sc2bot.training.config import Config
 
@@ -53,7 +54,7 @@ class Checkpoint:
         stored = self.header.settings | self.header.task
         present = describe_task(spec) | {key: flat[key] for key in ("agent", *_NETWORK_KEYS) if key in flat}
         for key, value in present.items():
-            if stored.get(key, value) != value:
+            if _with_defaults(stored.get(key, value)) != value:
                 raise UserError(
                     f"The checkpoint does not fit these settings: it has {key} {stored[key]!s:.300}, "
                     f"and they give {value!s:.300}. {remedy}"
@@ -70,6 +71,14 @@ class Checkpoint:
         except (LookupError, TypeError, ValueError) as error:
             raise UserError(f"The checkpoint of step {self.header.step} is incomplete: {error!r}.") from None
         agent.steps = self.header.step
+
+
+def _with_defaults(stored: Any) -> Any:
+    """A stored list of layers, with any keys that their kinds have gained since. Anything else as it is."""
+    try:
+        return [layer.as_written() for layer in pydantic.TypeAdapter(Block).validate_python(stored)]
+    except pydantic.ValidationError:
+        return stored
 
 
 def describe_task(spec: TaskSpec) -> dict[str, Any]:

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 import sc2bot
-from sc2bot.training.checkpoints import Checkpoints
+from sc2bot.envs.catalog import open_task
+from sc2bot.training.checkpoints import Checkpoint, Checkpoints, Header
+from sc2bot.training.config import from_flags, resolve
 from sc2bot.training.metrics import read_metrics
 from sc2bot.training.run_folder import RUN_FORMAT
 
@@ -21,3 +23,15 @@ def test_a_run_of_every_format_is_tested_and_resumed(version, tmp_path, capsys):
     resumed = Checkpoints(run / "checkpoints").newest(resuming=True)
     assert resumed.training["optimizer/0"] == 15
     assert (resumed.memory["priority"] > 0).sum() == 80
+
+
+def test_a_stored_layer_without_a_newer_key_has_its_default():
+    def fit(**keys):
+        polar = {"kind": "polar", "sectors": 4, "rings": 2}
+        config = resolve([from_flags({"env": "MoveToBeacon", "trunk": [polar | keys]})])
+        header = Header(step=0, episodes=0, seconds=0, game=None, settings={"trunk": [polar]}, task={})
+        Checkpoint(header, {}).check_fit(config, open_task(config.env, config.game, 1).spec)
+
+    fit()
+    with pytest.raises(sc2bot.UserError, match="it has trunk"):
+        fit(squash=True)
