@@ -133,6 +133,11 @@ def _parse(text: str, source: str) -> tuple[Any, dict[KeyPath, int]]:
     def refuse(mark: Any, problem: str) -> UserError:
         return UserError(f"{source}, line {mark.line + 1}: {problem}")
 
+    # It comes with text copied from a web page. YAML takes it for part of the key, and fails further on.
+    if found := re.search(r"^ *(\w+:)?\xa0", text, re.MULTILINE):
+        line = text.count("\n", 0, found.end()) + 1
+        raise UserError(f"{source}, line {line}: a no-break space stands where YAML needs a plain one.")
+
     # Values are built here, not by PyYAML's constructors, so that no tag can make an object.
     def build(node: yaml.Node, path: KeyPath) -> Any:
         nonlocal values

@@ -32,6 +32,8 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n
         ("a: 1\nb:\n\t- 2\n", "line 3: a tab"),
         ("a: 1\nb: 2\na: 3\n", "line 3: the key 'a' is already set on line 1"),
         ("a: !!python/name:os.getcwd\n", "line 1: YAML tags are not allowed"),
+        ("a: 1\nb:\xa02\nc: 3\n", "line 2: a no-break space"),
+        ("a:\n\xa0\xa0b: 2\n", "line 2: a no-break space"),
         ("a: [1\n", "not valid YAML"),
         ("- 1\n", "key: value"),
         (b"a: 1\nb: \xe9\n", "line 2: this is not UTF-8"),
