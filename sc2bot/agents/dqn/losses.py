@@ -10,8 +10,8 @@ def best_value(q: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
 
 
 def is_best(q: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-    """bool [B, A]: the available actions that no other beats. Even a row of NaN has one."""
-    return mask & ~(q < best_value(q, mask)[:, None])
+    """bool [B, A]: the available actions that no other beats. Even a row of NaN or -inf has one."""
+    return mask & ~(tf.maximum(q, q.dtype.min) < best_value(q, mask)[:, None])
 
 
 def dueling_q(value: tf.Tensor, advantage: tf.Tensor) -> tf.Tensor:

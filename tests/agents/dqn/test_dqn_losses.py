@@ -56,3 +56,9 @@ def test_the_slope_of_the_loss(huber, expected):
 def test_a_column_is_refused_where_it_would_broadcast():
     with pytest.raises(ValueError, match="rank 1"):
         losses.td_loss(floats(1, 2), floats([1], [1]), True)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_diverged_values_still_have_a_best_action(value):
+    best = losses.is_best(tf.fill([1, 3], value), tf.constant([[False, True, True]]))
+    assert best.numpy().tolist() == [[False, True, True]]
