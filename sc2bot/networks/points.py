@@ -13,7 +13,7 @@ _REACH = 8.0  # cells from the selection at which an offset reads as 1
 def with_places(image: tf.Tensor, centre: tf.Tensor) -> tf.Tensor:
     """[B, H, W, C] to [B, H, W, C + 5]: adds each cell's place, and its offset and distance from `centre`."""
     _, height, width, _ = image.shape
-    cells = np.stack(np.indices((height, width), np.float32), -1).reshape(1, -1, 2)
+    cells = np.moveaxis(np.indices((height, width), np.float32), 0, -1).reshape(1, -1, 2)
     places = _places(tf.tile(cells, [tf.shape(image)[0], 1, 1]), centre, height, width)
     return tf.concat([image, tf.reshape(places, [-1, height, width, 5])], -1)
 
