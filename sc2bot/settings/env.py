@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from sc2bot.backends.functions import NO_OP, parse_function
+from sc2bot.backends.functions import parse_function
 from sc2bot.errors import suggest
 from sc2bot.interface import CAMERA_WIDTH
 from sc2bot.settings.base import Settings
@@ -214,16 +214,6 @@ class EnvSettings(Settings):
                     f"{name}_window {list(window or ())} holds no pixel of the {name}. "
                     f"Its edges are left, top, right and bottom, and the {name} is {width} wide"
                 )
-        return self
-
-    @model_validator(mode="after")
-    def _check_fallbacks_can_be_offered(self) -> Self:
-        fallbacks = [name for name in self.functions if name in self.fallback_functions]
-        if fallbacks and NO_OP.name in self.functions and NO_OP.name not in fallbacks:
-            raise ValueError(
-                f"{fallbacks[0]} is among fallback_functions, so it would never be offered: no_op always is. "
-                "Take no_op out of functions, or set fallback_functions to []"
-            )
         return self
 
     @model_validator(mode="after")

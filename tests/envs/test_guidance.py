@@ -107,7 +107,6 @@ def test_unseen_counts_the_steps_since_a_pixel_was_in_sight_and_forgets_with_the
         ({"functions": ["select_point on"]}, "takes one plane"),
         ({"functions": ["select_point on own near enemy"]}, "takes one plane"),
         ({"functions": ["Attack_minimap on enemy"]}, "does not click on the screen"),
-        ({"fallback_functions": ["select_army"]}, "select_army .* would never be offered"),
         ({"minimap_window": [70, 0, 80, 10]}, "holds no pixel of the minimap"),
     ],
 )

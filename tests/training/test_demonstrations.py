@@ -9,7 +9,6 @@ SMALL = {
     "game_steps_per_episode": 400,
     "screen_layers": ["own", "neutral", "selected"],
     "functions": ["no_op", "select_army", "Move_screen"],
-    "fallback_functions": [],
     "training_start": 10**6,
     "demonstration_steps": 400,
     "log_steps": 200,
