@@ -218,7 +218,8 @@ class EnvSettings(Settings):
 
     @model_validator(mode="after")
     def _check_aims(self) -> Self:
-        for name in self.functions:
+        # The default functions have no aim, and reading them would load pysc2 for a Gymnasium task.
+        for name in self.functions if "functions" in self.model_fields_set else ():
             for _, plane in parse_function(name).aim:
                 if plane not in self.screen_layers:
                     raise ValueError(f"the function '{name}' needs the plane '{plane}' among screen_layers")
