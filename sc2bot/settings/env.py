@@ -80,6 +80,12 @@ def _known(name: str, known: Iterable[str], what: str, advice: str = "") -> str:
     return name.lower()
 
 
+def _function_name(text: str) -> str:
+    """As in screen_layers, a plane's name may be in any letter case."""
+    words = (word.lower() if word.lower() in SCREEN_PLANES else word for word in text.split())
+    return parse_function(" ".join(words)).name
+
+
 Resolution = Annotated[int | str, BeforeValidator(_resolution)]
 Names = Annotated[tuple[Annotated[str, Field(max_length=80)], ...], BeforeValidator(_names)]
 Edge = Annotated[float, Field(ge=0, le=CAMERA_WIDTH * MAX_RESOLUTION / MIN_RESOLUTION)]
@@ -182,7 +188,7 @@ class EnvSettings(Settings):
     def _check_functions(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         if not names:
             raise ValueError("name at least one function")
-        return _distinct(parse_function(name).name for name in names)
+        return _distinct(map(_function_name, names))
 
     @field_validator("game_version", mode="before")
     @classmethod
@@ -195,7 +201,7 @@ class EnvSettings(Settings):
     @field_validator("fallback_functions")
     @classmethod
     def _check_fallback_functions(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        return _distinct(parse_function(name).name for name in names)
+        return _distinct(map(_function_name, names))
 
     @model_validator(mode="after")
     def _check_window(self) -> Self:
@@ -212,7 +218,8 @@ class EnvSettings(Settings):
 
     @model_validator(mode="after")
     def _check_aims(self) -> Self:
-        for name in self.functions:
+        # The default functions have no aim, and reading them would load pysc2 for a Gymnasium task.
+        for name in self.functions if "functions" in self.model_fields_set else ():
             for _, plane in parse_function(name).aim:
                 if plane not in self.screen_layers:
                     raise ValueError(f"the function '{name}' needs the plane '{plane}' among screen_layers")

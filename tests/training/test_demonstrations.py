@@ -26,6 +26,14 @@ def test_the_script_plays_the_first_steps_and_only_those_across_a_resume(tmp_pat
     assert max(scores[2:]) <= 2
 
 
+def test_demonstrations_cannot_follow_steps_that_the_dqn_played_itself(tmp_path):
+    sc2bot.train("MoveToBeacon", save_dir=tmp_path, number_steps=40, **SMALL | {"demonstration_steps": 20})
+    stored = (tmp_path / "config.yaml").read_text()
+    with pytest.raises(sc2bot.UserError, match="Resume with --demonstration_steps=20"):
+        sc2bot.train(save_dir=tmp_path, number_steps=80, demonstration_steps=60)
+    assert (tmp_path / "config.yaml").read_text() == stored
+
+
 @pytest.mark.parametrize(
     ("env", "settings", "message"),
     [
