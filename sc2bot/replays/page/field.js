@@ -4,8 +4,9 @@ const AFTERGLOW_FRAMES = 3;
 const TRAIL_FRAMES = 10;
 
 class Field {
-  constructor(episode) {
+  constructor(episode, onFault) {
     this.episode = episode;
+    this.onFault = onFault;
     this.cells = document.createElement("canvas");
     this.resize();
   }
@@ -63,10 +64,10 @@ class Field {
     this.frameShown = frame;
     const request = (this.requests = (this.requests ?? 0) + 1);
     const image = await createImageBitmap(this.episode.png(frame)).catch((fault) => {
-      // A late failure must not be shown over the episode that has been opened since.
-      if (!this.closed) throw fault;
+      // Not thrown: the browser reports a rejection later, when another episode may be open.
+      if (!this.closed) this.onFault(fault);
     });
-    if (this.closed || request < this.answered) return;
+    if (!image || this.closed || request < this.answered) return;
     this.answered = request;
     const scale = Math.min(this.width / image.width, this.height / image.height);
     const [width, height] = [image.width * scale, image.height * scale];

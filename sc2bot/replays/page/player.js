@@ -24,7 +24,7 @@ async function openEpisode(index) {
   player.stepsPerSecond = MANIFEST.episodes[index].steps_per_second;
   player.panels = [new Counters(episode), new DecisionPanel(episode, pin), new InputPanel(episode)];
   player.log = new ActionLog(episode, pauseAt);
-  Object.assign(player, { episode, field: new Field(episode), position: 0, pinned: null });
+  Object.assign(player, { episode, field: new Field(episode, showFault), position: 0, pinned: null });
   resize();
   document.body.dataset.episode = index;
 }
@@ -127,10 +127,12 @@ function showTip(event) {
   tip.style.top = `${Math.min(y + 14, stage.height - tip.offsetHeight)}px`;
 }
 
+function showFault(reason) {
+  Object.assign(byId("fault"), { hidden: false, textContent: `This episode cannot be shown: ${reason}` });
+}
+
 async function start() {
-  addEventListener("unhandledrejection", ({ reason }) => {
-    Object.assign(byId("fault"), { hidden: false, textContent: `This episode cannot be shown: ${reason}` });
-  });
+  addEventListener("unhandledrejection", ({ reason }) => showFault(reason));
   byId("speed").append(...SPEEDS.map((speed) => new Option(`${speed}×`, speed)));
   byId("episode").append(...MANIFEST.episodes.map(({ about, score }, index) => (
     new Option(`${index + 1}. ${about.label || "Episode"}: score ${figure(score)}`, index)
