@@ -1,0 +1,62 @@
+"""Seeded games of every minigame, hashed. The hashes change only with RULES_VERSION."""
+
+import hashlib
+
+import numpy as np
+import pytest
+
+from sc2bot.agents.scripted import scripted_policy, scripted_settings
+from sc2bot.backends.base import GameSpec
+from sc2bot.backends.builtin import BuiltinBackend
+from sc2bot.engine import RULES_VERSION
+from sc2bot.envs.catalog import open_task
+from sc2bot.interface import CALL, MINIGAMES, MINIMAP_LAYERS, SCREEN_LAYERS, View
+from sc2bot.settings.env import EnvSettings
+
+# By the rules' version: each map's hash under random calls, and under its script.
+GOLDEN = {
+    1: {
+        "MoveToBeacon": ("28013bf1ed95", "6755584f76e7"),
+        "CollectMineralShards": ("09408279358c", "9f20be75bd56"),
+        "FindAndDefeatZerglings": ("8f6b7151f6c3", "8226d2954d9f"),
+        "DefeatRoaches": ("94178a4764a8", "9806b0465ea9"),
+        "DefeatZerglingsAndBanelings": ("b4a235259cf4", "34b3d98d82a9"),
+        "CollectMineralsAndGas": ("0d5c3553bbd5", "74417832537a"),
+        "BuildMarines": ("93c770fbbacc", "a55d076df708"),
+    },
+}
+GAMES, SIDE = 4, 32
+
+
+def random_calls_hash(name):
+    games = BuiltinBackend(
+        GameSpec(name, View((SIDE, SIDE), SCREEN_LAYERS, (SIDE, SIDE), MINIMAP_LAYERS), GAMES)
+    )
+    # NumPy keeps RandomState's stream for good, and not Generator's.
+    rng, digest = np.random.RandomState(0), hashlib.sha256()
+    frames = games.reset(np.arange(GAMES), np.arange(GAMES))
+    for _ in range(500):
+        calls = np.zeros(GAMES, CALL)
+        calls["function"] = [rng.choice(np.flatnonzero(row)) for row in frames.available]
+        for field, limit in {"mode": 2, "index": 3, "x": SIDE, "y": SIDE, "x2": SIDE, "y2": SIDE}.items():
+            calls[field] = rng.randint(limit, size=GAMES)
+        frames = games.step(calls)
+        for shown in (frames.screen, frames.minimap, frames.available, frames.player, frames.score):
+            digest.update(shown.tobytes())
+        frames = games.reset(np.flatnonzero(frames.ending))
+    return digest.hexdigest()[:12]
+
+
+def scripted_hash(name):
+    task, digest = open_task(name, EnvSettings(**scripted_settings(name)), 1), hashlib.sha256()
+    policy, observation, first = scripted_policy(name, task.spec, 1, 0), task.reset(0), np.ones(1, bool)
+    for _ in range(900):
+        step = task.step(policy.act(observation, first).actions)
+        observation, first = step.observation, step.terminated | step.truncated
+        digest.update(observation["screen"].tobytes() + step.reward.tobytes())
+    return digest.hexdigest()[:12]
+
+
+@pytest.mark.parametrize("name", MINIGAMES)
+def test_the_rules_play_as_their_version_says(name):
+    assert (random_calls_hash(name), scripted_hash(name)) == GOLDEN[RULES_VERSION][name]
