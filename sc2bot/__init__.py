@@ -7,19 +7,19 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from sc2bot._version import __version__
-from sc2bot.envs.registration import register as _register
+from sc2bot.envs.gym.registration import register as _register
 from sc2bot.errors import UserError
 
 if TYPE_CHECKING:
     from sc2bot import compat
+    from sc2bot.runs.player import load
     from sc2bot.training.evaluation import evaluate
-    from sc2bot.training.player import load
     from sc2bot.training.train import train
 
 __all__ = ["UserError", "__version__", "compat", "evaluate", "load", "train"]
 
 # Loaded on first use, so that `import sc2bot` stays quick.
-_MODULE_OF = {"train": "train", "evaluate": "evaluation", "load": "player"}
+_MODULE_OF = {"train": "training.train", "evaluate": "training.evaluation", "load": "runs.player"}
 
 _register()
 
@@ -28,5 +28,5 @@ def __getattr__(name: str) -> Any:
     if name == "compat":
         return importlib.import_module("sc2bot.compat")
     if name in _MODULE_OF:
-        return getattr(importlib.import_module(f"sc2bot.training.{_MODULE_OF[name]}"), name)
+        return getattr(importlib.import_module(f"sc2bot.{_MODULE_OF[name]}"), name)
     raise AttributeError(f"module 'sc2bot' has no attribute '{name}'")

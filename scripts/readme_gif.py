@@ -11,9 +11,9 @@ import numpy as np
 from _tables import ROOT
 
 import sc2bot
-from sc2bot.replays.folder import recordings_in
-from sc2bot.replays.recording import load_recording
-from sc2bot.replays.video import write_gif
+from sc2bot.recording.folder import recordings_in
+from sc2bot.recording.format import load_recording
+from sc2bot.viewer.video import write_gif
 
 MAP = "CollectMineralShards"
 STEPS = 64

@@ -7,8 +7,8 @@ Record the command and commit that made it in configs/pretrained/README.md.
 
 import sys
 
-from sc2bot.training.checkpoints import Checkpoint, write_checkpoint
-from sc2bot.training.trained import from_run, pretrained_path
+from sc2bot.runs.checkpoints import Checkpoint, write_checkpoint
+from sc2bot.runs.loading import from_run, pretrained_path
 
 
 def main() -> None:

@@ -10,8 +10,8 @@ import pytest
 import sc2bot
 from sc2bot.agents.registry import AGENTS, AgentKind
 from sc2bot.cli.main import COMMANDS, main
+from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.settings.env import EnvSettings
-from sc2bot.training.checkpoints import Checkpoints
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("maps/*.md")]

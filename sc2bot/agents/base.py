@@ -1,8 +1,8 @@
 """What the training loop needs of a learning agent."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -79,6 +79,17 @@ class Agent(ABC):
     def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
         """Called after `load_policy_state`."""
 
+    def prepare(self, map_name: str, resumed_settings: Mapping[str, Any]) -> None:  # noqa: B027
+        """Before training, once any checkpoint is loaded. The settings are that checkpoint's, or empty."""
+
+    def other_workers(self) -> Sequence["Worker"]:
+        """Each gets a thread and games of its own, beside the agent's."""
+        return ()
+
+    def split_over(self, devices: Sequence[str]) -> None:
+        """Share each update among several devices."""
+        raise UserError("This agent does not take --devices.")
+
     def memory_bytes(self) -> int:
         """How large the agent's store of experience will grow."""
         return 0
@@ -89,6 +100,12 @@ class Agent(ABC):
 
     def load_memory_state(self, arrays: Arrays) -> None:  # noqa: B027
         """Called only with what `memory_state` gave, if that was not empty."""
+
+
+class Worker(Protocol):
+    def act(self, observation: Observation, first: np.ndarray) -> Decision: ...
+
+    def learn(self, decision: Decision, step: Step) -> None: ...
 
 
 def pack(prefix: str, variables: Iterable[Any]) -> Arrays:

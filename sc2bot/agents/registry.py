@@ -18,10 +18,11 @@ class AgentKind(NamedTuple):
     settings: type[AgentSettings]
     module: str
     class_name: str
+    scales: bool = False  # it takes --actors and --devices
 
 
 AGENTS = {
-    "dqn": AgentKind(DqnSettings, "sc2bot.agents.dqn.agent", "Dqn"),
+    "dqn": AgentKind(DqnSettings, "sc2bot.agents.dqn.agent", "Dqn", scales=True),
     "reinforce": AgentKind(ReinforceSettings, "sc2bot.agents.policy_gradient.reinforce", "Reinforce"),
     "a2c": AgentKind(A2cSettings, "sc2bot.agents.policy_gradient.actor_critic", "A2c"),
     "a3c": AgentKind(A3cSettings, "sc2bot.agents.policy_gradient.actor_critic", "A3c"),

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from sc2bot.backends.base import Backend, Ending, Frames, GameSpec
-from sc2bot.engine import BUILD, queries
+from sc2bot.engine import BUILD, spectator
 from sc2bot.engine.games import Games, layer_codes
 from sc2bot.interface import NUM_FUNCTIONS, PLAYER_COUNTERS, Snapshot
 
@@ -71,7 +71,7 @@ class BuiltinBackend(Backend):
         return frames
 
     def spectate(self, game: int) -> Snapshot:
-        return queries.snapshot(self._games, game)
+        return spectator.snapshot(self._games, game)
 
     def close(self) -> None:
         if self._pool:

@@ -8,8 +8,8 @@ from sc2bot.backends.sc2_installation import find_installation
 from sc2bot.children import module_command
 from sc2bot.compat import enable_pysc2
 from sc2bot.errors import UserError
-from sc2bot.replays.real.archive import Archive, DamageError
-from sc2bot.replays.real.protocol import decode_header, decoding
+from sc2bot.sc2replay.archive import Archive, DamageError
+from sc2bot.sc2replay.protocol import decode_header, decoding
 
 
 def play_replay(path: Path) -> int:

@@ -13,7 +13,7 @@ _WIDTH = 100
 _NAME_COLUMN = 28
 
 
-class Command:
+class Subcommand:
     """Define flags with `flags.DEFINE_*(..., flag_values=command.flags)`, then call `parse`.
 
     pysc2's programs define `map`, `agent`, `render` and more globally, so nothing here is global.

@@ -17,7 +17,7 @@ from sc2bot import compat
 from sc2bot.backends.base import GameSpec
 from sc2bot.backends.sc2 import Sc2Backend
 from sc2bot.backends.sc2_installation import find_installation
-from sc2bot.cli.command import Command
+from sc2bot.cli.command import Subcommand
 from sc2bot.cli.main import USER_ERROR_STATUS
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES, View
@@ -51,7 +51,7 @@ class Check:
 
 
 def main(argv: Sequence[str]) -> int:
-    command = Command(
+    command = Subcommand(
         "doctor [--json] [--game_version=VERSION]",
         "Check Python, TensorFlow, pysc2 and, if it is installed, the game and its maps. The exit status "
         "is 2 if there is a fault. Having no game is not one: only --backend=sc2 needs it.",

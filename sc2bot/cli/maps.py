@@ -7,13 +7,13 @@ from rich.table import Table
 from rich.text import Text
 
 from sc2bot import datafiles
-from sc2bot.cli.command import Command
+from sc2bot.cli.command import Subcommand
 from sc2bot.engine.maps import load_map
 from sc2bot.interface import MINIGAMES
 
 
 def main(argv: Sequence[str]) -> int:
-    command = Command(
+    command = Subcommand(
         "maps [FILE.yaml...]",
         "List the minigames. Given map files, check them and list those instead.",
         ["maps", "maps my_map.yaml"],

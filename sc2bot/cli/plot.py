@@ -6,14 +6,14 @@ from pathlib import Path
 
 from absl import flags
 
-from sc2bot.cli.command import Command
+from sc2bot.cli.command import Subcommand
 from sc2bot.errors import UserError
 
 _OUTPUTS = (".png", ".svg", ".pdf")
 
 
 def main(argv: Sequence[str]) -> int:
-    command = Command(
+    command = Subcommand(
         "plot RUN... [FLAGS]",
         "Draws the score against steps and against training time, one row a task. Runs that differ only in "
         "their seed make one curve: their mean, in a band from the lowest to the highest.",
@@ -34,8 +34,8 @@ def main(argv: Sequence[str]) -> int:
         raise UserError(f"--out must end in .png, .svg or .pdf; got '{command.flags.out}'.")
 
     # Matplotlib is slow to load, and --help should not wait for it.
-    from sc2bot.training.curves import read_groups
-    from sc2bot.training.plotting import write_plot
+    from sc2bot.runs.curves import read_groups
+    from sc2bot.runs.plotting import write_plot
 
     write_plot(read_groups(runs), out)
     print(out.resolve())

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from absl import flags
 
-from sc2bot.cli.command import Command
+from sc2bot.cli.command import Subcommand
 from sc2bot.errors import UserError
 from sc2bot.server import installation
 
@@ -18,7 +18,7 @@ _STARTUP_FOLDER = Path(installation.__file__).resolve().parent / "startup"
 
 
 def main(argv: Sequence[str]) -> int:
-    command = Command(
+    command = Subcommand(
         "pysc2 [--real_game] (-m MODULE | SCRIPT) [ARGUMENTS]",
         "Run a pysc2 program unchanged, with sc2bot's engine in place of the game. Everything after the "
         "program's name goes to the program, and its exit status is passed on.",

@@ -10,7 +10,7 @@ from absl import flags
 import sc2bot
 from sc2bot.agents.base import DivergedError
 from sc2bot.agents.registry import AGENTS
-from sc2bot.cli.command import Command
+from sc2bot.cli.command import Subcommand
 from sc2bot.cli.setting_flags import given_settings
 from sc2bot.datafiles import validate
 from sc2bot.errors import UserError, suggest
@@ -25,7 +25,7 @@ _ROW = "{:<10} {:>8} {:>6} {:>8}  {}"
 
 
 def main(argv: Sequence[str]) -> int:
-    command = Command(
+    command = Subcommand(
         "sanity [FLAGS]",
         f"Train every agent on {TASK} from its shipped config, and test it. An agent passes with a mean of "
         f"{PASS_SCORE} over {EPISODES} episodes. The exit status is {FAILURE_STATUS} if any fails.",

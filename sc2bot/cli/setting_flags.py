@@ -4,7 +4,7 @@ from typing import Any
 
 from absl import flags
 
-from sc2bot.cli.command import Command
+from sc2bot.cli.command import Subcommand
 from sc2bot.datafiles import parse_value
 from sc2bot.errors import UserError
 from sc2bot.settings.base import Settings
@@ -13,7 +13,7 @@ from sc2bot.settings.base import Settings
 _TEXT = {"env", "agent", "save_dir", "config", "init_from", "game_version", "ray_address"}
 
 
-def define_task_flags(command: Command, agents: str) -> None:
+def define_task_flags(command: Subcommand, agents: str) -> None:
     values = command.flags
     flags.DEFINE_string(
         "env", None, "A minigame, the path of a map file, or a Gymnasium id.", flag_values=values
@@ -24,7 +24,7 @@ def define_task_flags(command: Command, agents: str) -> None:
 
 
 def define_settings(
-    command: Command, group: type[Settings], heading: str | None = None, only: str | None = None
+    command: Subcommand, group: type[Settings], heading: str | None = None, only: str | None = None
 ) -> None:
     """Fields that already have a flag are left under their first heading."""
     names = [name for name in group.model_fields if name not in command.flags and only in (None, name)]
@@ -35,7 +35,7 @@ def define_settings(
     command.group(heading or (group.__doc__ or "").split(".")[0].strip(), names)
 
 
-def given_settings(command: Command) -> dict[str, Any]:
+def given_settings(command: Subcommand) -> dict[str, Any]:
     given = command.given()
     if "env" in given and given.get("map", given["env"]) != given["env"]:
         raise UserError("--map is another name for --env. Give only one of them.")

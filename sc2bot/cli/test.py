@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from absl import flags
 
 from sc2bot.agents.registry import AGENTS, BASELINES
-from sc2bot.cli.command import Command
+from sc2bot.cli.command import Subcommand
 from sc2bot.cli.setting_flags import define_settings, define_task_flags, given_settings
 from sc2bot.errors import UserError
 from sc2bot.settings.env import EnvSettings
@@ -22,7 +22,7 @@ _MAX_BASELINE_EPISODES = 100
 
 
 def main(argv: Sequence[str], training_flags: Container[str] = ()) -> int:
-    command = Command(
+    command = Subcommand(
         "test --save_dir=DIR [FLAGS]",
         "Play without learning, on seeds that training never used. The settings come from the run.",
         [
@@ -54,7 +54,7 @@ def main(argv: Sequence[str], training_flags: Container[str] = ()) -> int:
 
 
 def _report(tested: "Tested") -> None:
-    from sc2bot.training.references import baseline_scores, describe_game
+    from sc2bot.runs.baselines import baseline_scores, describe_game
 
     result = tested.evaluation
     print(f"{result.env} ({describe_game(result.backend, result.game)}), {result.episodes} episodes")
@@ -65,7 +65,7 @@ def _report(tested: "Tested") -> None:
     )
     episodes = min(result.episodes, _MAX_BASELINE_EPISODES)
     where = " (backend builtin)" if result.backend == "sc2" else ""
-    for name, mean in baseline_scores(tested.env, tested.game, episodes, tested.seed).items():
+    for name, mean in baseline_scores(tested.env, tested.env_settings, episodes, tested.seed).items():
         if name != tested.player:
             print(f"{name} agent{where}: mean {mean:.1f}")
     if tested.replay_dir is not None:

@@ -6,7 +6,7 @@ from absl import flags
 
 from sc2bot.agents.registry import AGENTS
 from sc2bot.cli import test
-from sc2bot.cli.command import Command
+from sc2bot.cli.command import Subcommand
 from sc2bot.cli.flagfile import expand_flagfiles
 from sc2bot.cli.setting_flags import define_settings, define_task_flags, given_settings
 from sc2bot.errors import UserError
@@ -16,7 +16,7 @@ from sc2bot.settings.run import Invocation, RunSettings
 
 
 def main(argv: Sequence[str]) -> int:
-    command = Command(
+    command = Subcommand(
         "train --env=NAME [FLAGS]",
         "Train an agent, or resume the run in --save_dir. A flag beats --config, which beats a resumed "
         "run's settings, which beat the shipped config for the agent and task.",
@@ -56,7 +56,7 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
-def _define_agent_settings(command: Command) -> None:
+def _define_agent_settings(command: Subcommand) -> None:
     """Each under the names of the agents that have it."""
     for kind in AGENTS.values():
         for name in kind.settings.model_fields:

@@ -8,7 +8,7 @@ from typing import Any
 
 from absl import flags
 
-from sc2bot.cli.command import Command
+from sc2bot.cli.command import Subcommand
 from sc2bot.cli.main import USER_ERROR_STATUS
 from sc2bot.errors import UserError
 
@@ -44,7 +44,7 @@ _FIGURES = {
 
 
 def main(argv: Sequence[str]) -> int:
-    command = Command(
+    command = Subcommand(
         "verify FILE.SC2Replay... [--json]",
         "Reads replays that the real game (3.16 to 5.0) made of the seven minigames, starts the built-in "
         "engine from their units, gives it their commands, and reports how well the two agree. It needs no "
@@ -71,12 +71,12 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _report(path: Path) -> dict[str, Any]:
-    from sc2bot.replays.real.reader import read_replay
+    from sc2bot.sc2replay.reader import read_replay
 
     replay = read_replay(path)
 
     # Only now, so that a bad file is refused without waiting for the engine.
-    from sc2bot.replays.real.agreement import compare, episodes_to_compare
+    from sc2bot.fidelity.agreement import compare, episodes_to_compare
 
     episodes = episodes_to_compare(replay)
     agreement = compare(replay.map, episodes)

@@ -14,17 +14,18 @@ from absl import flags
 
 import sc2bot
 from sc2bot.agents.registry import BASELINES
-from sc2bot.cli.command import Command
+from sc2bot.cli.command import Subcommand
 from sc2bot.errors import UserError
-from sc2bot.replays import folder, video, webpage
-from sc2bot.replays.recording import Episode, is_recording, load_recording
-from sc2bot.replays.window import has_display
+from sc2bot.recording import folder
+from sc2bot.recording.format import RecordedEpisode, is_recording, load_recording
+from sc2bot.viewer import video, webpage
+from sc2bot.viewer.window import has_display
 
 _OUTPUTS = (".html", ".gif", ".mp4")
 
 
-def _command() -> Command:
-    command = Command(
+def _command() -> Subcommand:
+    command = Subcommand(
         "watch FILE_OR_RUN [FLAGS]",
         "Shows episodes in a page that needs no network, or exports one as a video. Takes a run folder, "
         "a recording, or a .SC2Replay of one of the seven minigames. Given a run with no recording, or "
@@ -110,10 +111,11 @@ def _hand_to_the_game(path: Path, out: Path | None, episode: int | None) -> int:
     return play_replay(path)
 
 
-def _read_file(path: Path, number: int | None) -> Iterable[Episode]:
+def _read_file(path: Path, number: int | None) -> Iterable[RecordedEpisode]:
     if is_recording(path):
         return _pick(load_recording(path).episodes, number, path)
-    from sc2bot.replays.real import is_real_replay, reconstruct
+    from sc2bot.fidelity import reconstruct
+    from sc2bot.sc2replay.archive import is_real_replay
 
     if not is_real_replay(path):
         raise UserError(f"{path} is neither a recording of sc2bot's nor a StarCraft II replay.")
@@ -128,7 +130,7 @@ def _recordings(source: Path) -> Sequence[Path]:
     return kept
 
 
-def _read_files(files: Sequence[Path]) -> Iterator[Episode]:
+def _read_files(files: Sequence[Path]) -> Iterator[RecordedEpisode]:
     """One at a time, to spare memory. A faulty file is skipped, so long as there is another to show."""
     shown = False
     for path in files:
@@ -141,7 +143,7 @@ def _read_files(files: Sequence[Path]) -> Iterator[Episode]:
             _tell(f"Skipped: {error}")
 
 
-def _pick(episodes: Iterable[Episode], number: int | None, source: Path) -> Iterable[Episode]:
+def _pick(episodes: Iterable[RecordedEpisode], number: int | None, source: Path) -> Iterable[RecordedEpisode]:
     if number is None:
         return episodes
     count = 0
@@ -153,7 +155,7 @@ def _pick(episodes: Iterable[Episode], number: int | None, source: Path) -> Iter
 
 def _check_player(run: Path | None, play: dict[str, Any]) -> None:
     """Said here, since the messages of a test speak of flags that this command lacks."""
-    from sc2bot.training.run_folder import RunFolder
+    from sc2bot.runs.folder import RunFolder
 
     players = sorted(play.keys() & {"pretrained", "agent"})
     if run is not None:
@@ -171,7 +173,7 @@ def _check_player(run: Path | None, play: dict[str, Any]) -> None:
         raise UserError("--checkpoint chooses among a run's. Name the run folder in place of --env.")
 
 
-def _play(run: Path | None, play: dict[str, Any]) -> Episode:
+def _play(run: Path | None, play: dict[str, Any]) -> RecordedEpisode:
     _check_player(run, play)
     # Not kept in the run, where it would stand in for the checkpoints that come later.
     with tempfile.TemporaryDirectory() as played:
@@ -185,7 +187,9 @@ def _is_video(out: Path | None) -> bool:
     return out is not None and out.suffix.lower() != ".html"
 
 
-def _show(episodes: Iterable[Episode], out: Path | None, place: Path, name: str, first: int = 0) -> None:
+def _show(
+    episodes: Iterable[RecordedEpisode], out: Path | None, place: Path, name: str, first: int = 0
+) -> None:
     """Without `out`, the page goes into `place` and is opened."""
     path = out or _page_path(place, name)
     if _is_video(out):

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import gymnasium
 
 from sc2bot.datafiles import Document, read_yaml, shipped
-from sc2bot.envs.registration import MINIGAME_IDS
+from sc2bot.envs.gym.registration import MINIGAME_IDS
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError, suggest
 from sc2bot.interface import MINIGAMES
@@ -55,7 +55,7 @@ def task_config(env: EnvName | str) -> Document | None:
     if env.kind != "map_file":
         return None
     from sc2bot.engine.maps import load_map
-    from sc2bot.envs.map_defaults import derived_settings, fits_its_base
+    from sc2bot.envs.minigame.defaults import derived_settings, fits_its_base
 
     game_map = load_map(env.name)
     if game_map.based_on and fits_its_base(game_map):
@@ -68,12 +68,12 @@ def open_task(env: EnvName | str, settings: EnvSettings, num_envs: int, spectate
     if not 1 <= num_envs <= MAX_ENVS:
         raise UserError(f"The number of environments must be from 1 to {MAX_ENVS}; got {num_envs}.")
     if env.kind == "gymnasium":
-        from sc2bot.envs.gymnasium_task import GymnasiumTask
+        from sc2bot.envs.gym.task import GymnasiumTask
 
         return GymnasiumTask(env.name, settings, num_envs, spectated)
     if env.kind == "installed_map" and settings.backend != "sc2":
         raise UserError(f"{env.name} is a map of the real game, so it needs --backend=sc2.")
-    from sc2bot.envs.minigame_task import MinigameTask
+    from sc2bot.envs.minigame.wrapper import MinigameTask
 
     return MinigameTask(env.name, settings, num_envs, spectated)
 

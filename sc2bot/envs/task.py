@@ -9,7 +9,7 @@ import numpy as np
 from sc2bot.interface import Snapshot
 
 if TYPE_CHECKING:
-    from sc2bot.envs.actions import ActionCodec
+    from sc2bot.envs.minigame.actions import ActionCodec
 
 # Batched arrays, fresh on every step. A task has those of these keys that its TaskSpec lists:
 #   "screen"     uint8 [N, H, W, C], 0..255; the planes of a minigame, or a Gymnasium task's image
@@ -35,7 +35,7 @@ class TaskSpec:
     frames: int = 1  # "screen" holds this many frames along its channels, oldest first
 
 
-class Episode(NamedTuple):
+class EpisodeResult(NamedTuple):
     env: int
     score: float  # the game's own, never the shaped reward
     length: int
@@ -45,12 +45,17 @@ class Step(NamedTuple):
     """One step of N environments. Those that end are reset within the same step."""
 
     observation: Observation  # what to act on next: after an ending, the new episode's first
-    reached: Observation  # what the action led to: after an ending, the old episode's last
+    next_observation: Observation  # what the action led to: after an ending, the old episode's last
     reward: np.ndarray  # float32 [N], shaped
     terminated: np.ndarray  # bool [N]
-    truncated: np.ndarray  # bool [N]; bootstrap from `reached`
-    broken: np.ndarray  # bool [N]: the game died. Also truncated; reward and `reached` mean nothing
-    episodes: list[Episode]  # those that ended in this step, but for broken ones
+    truncated: np.ndarray  # bool [N]; bootstrap from `next_observation`
+    broken: np.ndarray  # bool [N]: the game died. Also truncated; reward and `next_observation` mean nothing
+    episodes: list[EpisodeResult]  # those that ended in this step, but for broken ones
+
+    @property
+    def reached(self) -> Observation:
+        """The first release's name for `next_observation`."""
+        return self.next_observation
 
 
 class Task(ABC):
@@ -69,10 +74,10 @@ class Task(ABC):
         """`actions` is int [N] in the combined action space, or float32 [N, A], clipped to its bounds."""
 
     @abstractmethod
-    def spectate(self, env: int, reached: bool = False) -> Snapshot | np.ndarray:
-        """What to draw of the latest `observation`, or of `reached`: a Snapshot, or an RGB image.
+    def spectate(self, env: int, final: bool = False) -> Snapshot | np.ndarray:
+        """What to draw of the latest `observation`, or with `final` of `next_observation`.
 
-        Needs a task opened with `spectated=True`.
+        A Snapshot or an RGB image. Needs a task opened with `spectated=True`.
         """
 
     def game_replay(self, env: int) -> bytes | None:

@@ -6,9 +6,10 @@ import numpy as np
 import tensorflow as tf
 
 from sc2bot.envs.task import TaskSpec
-from sc2bot.networks.builder import Network, Symbol, action_mask
 from sc2bot.networks.distributions import Categorical, Distribution, Gaussian
-from sc2bot.networks.recurrent import RecurrentBuilder
+from sc2bot.networks.layers.builder import Symbol
+from sc2bot.networks.layers.recurrent import RecurrentBuilder
+from sc2bot.networks.two_head import Network, action_mask
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings, PpoSettings
 
 _POLICY_SCALE = 0.01  # so that all actions start about equally likely

@@ -10,13 +10,13 @@ from sc2bot.engine.abilities import ERROR, NOT_SUPPORTED, SUCCESS
 from sc2bot.engine.games import Games
 from sc2bot.engine.state import MAX_UNITS
 from sc2bot.interface import CALL, OWN
-from sc2bot.replays.recording import Command
+from sc2bot.recording.format import RecordedCall
 from sc2bot.server.geometry import Geometry, Point
 
 
 class Outcome(NamedTuple):
     result: int
-    command: Command | None = None  # how a recording shows it
+    command: RecordedCall | None = None  # how a recording shows it
     ability_id: int = 0
 
 
@@ -42,21 +42,21 @@ class Controls:
                 return self._unit_command(action.unit_command)
             case "camera_move":
                 at = action.camera_move.center_minimap
-                command = Command("move_camera", self._geometry.from_minimap(at.x, at.y))
+                command = RecordedCall("move_camera", self._geometry.from_minimap(at.x, at.y))
                 return Outcome(self._call(abilities.MOVE_CAMERA, x=at.x, y=at.y), command)
             case "unit_selection_point":
                 at, mode = (
                     action.unit_selection_point.selection_screen_coord,
                     action.unit_selection_point.type,
                 )
-                command = Command("select_point", self._under(at))
+                command = RecordedCall("select_point", self._under(at))
                 return Outcome(self._call(abilities.SELECT_POINT, mode - 1, at.x, at.y), command)
             case "unit_selection_rect":
                 outcome, add = Outcome(ERROR), action.unit_selection_rect.selection_add
                 for box in action.unit_selection_rect.selection_screen_coord[:MAX_UNITS]:
                     result = self._call(abilities.SELECT_RECT, add, box.p0.x, box.p0.y, box.p1.x, box.p1.y)
                     outcome = Outcome(
-                        result, Command("select_rect", self._under(box.p0), self._under(box.p1))
+                        result, RecordedCall("select_rect", self._under(box.p0), self._under(box.p1))
                     )
                     add = True
                 return outcome
@@ -76,28 +76,28 @@ class Controls:
             at = command.target_minimap_coord
             result = self._call(ability.functions[1], queued, at.x, at.y)
             point = self._geometry.from_minimap(at.x, at.y)
-        return Outcome(result, Command(ability.name, point), command.ability_id)
+        return Outcome(result, RecordedCall(ability.name, point), command.ability_id)
 
     def _ui(self, action: Any) -> Outcome:
         kind = action.WhichOneof("action")
         part: Any = getattr(action, kind) if kind else None
         match kind:
             case "select_army":
-                return Outcome(self._call(abilities.SELECT_ARMY, part.selection_add), Command(kind))
+                return Outcome(self._call(abilities.SELECT_ARMY, part.selection_add), RecordedCall(kind))
             case "select_idle_worker":
-                return Outcome(self._call(abilities.SELECT_IDLE, part.type - 1), Command(kind))
+                return Outcome(self._call(abilities.SELECT_IDLE, part.type - 1), RecordedCall(kind))
             case "control_group" if part.control_group_index < queries.NUM_CONTROL_GROUPS:
                 result = self._call(abilities.CONTROL_GROUP, part.action - 1, index=part.control_group_index)
-                return Outcome(result, Command("select_control_group"))
+                return Outcome(result, RecordedCall("select_control_group"))
             case "multi_panel":
                 result = self._call(abilities.SELECT_UNIT, part.type - 1, index=part.unit_index)
-                return Outcome(result, Command("select_unit"))
+                return Outcome(result, RecordedCall("select_unit"))
             case "production_panel":
                 return Outcome(
-                    self._call(abilities.BUILD_QUEUE, index=part.unit_index), Command("build_queue")
+                    self._call(abilities.BUILD_QUEUE, index=part.unit_index), RecordedCall("build_queue")
                 )
             case "toggle_autocast" if abilities.ROW_BY_ID.get(part.ability_id) == abilities.DO_REPAIR:
-                return Outcome(self._call(abilities.REPAIR_AUTOCAST), Command("Effect_Repair_autocast"))
+                return Outcome(self._call(abilities.REPAIR_AUTOCAST), RecordedCall("Effect_Repair_autocast"))
         return Outcome(NOT_SUPPORTED)
 
     def _raw(self, action: Any) -> Outcome:
@@ -112,7 +112,7 @@ class Controls:
                 if self._has_layers:
                     at = action.action_feature_layer.camera_move.center_minimap
                     at.x, at.y = self._geometry.to_minimap(point)
-                return Outcome(SUCCESS, Command("move_camera", point))
+                return Outcome(SUCCESS, RecordedCall("move_camera", point))
             case "toggle_autocast":
                 return self._raw_autocast(action)
         return Outcome(ERROR)
@@ -142,7 +142,7 @@ class Controls:
             if point and ability.requires_point:
                 at = twin.target_screen_coord
                 at.x, at.y = self._geometry.to_screen(self._camera(), point)
-        return Outcome(result, Command(ability.name, point), command.ability_id)
+        return Outcome(result, RecordedCall(ability.name, point), command.ability_id)
 
     def _raw_autocast(self, action: Any) -> Outcome:
         toggle, units = action.action_raw.toggle_autocast, self._games.units[0]
@@ -156,7 +156,7 @@ class Controls:
         result = self._call(abilities.REPAIR_AUTOCAST)
         units["selected"] = selected
         action.action_ui.toggle_autocast.ability_id = toggle.ability_id
-        return Outcome(result, Command("Effect_Repair_autocast"), toggle.ability_id)
+        return Outcome(result, RecordedCall("Effect_Repair_autocast"), toggle.ability_id)
 
     def _call(
         self, function: int, mode: int = 0, x: int = 0, y: int = 0, x2: int = 0, y2: int = 0, index: int = 0

@@ -5,12 +5,12 @@ import time
 from collections import deque
 from typing import Any
 
-from sc2bot.engine import BUILD, abilities, queries, state
+from sc2bot.engine import BUILD, abilities, queries, spectator, state
 from sc2bot.engine.games import Games
 from sc2bot.engine.maps import GameMap
 from sc2bot.interface import MINIMAP_LAYERS, PLAYER_COUNTERS, SCREEN_LAYERS, Snapshot
-from sc2bot.replays.recorder import Recorder
-from sc2bot.replays.recording import Command, Origin
+from sc2bot.recording.format import Origin, RecordedCall
+from sc2bot.recording.recorder import Recorder
 from sc2bot.server.actions import Controls
 from sc2bot.server.geometry import Geometry
 from sc2bot.server.images import FeatureLayers
@@ -47,7 +47,7 @@ class Match:
         self._done: deque[Any] = deque(maxlen=MAX_ACTIONS)
         self._failed: deque[Any] = deque(maxlen=MAX_ACTIONS)
         self._chat: deque[str] = deque(maxlen=MAX_ACTIONS)
-        self._commands: deque[Command] = deque(maxlen=MAX_ACTIONS)
+        self._commands: deque[RecordedCall] = deque(maxlen=MAX_ACTIONS)
         self._snapshot: Snapshot | None = None
         self._view: list[Any] | None = None
         self._step_unrecorded = False
@@ -160,5 +160,5 @@ class Match:
 
     def _look(self) -> Snapshot:
         if self._snapshot is None:
-            self._snapshot = queries.snapshot(self.games, 0)
+            self._snapshot = spectator.snapshot(self.games, 0)
         return self._snapshot

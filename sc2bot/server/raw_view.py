@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sc2bot.engine import queries, rules, state
+from sc2bot.engine import queries, rules, spectator, state
 from sc2bot.engine.games import Games
 from sc2bot.interface import ENEMY, NEUTRAL, OWN, Snapshot
 from sc2bot.server.geometry import Geometry
@@ -27,7 +27,7 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
     message.map_state.MergeFrom(grids)
 
     names = snapshot.units.dtype.names or ()
-    inner = queries.living(games, 0)[["slot", "role", "order", "training"]].tolist()
+    inner = spectator.living(games, 0)[["slot", "role", "order", "training"]].tolist()
     for values, (slot, role, order, training) in zip(snapshot.units.tolist(), inner, strict=True):
         shown = dict(zip(names, values, strict=True))
         if not shown["visible"]:

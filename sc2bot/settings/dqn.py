@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 from sc2bot.settings.network import AgentSettings
 from sc2bot.settings.run import Count
 
+WITHOUT_DEMONSTRATIONS = "With --demonstration_steps=0, the DQN learns without demonstrations."
+
 
 class DqnSettings(AgentSettings):
     """DQN"""

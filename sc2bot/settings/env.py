@@ -16,6 +16,7 @@ from sc2bot.settings.features import COUNTER_SCALES, MINIMAP_PLANES, SCREEN_PLAN
 MIN_RESOLUTION, MAX_RESOLUTION = 8, 256
 MAX_PLANES = 32
 MAX_FUNCTIONS = 128
+REAL_GAMES = 2  # played at once by default: each is a large process
 _MAP_SIDE = 64
 
 

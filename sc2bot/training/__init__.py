@@ -1,1 +1,1 @@
-"""Internal. The training loop, evaluation and the run folder."""
+"""Internal. The training loop, evaluation and callbacks."""

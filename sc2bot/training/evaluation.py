@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from sc2bot.agents.episodes import games_for, play
 from sc2bot.agents.registry import BASELINES
 from sc2bot.datafiles import validate
 from sc2bot.envs.catalog import EnvName, open_task
 from sc2bot.errors import UserError, suggest
+from sc2bot.runs import loading
+from sc2bot.runs.baselines import baseline_policy, baseline_settings
+from sc2bot.runs.config import from_flags, identify
+from sc2bot.runs.folder import RunFolder, default_run_dir
+from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.run import TestSettings
-from sc2bot.training import trained
-from sc2bot.training.config import from_flags, identify
-from sc2bot.training.playing import games_for, play
-from sc2bot.training.references import baseline_policy, baseline_settings
-from sc2bot.training.run_folder import RunFolder, default_run_dir
-from sc2bot.training.seeds import Purpose, game_seed
-from sc2bot.training.watchers import open_watchers
+from sc2bot.training.callbacks import open_callbacks
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Tested:
     evaluation: Evaluation
     player: str
     env: EnvName
-    game: EnvSettings
+    env_settings: EnvSettings
     seed: int
     replay_dir: Path | None
 
@@ -82,19 +82,19 @@ def run_test(
             "--pretrained plays a shipped policy, so it goes with neither --save_dir nor a baseline."
         )
     if save_dir is not None and agent not in BASELINES:
-        source = trained.from_run(save_dir, test.checkpoint, [flags])
+        source = loading.from_run(save_dir, test.checkpoint, [flags])
     elif env is None and (agent in BASELINES or test.pretrained):
         raise UserError(f"Name the task for the {'shipped' if test.pretrained else agent} agent with --env.")
     elif env is None:
         raise UserError("Name a run with --save_dir, or a task with --env.")
     elif test.pretrained:
-        source = trained.from_package(env, [flags])
+        source = loading.from_package(env, [flags])
     elif agent not in BASELINES:
         save_dir = default_run_dir(env, agent)
-        source = trained.from_run(save_dir, test.checkpoint, [flags])
+        source = loading.from_run(save_dir, test.checkpoint, [flags])
 
     if source is not None:
-        env, game = source.config.env, source.config.game
+        env, game = source.config.env, source.config.env_settings
         player = source.title
     else:
         assert env is not None
@@ -109,7 +109,7 @@ def run_test(
 def _play(
     env: EnvName,
     game: EnvSettings,
-    source: trained.Trained | None,
+    source: loading.StoredPolicy | None,
     baseline: str,
     test: TestSettings,
     replays: Path | None,
@@ -126,7 +126,7 @@ def _play(
             agent = source.agent(task.spec)
             epsilon = agent.default_test_epsilon if test.test_epsilon is None else test.test_epsilon
             policy, value_kind = agent.policy(num_envs, epsilon, seed), agent.value_kind
-        watchers = open_watchers(
+        callbacks = open_callbacks(
             task,
             title=f"{source.title if source else baseline} on {env.label}",
             value_kind=value_kind,
@@ -135,9 +135,9 @@ def _play(
             training=False,
             episodes=test.episodes,
         )
-        for watcher in watchers:
-            stack.callback(watcher.close)
-        scores = play(task, policy, test.episodes, seed, watchers)
+        for callback in callbacks:
+            stack.callback(callback.close)
+        scores = play(task, policy, test.episodes, seed, callbacks)
     mean, std = float(np.mean(scores)), float(np.std(scores))
     return Evaluation(
         env.label, task.backend, task.game, len(scores), epsilon, mean, std, min(scores), max(scores), scores

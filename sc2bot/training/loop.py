@@ -1,159 +1,78 @@
-"""The one training loop: advances a driver, and logs, evaluates and saves on the way."""
+"""The training loop: act, step and learn, until the run is done."""
 
-import collections
 import contextlib
-import math
-import time
-from collections.abc import Callable
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sc2bot.agents.base import Agent, DivergedError, Metrics
-from sc2bot.envs.catalog import open_task
-from sc2bot.envs.task import Episode, Task
+from sc2bot.envs.task import EpisodeResult, Task
 from sc2bot.errors import UserError
-from sc2bot.training.checkpoints import Checkpoint, Checkpoints, Header, describe_task
-from sc2bot.training.config import Config
-from sc2bot.training.driver import Driver
-from sc2bot.training.metrics import MetricsWriter
-from sc2bot.training.playing import games_for, play
-from sc2bot.training.progress import ProgressDisplay
-from sc2bot.training.run_folder import RunFolder
-from sc2bot.training.seeds import Purpose, game_seed
+from sc2bot.runs.metrics import FunctionShares
+from sc2bot.training.monitor import Monitor
 
-_RECENT_EPISODES = 32
-_SCALE_OF_SCORES = ("step_mul", "game_steps_per_episode")
+if TYPE_CHECKING:
+    from sc2bot.training.callbacks import Callback
 
 
-class Loop:
-    def __init__(
-        self, config: Config, folder: RunFolder, agent: Agent, game: str | None, resumed: Header | None
-    ) -> None:
-        self._config, self._agent, self._game = config, agent, game
-        self._checkpoints = Checkpoints(folder.checkpoints)
-        self._writer = MetricsWriter(folder.path, agent.steps)
-        self._cleanup = contextlib.ExitStack()
-        self._episodes = resumed.episodes if resumed else 0
-        self._earlier_seconds = resumed.seconds if resumed else 0.0
-        self._started = time.monotonic()
-        self._logged = self._evaluated = self._saved = agent.steps
-        self._logged_seconds = self.seconds
-        self._unlogged: list[Episode] = []
-        self._recent_scores: collections.deque[float] = collections.deque(maxlen=_RECENT_EPISODES)
-        best = self._checkpoints.best()
-        self.best_score = best.header.eval_score if best and self._is_comparable(best.header) else None
+class Driver(ABC):
+    """How experience reaches an agent: in this thread, or from those in `parallel`."""
 
-    @property
-    def seconds(self) -> float:
-        return self._earlier_seconds + time.monotonic() - self._started
+    @abstractmethod
+    def advance(self) -> list[EpisodeResult]:
+        """Train for a moment, raising the agent's `steps`. Returns the episodes that ended meanwhile."""
 
-    def run(
-        self, driver: Driver, max_seconds: float, display: ProgressDisplay, interrupted: Callable[[], bool]
-    ) -> None:
-        with self._cleanup:
-            try:
-                self._train(driver, max_seconds, display, interrupted)
-            except DivergedError:
-                raise
-            except UserError:
-                # The games of training or of an evaluation have given out, but what was learned is sound.
-                if self._agent.steps > self._saved:
-                    with driver.paused():
-                        self._save()
-                raise
+    def paused(self) -> contextlib.AbstractContextManager[object]:
+        """Holds the agent still while the loop evaluates or saves it."""
+        return contextlib.nullcontext()
 
-    def _train(
-        self, driver: Driver, max_seconds: float, display: ProgressDisplay, interrupted: Callable[[], bool]
-    ) -> None:
-        agent, settings = self._agent, self._config.run
-        self._started = time.monotonic()
-        last = False
+    def metrics(self) -> Metrics:
+        return {}
+
+    def close(self) -> None:  # noqa: B027
+        """Stop whatever the driver started. The task that it was given stays open."""
+
+
+class LocalDriver(Driver):
+    """Acts, steps and learns in turn."""
+
+    def __init__(self, agent: Agent, task: Task, seed: int, callbacks: Sequence["Callback"] = ()) -> None:
+        self._agent, self._task, self._callbacks = agent, task, callbacks
+        self._observation = task.reset(seed)
+        self._first = np.ones(task.num_envs, bool)
+        self._shares = FunctionShares(task.spec.codec)
+        agent.begin(self._observation)
+        for callback in callbacks:
+            callback.begin(self._observation)
+
+    def advance(self) -> list[EpisodeResult]:
+        decision = self._agent.act(self._observation, self._first)
+        step = self._task.step(decision.actions)
+        self._agent.learn(self._observation, decision, step)
+        self._shares.count(decision.actions)
+        for callback in self._callbacks:
+            callback.see(self._observation, decision, step)
+        self._observation, self._first = step.observation, step.terminated | step.truncated
+        return step.episodes
+
+    def metrics(self) -> Metrics:
+        return self._shares.take()
+
+
+def run_loop(driver: Driver, monitor: Monitor, is_done: Callable[[], bool]) -> None:
+    monitor.start_clock()
+    last = False
+    try:
         while not last:
-            self._count(driver.advance())
-            elapsed = time.monotonic() - self._started
-            last = agent.steps >= settings.number_steps or elapsed >= max_seconds or interrupted()
-            score = float(np.mean(self._recent_scores)) if self._recent_scores else None
-            display.update(agent.steps, elapsed, score, last)
-
-            evaluate = self._is_due(self._evaluated, settings.eval_steps, last) and settings.eval_episodes > 0
-            save = self._is_due(self._saved, settings.save_steps, last)
-            if evaluate or save or self._is_due(self._logged, settings.log_steps, last):
-                with driver.paused():
-                    self._log(driver, self._evaluate(interrupted) if evaluate else {})
-                    if save:
-                        self._save()
-
-    def _is_comparable(self, best: Header) -> bool:
-        """A score on another game, or at another pace or episode length, is no bar for this one's."""
-        return (
-            self._config.run.eval_episodes > 0
-            and best.game == self._game
-            and all(best.settings.get(key) == getattr(self._config.game, key) for key in _SCALE_OF_SCORES)
-        )
-
-    def _is_due(self, done_at: int, period: int, last: bool) -> bool:
-        # Steps advance by a batch, so they may never be a multiple of the period.
-        return self._agent.steps // period > done_at // period or (last and self._agent.steps > done_at)
-
-    def _count(self, episodes: list[Episode]) -> None:
-        self._episodes += len(episodes)
-        self._unlogged += episodes
-        self._recent_scores.extend(episode.score for episode in episodes)
-
-    def _log(self, driver: Driver, evaluation: Metrics) -> None:
-        step, seconds = self._agent.steps, self.seconds
-        if step == self._logged:
-            return
-        metrics: Metrics = {
-            "seconds": seconds,
-            "episodes": self._episodes,
-            "steps_per_second": (step - self._logged) / max(seconds - self._logged_seconds, 1e-9),
-        }
-        if self._unlogged:
-            metrics["score"] = float(np.mean([episode.score for episode in self._unlogged]))
-            metrics["length"] = float(np.mean([episode.length for episode in self._unlogged]))
-        self._writer.write(step, metrics | evaluation | self._agent.metrics() | driver.metrics())
-        self._logged, self._logged_seconds, self._unlogged = step, seconds, []
-
-    def _evaluate(self, interrupted: Callable[[], bool]) -> Metrics:
-        self._evaluated = self._agent.steps
-        if interrupted():
-            return {}
-        task, settings = self._validation_task, self._config.run
-        seed = game_seed(Purpose.VALIDATION, settings.seed)
-        policy = self._agent.policy(task.num_envs, self._agent.default_test_epsilon, seed)
-        scores = play(task, policy, settings.eval_episodes, seed, give_up=interrupted)
-        if not scores:
-            return {}
-        score = float(np.mean(scores))
-        if score >= (-math.inf if self.best_score is None else self.best_score):
-            self._checkpoints.save_best(self._checkpoint(score))
-            self.best_score = score
-        return {"eval_score": score}
-
-    @cached_property
-    def _validation_task(self) -> Task:
-        config = self._config
-        task = open_task(config.env, config.game, games_for(config.run.eval_episodes, config.game))
-        return self._cleanup.enter_context(contextlib.closing(task))
-
-    def _save(self) -> None:
-        checkpoint = self._checkpoint()
-        checkpoint.memory = self._agent.memory_state()
-        self._checkpoints.save(checkpoint)
-        self._saved = self._agent.steps
-
-    def _checkpoint(self, eval_score: float | None = None) -> Checkpoint:
-        values, arrays = self._agent.training_state()
-        header = Header(
-            step=self._agent.steps,
-            episodes=self._episodes,
-            seconds=self.seconds,
-            game=self._game,
-            eval_score=eval_score,
-            settings=self._config.flat() | {"env": self._config.env.label},
-            task=describe_task(self._agent.spec),
-            agent=values,
-        )
-        return Checkpoint(header, self._agent.policy_state(), arrays)
+            episodes = driver.advance()
+            last = is_done()
+            monitor.after_step(driver, episodes, last)
+    except DivergedError:
+        raise
+    except UserError:
+        # The games of training or of an evaluation have given out, but what was learned is sound.
+        with driver.paused():
+            monitor.save()
+        raise

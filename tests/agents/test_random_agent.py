@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sc2bot.agents.random_agent import RandomPolicy
-from sc2bot.envs.actions import ActionCodec
+from sc2bot.envs.minigame.actions import ActionCodec
 from sc2bot.envs.task import TaskSpec
 
 COUNT = 6000

@@ -21,8 +21,8 @@ from sc2bot.backends.base import Ending, GameSpec
 from sc2bot.envs.catalog import open_task, task_config
 from sc2bot.errors import UserError
 from sc2bot.interface import CALL, MINIGAMES, MINIMAP_LAYERS, SCREEN_LAYERS, View
+from sc2bot.runs.metrics import read_metrics
 from sc2bot.settings.env import EnvSettings
-from sc2bot.training.metrics import read_metrics
 
 SMALL_VIEW = View((32, 32), ("player_relative",))
 FIRST = np.array([0])

@@ -6,8 +6,8 @@ import yaml
 from PIL import Image
 
 from sc2bot.cli.main import main
-from sc2bot.training.curves import POINTS, band, read_groups
-from sc2bot.training.plotting import draw_plot
+from sc2bot.runs.curves import POINTS, band, read_groups
+from sc2bot.runs.plotting import draw_plot
 
 
 def write_run(folder, scores, game=None, **settings):

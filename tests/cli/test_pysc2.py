@@ -10,7 +10,7 @@ import pytest
 from sc2bot.children import module_command
 from sc2bot.cli.main import main
 from sc2bot.interface import MINIGAMES
-from sc2bot.replays.recording import load_recording
+from sc2bot.recording.format import load_recording
 
 SCRIPTED = ("MoveToBeacon", "CollectMineralShards", "DefeatRoaches")
 

@@ -8,8 +8,8 @@ import time
 import pytest
 
 from sc2bot.cli.main import COMMANDS, main
-from sc2bot.training.checkpoints import Checkpoints
-from sc2bot.training.metrics import read_metrics
+from sc2bot.runs.checkpoints import Checkpoints
+from sc2bot.runs.metrics import read_metrics
 
 
 @pytest.fixture(autouse=True)

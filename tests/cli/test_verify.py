@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from sc2bot.cli.main import main
-from tests.replays.real.synthetic import Script, start_roaches
+from tests.sc2replay.synthetic import Script, start_roaches
 
 
 @pytest.fixture

@@ -14,9 +14,9 @@ from PIL import Image
 
 import sc2bot
 from sc2bot.cli.main import main
-from sc2bot.replays import folder
-from tests.replays.playing import BEACON, FORMAT_1, Chaser, play
-from tests.replays.real.synthetic import Script, start_roaches
+from sc2bot.recording import folder
+from tests.recording.sample_games import BEACON, FORMAT_1, Chaser, play
+from tests.sc2replay.synthetic import Script, start_roaches
 
 
 @pytest.fixture(autouse=True)

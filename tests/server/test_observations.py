@@ -7,7 +7,7 @@ from pysc2.lib.actions import FUNCTIONS as F
 
 from sc2bot.engine.games import Games
 from sc2bot.interface import MINIGAMES, MINIMAP_LAYERS, SCREEN_LAYERS
-from sc2bot.replays.recording import load_recording
+from sc2bot.recording.format import load_recording
 
 MARINE, SCV, COMMAND_CENTER, ZERGLING, MINERAL_FIELD, GEYSER = 48, 45, 18, 105, 341, 342
 

@@ -1,7 +1,7 @@
 import pytest
 
 import sc2bot
-from sc2bot.training.metrics import read_metrics
+from sc2bot.runs.metrics import read_metrics
 
 SMALL = {
     "quiet": True,

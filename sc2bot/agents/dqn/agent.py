@@ -1,7 +1,7 @@
 """The DQN: acts epsilon-greedily, remembers, and updates from samples of its memory."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,13 +10,14 @@ import numpy as np
 from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
 from sc2bot.agents.dqn.exploration import Explorer, epsilon_at
 from sc2bot.agents.dqn.learner import Learner
-from sc2bot.agents.dqn.memory import Memory, memory_bytes
 from sc2bot.agents.dqn.mirror import mirrored
+from sc2bot.agents.dqn.replay_buffer import ReplayBuffer, memory_bytes
 from sc2bot.agents.dqn.split_learner import SplitLearner
 from sc2bot.agents.policy import Decision, Policy
+from sc2bot.agents.scripted import scripted_policy
 from sc2bot.envs.task import Observation, Step, TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.settings.dqn import DqnSettings
+from sc2bot.settings.dqn import WITHOUT_DEMONSTRATIONS, DqnSettings
 from sc2bot.settings.run import RunSettings
 
 
@@ -61,8 +62,8 @@ class Dqn(Agent):
         self._latest: tuple[np.ndarray, Observation] | None = None  # Q values, and what they were of
 
     @cached_property
-    def memory(self) -> Memory:
-        return Memory(self.spec, self.settings)
+    def memory(self) -> ReplayBuffer:
+        return ReplayBuffer(self.spec, self.settings)
 
     @property
     def epsilon(self) -> float:
@@ -71,6 +72,21 @@ class Dqn(Agent):
     @property
     def _present_teacher(self) -> Policy | None:
         return self.teacher if self.steps < self.settings.demonstration_steps else None
+
+    def prepare(self, map_name: str, resumed_settings: Mapping[str, Any]) -> None:
+        """Takes the map's script as its teacher, if there are demonstrations still to see."""
+        if self.steps >= self.settings.demonstration_steps:
+            return
+        # The memory would take the DQN's own earlier steps for demonstrations too.
+        if self.steps > (shown := resumed_settings.get("demonstration_steps", 0)):
+            raise UserError(
+                f"Demonstrations are a run's first steps, and this run is past its {shown:,}. "
+                f"Resume with --demonstration_steps={shown}, or start a new run with --init_from."
+            )
+        try:
+            self.teacher = scripted_policy(map_name, self.spec, self.run.num_envs, self.run.seed)
+        except UserError as error:
+            raise UserError(f"{error} {WITHOUT_DEMONSTRATIONS}") from None
 
     def split_over(self, devices: Sequence[str]) -> None:
         self._updater = SplitLearner(self.learner, self.spec, self.settings.batch_size, devices)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sc2bot.envs.actions import ActionCodec, any_true
+from sc2bot.envs.minigame.actions import ActionCodec, any_true
 from sc2bot.envs.task import Observation
 from sc2bot.settings.dqn import DqnSettings
 

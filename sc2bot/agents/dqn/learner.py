@@ -9,10 +9,11 @@ import numpy as np
 import tensorflow as tf
 
 from sc2bot.agents.dqn import losses
-from sc2bot.agents.dqn.memory import Batch
+from sc2bot.agents.dqn.replay_buffer import Batch
 from sc2bot.envs.task import Observation, TaskSpec
-from sc2bot.networks.builder import Network, NetworkBuilder, action_mask, apply, input_signature
-from sc2bot.networks.compiling import compiled
+from sc2bot.networks.graphs import graph_function
+from sc2bot.networks.layers.builder import apply
+from sc2bot.networks.two_head import Network, NetworkBuilder, action_mask, input_signature
 from sc2bot.settings.dqn import DqnSettings
 
 _FIRST_OUTPUT_SCALE = 0.1  # the maximum over many cells starts near 0, not far above it
@@ -93,11 +94,11 @@ class Learner:
             target.assign(online)
 
     def _targets(self, batch: Batch) -> tf.Tensor:
-        valuing = choosing = self.target(batch.reached)
+        valuing = choosing = self.target(batch.next_observation)
         if self._settings.double_q and self.target is not self.online:
-            choosing = self.online(batch.reached)
+            choosing = self.online(batch.next_observation)
         reward, discount = tf.convert_to_tensor(batch.reward), tf.convert_to_tensor(batch.discount)
-        return losses.td_target(reward, discount, choosing, valuing, self._mask(batch.reached))
+        return losses.td_target(reward, discount, choosing, valuing, self._mask(batch.next_observation))
 
     def _mask(self, observation: Observation) -> tf.Tensor:
         return action_mask(self._codec, observation)
@@ -121,4 +122,4 @@ class Learner:
         return self._compile(update, batch_signature(self._spec), tf.TensorSpec([]))
 
     def _compile(self, function: Callable[..., Any], *signature: Any) -> Callable[..., Any]:
-        return compiled(function, signature, self._settings.xla)
+        return graph_function(function, signature, self._settings.xla)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sc2bot.agents.dqn.memory import Batch
-from sc2bot.envs.actions import ActionCodec
+from sc2bot.agents.dqn.replay_buffer import Batch
+from sc2bot.envs.minigame.actions import ActionCodec
 from sc2bot.envs.task import Observation
 
 
@@ -15,12 +15,12 @@ def mirrored(batch: Batch, codec: ActionCodec, axes: str) -> Batch:
         part = slice(0, count // 2)
         x[part] = codec.width - 1 - x[part]
         _flip(batch.observation, part, 2)
-        _flip(batch.reached, part, 2)
+        _flip(batch.next_observation, part, 2)
     if "y" in axes:
         part = slice(count // 4, count // 4 + count // 2)
         y[part] = codec.height - 1 - y[part]
         _flip(batch.observation, part, 1)
-        _flip(batch.reached, part, 1)
+        _flip(batch.next_observation, part, 1)
     return batch._replace(action=codec.join(slot, y, x).astype(np.int32))
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import tensorflow as tf
 
 from sc2bot.agents.dqn.learner import Learner, Update, batch_signature
-from sc2bot.agents.dqn.memory import Batch
+from sc2bot.agents.dqn.replay_buffer import Batch
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.networks.compiling import compiled
+from sc2bot.networks.graphs import graph_function
 
 
 class SplitLearner:
@@ -28,7 +28,9 @@ class SplitLearner:
         self._parts = [slice(*ends) for ends in itertools.pairwise(edges)]
         _ = learner.target, learner.optimizer  # variables cannot be made while tracing
         # XLA compiles for one device only.
-        self._compiled_update = compiled(self._update, (batch_signature(spec), tf.TensorSpec([])), xla=False)
+        self._compiled_update = graph_function(
+            self._update, (batch_signature(spec), tf.TensorSpec([])), xla=False
+        )
 
     def update(self, batch: Batch, learning_rate: float) -> Update:
         assert len(batch.action) == self._batch_size

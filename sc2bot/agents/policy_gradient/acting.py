@@ -53,9 +53,9 @@ class Actor:
             actions[explored] = self._chance.act(observation, first).actions[explored]
         return Decision(actions, np.exp(parameters) if self._is_discrete else None, explored)
 
-    def value_of(self, reached: Observation) -> np.ndarray:
+    def value_of(self, next_observation: Observation) -> np.ndarray:
         """Of what the latest actions led to, within the same episodes."""
-        return self._estimate(reached, np.zeros(len(self._state), bool)).value
+        return self._estimate(next_observation, np.zeros(len(self._state), bool)).value
 
     def _estimate(self, observation: Observation, first: np.ndarray) -> Estimate:
         inputs, state_size = dict(observation), self._state.shape[1]

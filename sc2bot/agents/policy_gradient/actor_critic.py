@@ -44,7 +44,7 @@ class A2c(CriticAgent[A2cSettings]):
 
 
 class A3c(A2c):
-    """The agent is the first worker. training/threads.py runs the others beside it."""
+    """The agent is the first worker. training/parallel/threads.py runs the others beside it."""
 
     settings: A3cSettings
 

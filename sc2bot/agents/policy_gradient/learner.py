@@ -11,9 +11,9 @@ import tensorflow as tf
 
 from sc2bot.agents.policy_gradient import losses
 from sc2bot.envs.task import TaskSpec
-from sc2bot.networks.compiling import compiled
 from sc2bot.networks.dense_copy import DenseCopy, can_copy
 from sc2bot.networks.distributions import Distribution, Gaussian
+from sc2bot.networks.graphs import graph_function
 from sc2bot.networks.policy import PolicyNetwork
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings
 
@@ -54,7 +54,7 @@ class Learner:
                 with self._tracing:
                     if shapes not in by_shapes:
                         specs = tf.nest.map_structure(lambda x: tf.TensorSpec(x.shape, x.dtype), arguments)
-                        by_shapes[shapes] = compiled(function, specs, self._settings.xla)
+                        by_shapes[shapes] = graph_function(function, specs, self._settings.xla)
             result = by_shapes[shapes](*arguments)
             if isinstance(result, dict):
                 return {name: each.numpy() for name, each in result.items()}

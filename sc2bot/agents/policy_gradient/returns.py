@@ -11,7 +11,7 @@ def reward_to_go(rewards: np.ndarray, gamma: float) -> np.ndarray:
 def advantages(
     rewards: np.ndarray,
     values: np.ndarray,
-    reached_values: np.ndarray,
+    next_values: np.ndarray,
     terminated: np.ndarray,
     truncated: np.ndarray,
     broken: np.ndarray,
@@ -20,12 +20,12 @@ def advantages(
 ) -> np.ndarray:
     """Generalised advantage estimates (Schulman et al. 2016, equation 16). All arrays are [T, N].
 
-    `reached_values` are those of what each action led to: after a time-out, the old episode's last
-    observation. A broken step has advantage 0, so the step before it bootstraps from its own `reached`.
+    `next_values` are those of what each action led to: after a time-out, the old episode's last
+    observation. A broken step has advantage 0, so the step before it bootstraps from its own next value.
     """
-    shapes = {each.shape for each in (rewards, values, reached_values, terminated, truncated, broken)}
+    shapes = {each.shape for each in (rewards, values, next_values, terminated, truncated, broken)}
     assert len(shapes) == 1, shapes
-    errors = np.where(broken, 0, rewards + gamma * np.where(terminated, 0, reached_values) - values)
+    errors = np.where(broken, 0, rewards + gamma * np.where(terminated, 0, next_values) - values)
     return _sum_backwards(errors, gamma * gae_lambda * ~(terminated | truncated | broken))
 
 

@@ -15,7 +15,7 @@ class Collector:
         self.actor, self._settings = actor, settings
         self._scaler = RewardScaler(returns, settings.gamma, settings.reward_transform == "floored")
         self._rows: list[Arrays] = []
-        self._reached_values: dict[int, np.ndarray] = {}
+        self._final_values: dict[int, np.ndarray] = {}
 
     def add(self, actions: np.ndarray, step: Step) -> Arrays | None:
         """Records what came of the actor's latest actions. Every n steps, gives the rollout: [T, N, ...]."""
@@ -28,7 +28,7 @@ class Collector:
         is_full = len(self._rows) == self._settings.n_step
         # Elsewhere the value is the next row's, or is not needed.
         if is_full or step.truncated.any():
-            self._reached_values[len(self._rows) - 1] = self.actor.value_of(step.reached)
+            self._final_values[len(self._rows) - 1] = self.actor.value_of(step.next_observation)
         return self._finish() if is_full else None
 
     def _finish(self) -> Arrays:
@@ -39,12 +39,12 @@ class Collector:
         if settings.reward_transform != "none":
             reward = self._scaler(reward, terminated | truncated, broken)
         value = rollout["value"]
-        reached = np.roll(value, -1, 0)
-        for t, values in self._reached_values.items():
-            reached[t] = values
-        self._rows, self._reached_values = [], {}
+        next_values = np.roll(value, -1, 0)
+        for t, values in self._final_values.items():
+            next_values[t] = values
+        self._rows, self._final_values = [], {}
         advantage = advantages(
-            reward, value, reached, terminated, truncated, broken, settings.gamma, settings.gae_lambda
+            reward, value, next_values, terminated, truncated, broken, settings.gamma, settings.gae_lambda
         )
         return rollout | {"advantage": advantage, "return": value + advantage, "real": ~broken}
 

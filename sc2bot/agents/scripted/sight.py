@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sc2bot.envs.actions import GameCodec
+from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.task import Observation, TaskSpec
 from sc2bot.interface import CAMERA_WIDTH
 from sc2bot.settings.features import COUNTER_SCALES

@@ -12,8 +12,8 @@ from sc2bot.agents.registry import build_agent
 from sc2bot.envs.catalog import open_task
 from sc2bot.errors import UserError
 from sc2bot.networks.devices import find_devices
-from sc2bot.training.config import from_flags, resolve
-from sc2bot.training.driver import LocalDriver
+from sc2bot.runs.config import from_flags, resolve
+from sc2bot.training.loop import LocalDriver
 
 folder, devices = Path(sys.argv[1]), find_devices(3)
 
@@ -29,8 +29,8 @@ def weights(agent):
 def compare(name, **settings):
     """Three updates on batches of 16, which three devices share unevenly."""
     config = resolve([from_flags({"num_envs": 8, "mem_size": 500, "training_start": 10**9} | settings)])
-    with contextlib.closing(open_task(config.env, config.game, 8)) as task:
-        single, split = (build_agent("dqn", task.spec, config.learning, config.run) for _ in range(2))
+    with contextlib.closing(open_task(config.env, config.env_settings, 8)) as task:
+        single, split = (build_agent("dqn", task.spec, config.agent_settings, config.run) for _ in range(2))
         driver = LocalDriver(single, task, 0)
         for _ in range(20):
             driver.advance()

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 import sc2bot
+from sc2bot.agents.episodes import play
 from sc2bot.agents.registry import build_agent
-from sc2bot.envs.actions import ActionCodec
-from sc2bot.envs.task import ArraySpec, Episode, Step, Task, TaskSpec
+from sc2bot.envs.minigame.actions import ActionCodec
+from sc2bot.envs.task import ArraySpec, EpisodeResult, Step, Task, TaskSpec
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.run import RunSettings
-from sc2bot.training.driver import LocalDriver
-from sc2bot.training.playing import play
+from sc2bot.training.loop import LocalDriver
 
 GAMES, HEIGHT, WIDTH = 16, 3, 5
 
@@ -52,10 +52,13 @@ class ArmThenClick(Task):
             self._armed, self._last = actions == 1, True
             return Step(self._observe(), self._observe(), np.zeros(GAMES, np.float32), no, no, no, [])
         reward = np.float32(self._armed & (actions == self.spec.codec.join(2, self._y, self._x)))
-        reached, episodes = self._observe(), [Episode(env, score, 2) for env, score in enumerate(reward)]
-        return Step(self._begin(), reached, reward, ~no, no, no, episodes)
+        next_observation, episodes = (
+            self._observe(),
+            [EpisodeResult(env, score, 2) for env, score in enumerate(reward)],
+        )
+        return Step(self._begin(), next_observation, reward, ~no, no, no, episodes)
 
-    def spectate(self, env, reached=False):
+    def spectate(self, env, next_observation=False):
         raise NotImplementedError
 
     def close(self):

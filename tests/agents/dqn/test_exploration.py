@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sc2bot.agents.dqn.exploration import Explorer, epsilon_at
-from sc2bot.envs.actions import ActionCodec
+from sc2bot.envs.minigame.actions import ActionCodec
 from sc2bot.settings.dqn import DqnSettings
 
 CODEC = ActionCodec("ab", "cd", 4, 6)

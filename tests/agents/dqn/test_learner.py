@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from sc2bot.agents.dqn.learner import Learner
-from sc2bot.agents.dqn.memory import Batch
 from sc2bot.agents.dqn.mirror import mirrored
-from sc2bot.envs.actions import GameCodec
+from sc2bot.agents.dqn.replay_buffer import Batch
+from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.task import ArraySpec, TaskSpec
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.env import EnvSettings
@@ -131,5 +131,5 @@ def test_a_mirrored_click_stays_on_what_it_clicked():
     )
     _, y, x = spec.codec.split(batch.action)
     assert set(zip(x, y, strict=True)) == {(9, 1), (2, 1), (9, 6), (2, 6)}
-    for observation in (batch.observation, batch.reached):
+    for observation in (batch.observation, batch.next_observation):
         assert (observation["screen"][np.arange(4), y, x] == 255).all()

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import sc2bot
-from sc2bot.training.metrics import read_metrics
+from sc2bot.runs.metrics import read_metrics
 
 HERE = Path(__file__).resolve().parent
 

@@ -8,10 +8,10 @@ from sc2bot.agents.base import DivergedError
 from sc2bot.agents.registry import AGENTS, build_agent
 from sc2bot.datafiles import shipped
 from sc2bot.envs.catalog import open_task
-from sc2bot.training.checkpoints import Checkpoints
-from sc2bot.training.config import from_flags, read_config, resolve
-from sc2bot.training.driver import LocalDriver
-from sc2bot.training.metrics import read_metrics
+from sc2bot.runs.checkpoints import Checkpoints
+from sc2bot.runs.config import from_flags, read_config, resolve
+from sc2bot.runs.metrics import read_metrics
+from sc2bot.training.loop import LocalDriver
 
 NAMES = ["reinforce", "a2c", "a3c", "ppo"]
 SMALL = {"trunk": [], "num_envs": 16, "learning_rate": 0.05, "eval_episodes": 0, "xla": False, "quiet": True}
@@ -151,8 +151,8 @@ def test_settings_that_contradict_each_other_are_refused(settings, message):
 def test_every_shipped_config_is_valid(agent, env):
     flags = from_flags({"env": env, "agent": agent})
     config = resolve([flags])
-    task = open_task(config.env, config.game, 1)
-    built = build_agent(agent, task.spec, config.learning, config.run)
+    task = open_task(config.env, config.env_settings, 1)
+    built = build_agent(agent, task.spec, config.agent_settings, config.run)
     assert len(built.learner.network.variables) > 4
     for path in (shipped("configs") / agent).glob("*.yaml"):
         assert isinstance(resolve([read_config(path, agent), flags]).learning, AGENTS[agent].settings)

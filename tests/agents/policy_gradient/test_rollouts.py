@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 from sc2bot.agents.policy_gradient.rollouts import sequences
-from sc2bot.training.driver import LocalDriver
+from sc2bot.training.loop import LocalDriver
 
 
 def gathered(agent, task, steps, broken_step=None):
@@ -18,8 +18,10 @@ def gathered(agent, task, steps, broken_step=None):
         if agent.steps != broken_step:
             return result
         yes, garbage = np.ones(1, bool), np.float32([np.nan])
-        reached = result.reached | {"vector": garbage[None]}
-        return result._replace(reached=reached, reward=garbage, terminated=~yes, truncated=yes, broken=yes)
+        next_observation = result.next_observation | {"vector": garbage[None]}
+        return result._replace(
+            next_observation=next_observation, reward=garbage, terminated=~yes, truncated=yes, broken=yes
+        )
 
     task.step = step
     driver = LocalDriver(agent, task, 0)

@@ -1,0 +1,38 @@
+"""One game as a spectator sees it."""
+
+import numpy as np
+
+from sc2bot.engine.games import Games
+from sc2bot.interface import SPECTATED_UNIT, Snapshot
+
+
+def living(games: Games, game: int) -> np.ndarray:
+    """A copy of the units (UNIT) that are on the map, in the order of `snapshot(...).units`."""
+    units = games.units[game, : games.state["top"][game]]
+    return units[units["alive"] & ~units["hidden"]]
+
+
+def snapshot(games: Games, game: int) -> Snapshot:
+    now, units = games.state[game], living(games, game)
+    types = games.rules["types"][0]
+    shown = np.zeros(len(units), SPECTATED_UNIT)
+    for name in ("tag", "unit_type", "alliance", "x", "y", "selected", "visible", "contents", "carrying"):
+        shown[name] = units[name]
+    shown["radius"] = types["shown_radius"][units["kind"]]
+    shown["facing"] = np.arctan2(units["heading_y"], units["heading_x"]) % (2 * np.pi)
+    shown["health"] = units["life"]
+    shown["health_max"] = types["life"][units["kind"]]
+    built = units["progress"] / types["build_loops"][units["kind"]]
+    shown["build_progress"] = np.where(units["finished"], 1.0, built)
+    shown["target_tag"] = units["foe"]
+    shown["weapon_cooldown"] = np.maximum(units["cooldown"], 0)
+    return Snapshot(
+        loop=int(now["loop"]),
+        score=int(now["score"]),
+        camera=(float(now["camera_x"]), float(now["camera_y"])),
+        playable=games.map.bounds,
+        player=games.status(game)[1],
+        units=shown,
+        type_names=games.map.type_names,
+        visibility=now["visibility"].copy() if games.rules["fog"][0] else None,
+    )

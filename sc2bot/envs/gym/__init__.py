@@ -1,0 +1,1 @@
+"""Internal. Gymnasium, both ways: our maps as environments, and its tasks for our agents."""

@@ -1,0 +1,188 @@
+"""The minigames as a Gymnasium Env and VectorEnv, for other libraries' agents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from sc2bot.datafiles import validate
+from sc2bot.envs.catalog import find_env, open_task
+from sc2bot.envs.gym.defaults import v0_settings
+from sc2bot.envs.minigame.wrapper import NUM_SEEDS, MinigameTask
+from sc2bot.envs.task import Observation, Step, TaskSpec
+from sc2bot.errors import UserError
+from sc2bot.interface import LOOPS_PER_SECOND
+from sc2bot.settings.env import EnvSettings
+from sc2bot.settings.features import COUNTER_SCALES
+
+_PUBLIC_KEYS = {"screen": "screen", "minimap": "minimap", "vector": "counters"}
+_LARGEST_COUNTER = np.float32(np.sqrt(2**32 / min(COUNTER_SCALES.values())))
+_RENDER_MODES = ["rgb_array"]
+
+
+class MinigameEnv(gymnasium.Env):
+    """One game. Keyword arguments are the wrapper's settings, and `map`, a map to play in its place."""
+
+    metadata = {"render_modes": _RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+
+    def __init__(self, minigame: str, render_mode: str | None = None, **options: Any) -> None:
+        self._task, frames_per_second = _open(minigame, 1, render_mode, options)
+        self.render_mode = render_mode
+        self.metadata = self.metadata | {"render_fps": frames_per_second}
+        self.observation_space = _observation_space(self._task.spec)
+        self.action_space = spaces.Discrete(self._task.codec.size)
+        self._is_seeded = False
+        # The task starts the next episode as soon as one ends. Its first observation waits here for reset.
+        self._waiting: Observation | None = None
+
+    def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=seed)
+        if seed is None and not self._is_seeded:
+            seed = int(self.np_random.integers(NUM_SEEDS))
+        if seed is not None:
+            self._waiting = self._task.reset(seed)
+        observation = self._waiting or self._task.reset_each(None)
+        self._is_seeded, self._waiting = True, None
+        return _public(observation, 0), {"action_mask": _mask(self._task, observation, 0)}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if self._waiting or not self._is_seeded:
+            raise gymnasium.error.ResetNeeded("No episode is under way. Call reset before step.")
+        step = self._task.step(np.reshape(action, -1))
+        terminated, truncated = bool(step.terminated[0]), bool(step.truncated[0])
+        info: dict[str, Any] = {"action_mask": _mask(self._task, step.next_observation, 0)}
+        if terminated or truncated:
+            self._waiting = step.observation
+            info |= {"score": step.episodes[0].score} if step.episodes else {"broken": True}
+        return _public(step.next_observation, 0), float(step.reward[0]), terminated, truncated, info
+
+    def render(self) -> Any:
+        return _draw(self._task, 0, final=self._waiting is not None) if self.render_mode else None
+
+    def close(self) -> None:
+        self._task.close()
+
+
+class MinigameVectorEnv(VectorEnv):
+    """Many games in one call. One that ends is reset in the same step."""
+
+    metadata = MinigameEnv.metadata | {"autoreset_mode": AutoresetMode.SAME_STEP}
+
+    def __init__(
+        self, minigame: str, num_envs: int = 1, render_mode: str | None = None, **options: Any
+    ) -> None:
+        self._task, frames_per_second = _open(minigame, num_envs, render_mode, options)
+        self.num_envs, self.render_mode = num_envs, render_mode
+        self.metadata = self.metadata | {"render_fps": frames_per_second}
+        self.single_observation_space = _observation_space(self._task.spec)
+        self.single_action_space = spaces.Discrete(self._task.codec.size)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._is_seeded = False
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: dict | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        if options and "reset_mask" in options:
+            raise UserError("reset_mask is not supported: a game that ends is reset in the same step.")
+        if seed is None and not self._is_seeded:
+            seed = int(self.np_random.integers(NUM_SEEDS))
+        if seed is None:
+            observation = self._task.reset_each(None)
+        elif isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+            observation = self._task.reset(seed)
+        elif len(seed) == self.num_envs and all(isinstance(each, int | np.integer) for each in seed):
+            observation = self._task.reset_each(np.array([int(each) % NUM_SEEDS for each in seed]))
+        else:
+            raise UserError(f"Expected one seed, or a whole number for each of the {self.num_envs} games.")
+        self._is_seeded = True
+        return _public(observation), self._info(observation)
+
+    def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        if not self._is_seeded:
+            raise gymnasium.error.ResetNeeded("No episode is under way. Call reset before step.")
+        step = self._task.step(actions)
+        info = self._info(step.observation)
+        if step.observation is not step.next_observation:
+            info |= self._endings(step)
+        return _public(step.observation), step.reward, step.terminated, step.truncated, info
+
+    def render(self) -> Any:
+        return tuple(_draw(self._task, env) for env in range(self.num_envs)) if self.render_mode else None
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._task.close()
+
+    def _info(self, observation: Observation) -> dict[str, Any]:
+        return {"action_mask": _mask(self._task, observation), "_action_mask": np.ones(self.num_envs, bool)}
+
+    def _endings(self, step: Step) -> dict[str, Any]:
+        """Gymnasium's layout: beside each key, "_key" marks the games that have it."""
+        ended = step.terminated | step.truncated
+        last_observations = np.full(self.num_envs, None, object)
+        for env in ended.nonzero()[0]:
+            last_observations[env] = _public(step.next_observation, env)
+        scores = np.zeros(self.num_envs)
+        for episode in step.episodes:
+            scores[episode.env] = episode.score
+        last_info = {
+            "action_mask": _mask(
+                self._task,
+                step.next_observation | {"available": step.next_observation["available"] & ended[:, None]},
+            ),
+            "_action_mask": ended.copy(),
+            "score": scores,
+            "_score": ended & ~step.broken,
+        }
+        if step.broken.any():
+            last_info |= {"broken": step.broken, "_broken": step.broken.copy()}
+        return {
+            "final_obs": last_observations,
+            "_final_obs": ended,
+            "final_info": last_info,
+            "_final_info": ended.copy(),
+        }
+
+
+def _open(
+    minigame: str, num_envs: int, render_mode: str | None, options: dict[str, Any]
+) -> tuple[MinigameTask, float]:
+    """The task, and its steps in a game second."""
+    if render_mode not in (None, *_RENDER_MODES):
+        raise UserError(f"There is no render mode '{render_mode}'. Use rgb_array.")
+    env = find_env(options.pop("map", minigame))
+    if env.kind == "gymnasium":
+        raise UserError(f"map must be a StarCraft II map, and {env.name} is a Gymnasium task.")
+    settings = validate(EnvSettings, v0_settings(minigame) | options, lambda _: f"sc2bot/{minigame}-v0")
+    task = open_task(env, settings, num_envs, spectated=render_mode is not None)
+    assert isinstance(task, MinigameTask)
+    return task, LOOPS_PER_SECOND / settings.step_mul
+
+
+def _observation_space(spec: TaskSpec) -> spaces.Space:
+    boxes: dict[str, spaces.Space] = {
+        _PUBLIC_KEYS[key]: spaces.Box(0, _LARGEST_COUNTER if key == "vector" else 255, shape, dtype.type)
+        for key, (shape, dtype) in spec.observations.items()
+        if key in _PUBLIC_KEYS
+    }
+    return spaces.Dict(boxes) if len(boxes) > 1 else boxes["screen"]
+
+
+def _public(observation: Observation, envs: int | slice = slice(None)) -> Any:
+    arrays = {public: observation[key][envs] for key, public in _PUBLIC_KEYS.items() if key in observation}
+    return arrays if len(arrays) > 1 else arrays["screen"]
+
+
+def _mask(task: MinigameTask, observation: Observation, envs: int | slice = slice(None)) -> np.ndarray:
+    return task.codec.mask(observation["available"][envs], observation["screen"][envs]).view(np.int8)
+
+
+def _draw(task: MinigameTask, env: int, final: bool = False) -> np.ndarray:
+    from sc2bot.viewer.drawing import draw_snapshot
+
+    return draw_snapshot(task.spectate(env, final))

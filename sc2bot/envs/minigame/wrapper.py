@@ -1,0 +1,124 @@
+"""The environment wrapper: any StarCraft II map, on either backend, as a Task."""
+
+import math
+
+import numpy as np
+
+from sc2bot.backends import open_backend
+from sc2bot.backends.base import Ending, Frames, GameSpec
+from sc2bot.envs.minigame.actions import GameCodec
+from sc2bot.envs.minigame.observations import ObservationEncoder
+from sc2bot.envs.task import EpisodeResult, Observation, Step, Task
+from sc2bot.errors import UserError
+from sc2bot.interface import Snapshot
+from sc2bot.settings.env import EnvSettings
+
+NUM_SEEDS = 2**32
+MAX_BATCH_BYTES = 2 * 10**9
+_NO_OP = 0
+
+
+class MinigameTask(Task):
+    def __init__(self, map_name: str, settings: EnvSettings, num_envs: int, spectated: bool = False) -> None:
+        self.codec = GameCodec(settings)
+        self._encoder = ObservationEncoder(map_name, settings, self.codec)
+        _refuse_oversized(self._encoder, num_envs)
+        self._settings, self._spectated = settings, spectated
+        self._envs = np.arange(num_envs)
+        self._lengths = np.zeros(num_envs, np.int64)
+        self._available: np.ndarray | None = None
+        self._screen: np.ndarray | None = None
+        self._last_moments: dict[int, Snapshot] = {}
+        game = GameSpec(
+            map_name, self._encoder.view, num_envs, settings.step_mul, settings.game_steps_per_episode
+        )
+        self._games = open_backend(settings.backend, game, settings.game_timeout, settings.game_version)
+        self.spec, self.num_envs = self._encoder.spec, num_envs
+        self.backend, self.game, self.build = settings.backend, self._games.game, self._games.build
+
+    def reset(self, seed: int) -> Observation:
+        return self.reset_each((int(seed) % NUM_SEEDS + self._envs) % NUM_SEEDS)
+
+    def reset_each(self, seeds: np.ndarray | None) -> Observation:
+        """Starts every environment anew with its own seed. Without seeds, their random streams go on."""
+        observation = self._encoder.start(self._games.reset(self._envs, seeds))
+        self._lengths[:] = 0
+        self._last_moments = {}
+        self._keep_offer(observation)
+        return observation
+
+    def step(self, actions: np.ndarray) -> Step:
+        if self._available is None:
+            raise RuntimeError("Call reset before step.")
+        actions = self.codec.checked(actions, self.num_envs)
+        # no_op is harmless even where the settings hide it.
+        is_valid = self.codec.allows(actions, self._available, self._screen) | (actions == _NO_OP)
+        played = np.where(is_valid, actions, _NO_OP)
+        frames = self._games.step(self.codec.calls(played))
+        self._lengths += 1
+
+        # All of this is read before the reset below, which overwrites `frames`.
+        next_observation = observation = self._encoder.advance(frames, played)
+        reward = self._shaped(frames.reward, played, is_valid)
+        terminated = frames.ending == Ending.FINISHED.value
+        broken = frames.ending == Ending.BROKEN.value
+        truncated = broken | (frames.ending == Ending.TIME_UP.value)
+        ended = frames.ending.nonzero()[0]
+        episodes: list[EpisodeResult] = []
+        self._last_moments = {}
+        if len(ended):
+            reward[broken] = 0
+            episodes = self._close_episodes(frames, ended)
+            observation = self._encoder.restart(self._games.reset(ended), ended, next_observation)
+        self._keep_offer(observation)
+        return Step(observation, next_observation, reward, terminated, truncated, broken, episodes)
+
+    def spectate(self, env: int, final: bool = False) -> Snapshot:
+        if final and env in self._last_moments:
+            return self._last_moments[env]
+        return self._games.spectate(env)
+
+    def game_replay(self, env: int) -> bytes | None:
+        """The game's own .SC2Replay of this environment so far. The builtin backend makes none."""
+        return self._games.game_replay(env)
+
+    def close(self) -> None:
+        self._games.close()
+
+    def _keep_offer(self, observation: Observation) -> None:
+        """Copies, since the caller may change its arrays."""
+        self._available = observation["available"].copy()
+        self._screen = observation["screen"].copy() if self.codec.aims else None
+
+    def _shaped(self, game_reward: np.ndarray, played: np.ndarray, is_valid: np.ndarray) -> np.ndarray:
+        settings = self._settings
+        reward = game_reward * settings.reward_scaling - settings.time_cost
+        if settings.action_cost:
+            reward[played != _NO_OP] -= settings.action_cost
+        if settings.invalid_cost:
+            reward[~is_valid] -= settings.invalid_cost
+        return reward
+
+    def _close_episodes(self, frames: Frames, ended: np.ndarray) -> list[EpisodeResult]:
+        episodes = [
+            EpisodeResult(env, float(frames.score[env]), int(self._lengths[env]))
+            for env in ended.tolist()
+            if frames.ending[env] != Ending.BROKEN.value
+        ]
+        self._lengths[ended] = 0
+        if self._spectated:
+            self._last_moments = {env: self._games.spectate(env) for env in ended.tolist()}
+        return episodes
+
+
+def _refuse_oversized(encoder: ObservationEncoder, num_envs: int) -> None:
+    view, spec = encoder.view, encoder.spec
+    layer_pixels = len(view.screen_layers) * math.prod(view.screen_size)
+    layer_pixels += len(view.minimap_layers) * math.prod(view.minimap_size)
+    tensors = sum(math.prod(shape) * dtype.itemsize for shape, dtype in spec.observations.values())
+    size = num_envs * (2 * layer_pixels + tensors + (spec.codec.size if spec.codec else 0))
+    if size > MAX_BATCH_BYTES:
+        raise UserError(
+            f"One step of {num_envs} games would take {size / 1e9:.1f} GB in observations and masks; "
+            f"the limit is {MAX_BATCH_BYTES / 1e9:.0f} GB. Use fewer games, planes, frames or pixels."
+        )

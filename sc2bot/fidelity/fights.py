@@ -1,0 +1,132 @@
+"""Plays the commands of a fight again.
+
+Start positions are rounded and weapons have a random delay, so no run follows the real one for long. A
+wave therefore begins when the engine's last one is cleared, and gets the commands of the real wave of
+the same number. Should it outlast them, they are given again from the first.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count, groupby
+
+import numpy as np
+
+from sc2bot.engine import state
+from sc2bot.fidelity.reenactment import Happening, Reenactment
+from sc2bot.interface import ENEMY, OWN
+from sc2bot.sc2replay.model import AGENT, OPPONENT, Command, RealEpisode, Unit
+
+_LOOK_EVERY = 8  # loops between looks for a new wave; it appears out of reach
+
+
+@dataclass(frozen=True)
+class Wave:
+    """One wave of a real episode."""
+
+    start: int
+    end: int
+    army: list[Unit]
+    enemies: list[Unit]
+    commands: list[tuple[Command, bool]]  # and whether it went to the whole army
+
+    def deaths(self, alliance: int) -> list[int]:
+        units = self.army if alliance == OWN else self.enemies
+        return sorted(unit.gone for unit in units if unit.killed and unit.gone is not None)
+
+
+@dataclass
+class Fight:
+    """How one run went in the engine."""
+
+    score: int = 0
+    loops: int = 0
+    first_wave_deaths: dict[int, list[int]] = field(default_factory=lambda: {OWN: [], ENEMY: []})
+
+
+def waves_of(episode: RealEpisode) -> list[Wave]:
+    enemies = (unit for unit in episode.units.values() if unit.owner == OPPONENT)
+    batches = {born: list(batch) for born, batch in groupby(enemies, lambda unit: unit.born)} or {0: []}
+    starts = [0, *list(batches)[1:]]
+    waves = []
+    for start, end, batch in zip(starts, [*starts[1:], episode.loops], batches.values(), strict=True):
+        army = [unit for unit in episode.units.values() if unit.owner == AGENT and unit.alive_at(start)]
+        commands = [
+            (command, all(unit.tag in command.units for unit in army if unit.alive_at(command.loop)))
+            for command in episode.commands
+            if start <= command.loop < end
+        ]
+        waves.append(Wave(start, end, army, batch, commands))
+    return waves
+
+
+def play_fight(
+    stage: Reenactment, episode: RealEpisode, waves: Sequence[Wave], seed: int, repeat: bool = True
+) -> Fight:
+    """One run. With `repeat` off, a wave that outlasts its commands gets no more."""
+    stage.start(episode, seed, refills=True)
+    army_lost = not any(unit.gone is None for unit in waves[-1].army)
+    last_loop = stage.games.map.loops if army_lost else episode.loops
+    fight, start = Fight(), 0
+    for number in count():
+        wave = waves[min(number, len(waves) - 1)]
+        happenings = _play_wave(stage, _schedule(wave, start, repeat), last_loop)
+        births = [each for each in happenings if each.event == state.BORN]
+        if number == 0:
+            fight.first_wave_deaths = _deaths(stage, happenings)
+        if stage.over or stage.loop >= last_loop:
+            break
+        start = births[0].loop
+        cast_wave(stage, waves[min(number + 1, len(waves) - 1)], births)
+    fight.score, fight.loops = int(stage.now["score"]), stage.loop
+    return fight
+
+
+def cast_wave(stage: Reenactment, wave: Wave, births: Sequence[Happening]) -> None:
+    """Moves the enemies that the engine has just made to where the real wave's stood.
+
+    The real Marines' places go unrecorded, so they keep the engine's, on the side away from the enemy.
+    """
+    born: dict[int, list[int]] = {OWN: [], ENEMY: []}
+    for each in births:
+        if each.alliance in born and (slot := stage.games.slot(0, each.tag)) is not None:
+            born[each.alliance].append(slot)
+    stage.move_to_cells(wave.enemies, born[ENEMY])
+    if born[OWN] and born[ENEMY]:
+        stage.pair(wave.army, born[OWN])
+        x, middle = stage.units["x"], np.mean(stage.games.map.bounds[::2])
+        if (x[born[OWN]].mean() < middle) == (x[born[ENEMY]].mean() < middle):
+            x[born[OWN]] = 2 * middle - x[born[OWN]]
+
+
+def _schedule(wave: Wave, start: int, repeat: bool) -> Iterator[tuple[int, Command, bool]]:
+    for begin in count(start, max(wave.end - wave.start, 1)) if repeat and wave.commands else [start]:
+        for command, to_all in wave.commands:
+            yield begin + command.loop - wave.start, command, to_all
+
+
+def _play_wave(
+    stage: Reenactment, schedule: Iterator[tuple[int, Command, bool]], last_loop: int
+) -> list[Happening]:
+    """Until the next wave appears or the episode ends."""
+    happenings: list[Happening] = []
+    due = next(schedule, None)
+    while not stage.over and stage.loop < last_loop:
+        while due and due[0] <= stage.loop:
+            _, command, to_all = due
+            stage.issue(command, stage.units["tag"][stage.slots(OWN)].tolist() if to_all else None)
+            due = next(schedule, None)
+        next_look = (stage.loop // _LOOK_EVERY + 1) * _LOOK_EVERY
+        stage.advance_to(int(min(due[0] if due else math.inf, next_look, last_loop)))
+        news = stage.take_events()
+        happenings += news
+        if any(each.event == state.BORN for each in news):
+            break
+    return happenings
+
+
+def _deaths(stage: Reenactment, happenings: Sequence[Happening]) -> dict[int, list[int]]:
+    """The first wave's. The survivors, whom the map removes last, did not die."""
+    gone = [each for each in happenings if each.event == state.DIED]
+    loops = {side: [each.loop for each in gone if each.alliance == side] for side in (OWN, ENEMY)}
+    return {OWN: loops[OWN][: stage.now["lost"].sum()], ENEMY: loops[ENEMY]}

@@ -1,0 +1,210 @@
+"""Turns a real replay into a recording: the engine plays its commands, held in step with what it records.
+
+Units appear and die when the real ones did, and the score and the bank are the real ones. Paths, shots
+and health are the engine's.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from sc2bot.engine import spectator, state
+from sc2bot.fidelity.fights import Wave, cast_wave, waves_of
+from sc2bot.fidelity.reenactment import Reenactment
+from sc2bot.interface import LOOPS_PER_SECOND, PLAYER_COUNTERS, SPECTATED_UNIT, Snapshot
+from sc2bot.recording import format as recording
+from sc2bot.recording.recorder import Recorder
+from sc2bot.sc2replay.abilities import BUILDS, TRAINS, Ability
+from sc2bot.sc2replay.model import BEACON, Command, RealEpisode, Replay, Totals, Unit
+from sc2bot.sc2replay.scores import scores_at
+
+LOOPS_PER_FRAME = 8
+
+_FOOD_CAP = PLAYER_COUNTERS.index("food_cap")
+
+
+def record(replay: Replay, places: Sequence[int]) -> recording.Recording:
+    origin = recording.Origin(
+        title=replay.map,
+        game="blizzard",
+        build=replay.version,
+        reconstruction=True,
+        note=_note(replay, places),
+    )
+    recorder, stage = Recorder(origin), Reenactment(replay.map)
+    for place in places:
+        episode = replay.episodes[place]
+        director = _Director(stage, episode)
+        loops = [*range(0, episode.loops, LOOPS_PER_FRAME), episode.loops]
+        scores = scores_at(replay.map, episode, loops)
+        director.play_to(0)
+        recorder.begin(director.snapshot(scores[0]), f"RealEpisode {place + 1}")
+        for loop, score in zip(loops[1:], scores[1:], strict=True):
+            commands = director.play_to(loop)
+            recorder.step(director.snapshot(score), [_shown(command) for command in commands])
+        recorder.end(complete=episode.whole)
+    return recorder.recording()
+
+
+def _note(replay: Replay, places: Sequence[int]) -> str:
+    sentences = ["Commands, births and deaths are the real game's. Paths, shots and health are the engine's."]
+    if replay.map == "MoveToBeacon":
+        sentences.append(
+            "A replay holds neither the score nor the beacon's moves, so only its first place shows."
+        )
+    if any(command.ability is None for place in places for command in replay.episodes[place].commands):
+        sentences.append("Abilities and units that the engine lacks are left out.")
+    if len(places) < len(replay.episodes):
+        sentences.append(
+            f"This is {len(places)} of {len(replay.episodes)} episodes; --episode=N opens another."
+        )
+    return " ".join(sentences)
+
+
+def _shown(command: Command) -> recording.RecordedCall:
+    name = command.ability.name.replace("_", " ").capitalize() if command.ability else "Another ability"
+    return recording.RecordedCall(name.replace("scv", "SCV") + " (queued)" * command.queued, command.point)
+
+
+class _Director:
+    """Plays one episode, and steps in at each recorded event."""
+
+    def __init__(self, stage: Reenactment, episode: RealEpisode) -> None:
+        self._stage, self._episode = stage, episode
+        self._loop = -1
+        self._last_seen: dict[int, np.void] = {}  # by the real tag
+        self._building: dict[int, Unit] = {}  # the latest site, by its builder's tag
+        self._selected: Sequence[int] = ()
+        self._commands: dict[int, list[Command]] = defaultdict(list)
+        self._cues: dict[int, list[Callable[[], object]]] = defaultdict(list)
+        stage.start(episode, episode.number, refills=False)
+        stage.now["scripted"] = True
+        self._waves = {wave.start: wave for wave in waves_of(episode)[1:]}
+        self._write_cues()
+
+    def play_to(self, last: int) -> list[Command]:
+        """The commands given on the way. Those of loop `last` wait for the next call."""
+        given = []
+        for loop in range(self._loop + 1, last + 1):
+            for command in self._commands.get(loop - 1, ()):
+                self._obey(command)
+                given.append(command)
+            if loop in self._waves:
+                self._bring_on(self._waves[loop])
+            elif loop in self._cues or loop in self._commands or loop + 1 in self._waves or loop == last:
+                self._stage.advance_to(loop)
+            for cue in self._cues.get(loop, ()):
+                cue()
+        self._loop = last
+        return given
+
+    def snapshot(self, score: int) -> Snapshot:
+        stage = self._stage
+        stage.units["selected"] = False
+        stage.units["selected"][
+            [slot for tag in self._selected if (slot := stage.slot_of(tag)) is not None]
+        ] = True
+        seen = spectator.snapshot(stage.games, 0)
+        rows, player = [], seen.player.copy()
+        by_tag = dict(zip(seen.units["tag"].tolist(), seen.units, strict=True))
+        for real, tag in stage.cast.items():
+            unit = self._episode.units[real]
+            if not unit.alive_at(self._loop):
+                continue
+            if tag in by_tag:
+                row = self._last_seen[real] = by_tag[tag]
+            elif stage.slot_of(real) is None and real in self._last_seen and unit.kind != BEACON:
+                row = self._last_seen[real]  # picked up or mined out before its time
+            else:
+                continue
+            if unit.constructed and (unit.finished is None or self._loop < unit.finished):
+                facts = stage.games.map.units[unit.kind]
+                row["build_progress"] = self._progress(unit, facts.build_seconds * LOOPS_PER_SECOND)
+                player[_FOOD_CAP] -= facts.provides
+            rows.append(row)
+        units = np.array(rows, SPECTATED_UNIT)
+        return replace(seen, loop=self._loop, score=score, player=player, units=units)
+
+    def _progress(self, site: Unit, usual_loops: float) -> float:
+        loops = usual_loops if site.finished is None else site.finished - site.born
+        return min((self._loop - site.born) / loops, 0.99)
+
+    def _write_cues(self) -> None:
+        episode, stage, cues = self._episode, self._stage, self._cues
+        for unit in episode.units.values():
+            if unit.gone is not None:
+                cues[unit.gone].append(partial(stage.leave, unit))
+        for unit in episode.units.values():
+            if unit.born > 0:
+                cues[unit.born].append(partial(self._bear, unit))
+            for loop, cell in unit.sightings:
+                cues[loop].append(partial(stage.nudge_into, unit, cell))
+        for totals in episode.totals:
+            cues[totals.loop].append(partial(self._set_bank, totals))
+        for loop, centre in episode.cameras:
+            cues[loop].append(partial(stage.games.move_camera, 0, *centre))
+        for loop, tags in episode.selections:
+            cues[loop].append(partial(setattr, self, "_selected", tags))
+        for beacon in episode.of_kind(BEACON):
+            for loop in range(episode.loops):
+                cues[loop].append(partial(self._hide_once_reached, beacon))
+        for command in episode.commands:
+            self._commands[command.loop].append(command)
+
+    def _obey(self, command: Command) -> None:
+        """What is made appears by its cue, so a builder only walks to the site and stays until it is done."""
+        stage = self._stage
+        if command.ability in BUILDS or command.ability in TRAINS:
+            cost = stage.games.map.units[(BUILDS | TRAINS)[command.ability]].minerals
+            stage.now["minerals"] = max(stage.now["minerals"] - cost, 0)
+        if command.ability in TRAINS:
+            return
+        if command.ability in BUILDS:
+            site = next(iter(self._episode.sites_of(command)), None)
+            command = command._replace(ability=Ability.SMART, target=None, units=command.units[:1], fallen=())
+        else:
+            site = None
+        free = []
+        for tag in command.units:
+            present = self._building.get(tag)
+            if present and present.finished and present.born <= command.loop < present.finished:
+                self._cues[present.finished].append(partial(stage.issue, command._replace(units=(tag,))))
+            else:
+                free.append(tag)
+            if site:
+                self._building[tag] = site
+        stage.issue(command._replace(units=tuple(free)))
+
+    def _bring_on(self, wave: Wave) -> None:
+        """Clears the enemies away, so that the map's own rule replaces the survivors and lines them up."""
+        stage = self._stage
+        for unit in self._episode.units.values():
+            if unit.killed and unit.gone == wave.start:
+                stage.leave(unit)
+        stage.take_events()
+        stage.now["refills"] = True
+        stage.advance_to(wave.start)
+        stage.now["refills"] = False
+        cast_wave(stage, wave, [each for each in stage.take_events() if each.event == state.BORN])
+
+    def _bear(self, unit: Unit) -> None:
+        stage = self._stage
+        if unit.tag in stage.cast:
+            return
+        stage.enter(unit)
+        slot = stage.slot_of(unit.producer or 0)
+        if slot is not None and unit.tag in stage.cast and (producer := stage.units[slot])["rallies"]:
+            rally = float(producer["rally_x"]), float(producer["rally_y"])
+            stage.games.command(
+                0, Ability.SMART, [stage.cast[unit.tag]], rally, int(producer["rally_target"])
+            )
+
+    def _set_bank(self, totals: Totals) -> None:
+        self._stage.now["minerals"], self._stage.now["gas"] = totals.minerals, totals.gas
+
+    def _hide_once_reached(self, beacon: Unit) -> None:
+        if self._stage.now["score"] > 0:
+            self._stage.leave(beacon)

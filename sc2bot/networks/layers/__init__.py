@@ -1,0 +1,1 @@
+"""Internal. The layers that a config can name."""

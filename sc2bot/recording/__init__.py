@@ -1,0 +1,1 @@
+"""Internal. The recording format and the recorder."""

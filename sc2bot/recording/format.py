@@ -1,0 +1,220 @@
+"""The recording format: an archive of episodes, each a description and a set of plain arrays.
+
+An episode of T steps has T + 1 frames. Step t holds what was decided while looking at frame t, and the
+reward that came with frame t + 1.
+"""
+
+import io
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Annotated, Literal, NamedTuple
+
+import numpy as np
+import pydantic
+from pydantic import Field
+
+from sc2bot import storage
+from sc2bot.errors import UserError
+from sc2bot.interface import SPECTATED_UNIT, Snapshot
+from sc2bot.recording.columns import UNIT_COLUMNS, check_arrays
+
+KIND = "recording"
+FORMAT = 1
+SUFFIX = ".npz"
+
+MAX_UNPACKED_BYTES = 1024 * 2**20
+MAX_EPISODES = 200
+MAX_TEXT = 500
+MAX_NAMES = 2000
+
+Text = Annotated[str, Field(max_length=MAX_TEXT)]
+Names = Annotated[tuple[Text, ...], Field(max_length=MAX_NAMES)]
+Coordinate = Annotated[float, Field(ge=-1024, le=1024)]
+Length = Annotated[float, Field(gt=0, le=1024)]
+Cells = Annotated[int, Field(ge=1, le=1024)]
+Point = tuple[float, float]
+
+
+class RecordedCall(NamedTuple):
+    """Something that the player did. Places are world coordinates."""
+
+    name: str
+    point: Point | None = None
+    corner: Point | None = None  # the other corner of a dragged rectangle
+
+
+class _Part(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Area(_Part):
+    """The ground under a grid of clicks. On the screen, `left` and `top` count from the camera's centre."""
+
+    left: Coordinate
+    top: Coordinate
+    width: Length
+    height: Length
+    on_screen: bool
+
+    def corner(self, camera: Point) -> Point:
+        """The top left, in the world."""
+        return (self.left + camera[0], self.top + camera[1]) if self.on_screen else (self.left, self.top)
+
+
+class Agent(_Part):
+    """How to read the agent's arrays."""
+
+    value_kind: Literal["q", "policy"] | None = None
+    slots: Names = ()  # the functions to choose from, the spatial ones last
+    areas: tuple[Area, ...] = ()  # one a spatial function
+    grid: tuple[Cells, Cells] = (1, 1)  # rows and columns of clicks
+    planes: Names = ()
+    minimap_planes: Names = ()
+    vector: Names = ()
+
+
+class Origin(_Part):
+    """Where an episode comes from."""
+
+    title: Text  # ends with the map or task, as in "dqn on MoveToBeacon"
+    backend: Text | None = None
+    game: Literal["engine", "blizzard"] | None = None
+    build: Text | None = None
+    reconstruction: bool = False  # the engine's re-enactment of a real game's replay
+    note: Text = ""
+
+    @property
+    def task(self) -> str:
+        return self.title.rpartition(" ")[2]
+
+
+class Description(_Part):
+    origin: Origin
+    label: Text = ""  # tells this episode from its neighbours
+    complete: bool = True  # recorded to its end
+    playable: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None  # None for images
+    type_names: dict[int, Text] = {}
+    command_names: Names = ()
+    agent: Agent = Agent()
+    heat_pool: Cells = 1  # a cell of the heat map holds the highest of this many rows and columns
+
+
+class _Header(_Part):
+    kind: str
+    format: Literal[1]
+    episodes: Annotated[tuple[Description, ...], Field(min_length=1, max_length=MAX_EPISODES)]
+
+
+@dataclass(frozen=True, eq=False)
+class RecordedEpisode:
+    """`arrays` are listed in sc2bot.recording.columns."""
+
+    about: Description
+    arrays: dict[str, np.ndarray]
+
+    @property
+    def steps(self) -> int:
+        return len(self.arrays["reward"])
+
+    @property
+    def score(self) -> float:
+        return float(self.arrays["score"][-1])
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self.arrays.values())
+
+    def snapshot(self, frame: int) -> Snapshot:
+        """A frame of a minigame. Tags are numbered anew, and figures rounded as the format keeps them."""
+        assert self.about.playable is not None
+        rows = self._rows(frame)
+        units = np.zeros(rows.stop - rows.start, SPECTATED_UNIT)
+        for name, column in UNIT_COLUMNS.items():
+            units[name] = self.arrays[f"units.{name}"][rows] / column.scale
+        x, y = self.arrays["camera"][frame].tolist()
+        return Snapshot(
+            loop=int(self.arrays["loop"][frame]),
+            score=int(self.arrays["score"][frame]),
+            camera=(x, y),
+            playable=self.about.playable,
+            player=self.arrays["player"][frame],
+            units=units,
+            type_names=self.about.type_names,
+            visibility=self.arrays["visibility"][frame] if "visibility" in self.arrays else None,
+        )
+
+    def png(self, frame: int) -> bytes:
+        """A frame of a Gymnasium task."""
+        return self.arrays["png"][self._rows(frame)].tobytes()
+
+    def commands(self, step: int) -> list[RecordedCall]:
+        first, last = np.searchsorted(self.arrays["command_step"], [step, step + 1])
+        commands = []
+        for row in range(first, last):
+            x, y, x2, y2 = self.arrays["command_place"][row].tolist()
+            name = self.about.command_names[self.arrays["command_name"][row]]
+            commands.append(
+                RecordedCall(name, None if np.isnan(x) else (x, y), None if np.isnan(x2) else (x2, y2))
+            )
+        return commands
+
+    @cached_property
+    def _ends(self) -> np.ndarray:
+        counts = self.arrays["png_size" if self.about.playable is None else "unit_count"]
+        return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+
+    def _rows(self, frame: int) -> slice:
+        return slice(int(self._ends[frame]), int(self._ends[frame + 1]))
+
+
+@dataclass(frozen=True)
+class Recording:
+    episodes: tuple[RecordedEpisode, ...]
+
+    def save(self, path: Path) -> None:
+        with storage.atomic_write(path) as file:
+            self._dump(file)
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        self._dump(file)
+        return file.getvalue()
+
+    def _dump(self, file: IO[bytes]) -> None:
+        header = {"episodes": [episode.about.model_dump(mode="json") for episode in self.episodes]}
+        arrays = {
+            f"{index}/{name}": array
+            for index, episode in enumerate(self.episodes)
+            for name, array in episode.arrays.items()
+        }
+        storage.dump_archive(file, KIND, FORMAT, header, arrays)
+
+
+def is_recording(path: Path) -> bool:
+    """Goes by content, since the engine's server saves its replays under pysc2's name, *.SC2Replay."""
+    try:
+        with path.open("rb") as file:
+            return file.read(2) == b"PK"
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def load_recording(path: Path) -> Recording:
+    raw_header, arrays = storage.read_archive(path, KIND, FORMAT, MAX_UNPACKED_BYTES)
+    try:
+        episodes = []
+        for index, about in enumerate(_Header.model_validate(raw_header).episodes):
+            prefix = f"{index}/"
+            own = {
+                name.removeprefix(prefix): each for name, each in arrays.items() if name.startswith(prefix)
+            }
+            check_arrays(about, own)
+            episodes.append(RecordedEpisode(about, own))
+    except pydantic.ValidationError as error:
+        fault = error.errors()[0]
+        cause = f"{'.'.join(map(str, fault['loc'])):.100}: {fault['msg']}"
+        raise storage.DamagedFileError(f"{path} is a damaged recording ({cause}).") from None
+    except ValueError as error:
+        raise storage.DamagedFileError(f"{path} is a damaged recording ({error}).") from None
+    return Recording(tuple(episodes))

@@ -1,1 +1,0 @@
-"""Internal. Recording, viewing and reading replays."""

@@ -1,0 +1,1 @@
+"""Internal. What a run stores, and how it is read."""

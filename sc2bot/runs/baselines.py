@@ -1,0 +1,78 @@
+"""Scores to hold a result against: our own baselines, and published ones from the real game."""
+
+import contextlib
+
+import numpy as np
+
+from sc2bot.agents.episodes import games_for, play
+from sc2bot.agents.policy import Policy
+from sc2bot.agents.random_agent import RandomPolicy
+from sc2bot.envs.catalog import EnvName, find_env, open_task
+from sc2bot.envs.task import Task
+from sc2bot.errors import UserError
+from sc2bot.interface import MINIGAMES
+from sc2bot.runs.config import from_flags, resolve_env_settings
+from sc2bot.runs.seeds import Purpose, game_seed
+from sc2bot.settings.env import EnvSettings
+
+# Mean scores on the real game: Vinyals et al. 2017, arXiv 1708.04782, Table 1, in the order of MINIGAMES.
+_TABLE = {
+    "DeepMind's best agent": (26, 104, 49, 101, 96, 3978, 8),
+    "GrandMaster": (28, 177, 61, 215, 727, 7566, 133),
+}
+PUBLISHED: dict[str, dict[str, float]] = {
+    name: {player: scores[column] for player, scores in _TABLE.items()}
+    for column, name in enumerate(MINIGAMES)
+}
+
+
+def describe_game(backend: str, game: str | None) -> str:
+    whose = {"engine": ", sc2bot's engine", "blizzard": ", the real game"}.get(game or "", "")
+    return f"backend {backend}{whose}"
+
+
+def baseline_settings(agent: str, env: EnvName, settings: dict[str, object]) -> EnvSettings:
+    if agent == "random":
+        return resolve_env_settings(env, [from_flags(settings)], agent)
+    if env.kind != "minigame":
+        raise UserError(
+            f"There is a scripted agent for each of the seven minigames, but none for {env.label}."
+        )
+    from sc2bot.agents.scripted import scripted_settings
+
+    needed = scripted_settings(env.name)
+    if fixed := sorted(needed.keys() & settings.keys() - {"screen_resolution"}):
+        raise UserError(f"The scripted agent chooses its own {fixed[0]}. Leave out --{fixed[0]}.")
+    return resolve_env_settings(env, [from_flags(needed | settings)], agent)
+
+
+def baseline_policy(agent: str, env: EnvName, task: Task, seed: int) -> Policy:
+    if agent == "random":
+        return RandomPolicy(task.spec, seed)
+    from sc2bot.agents.scripted import scripted_policy
+
+    return scripted_policy(env.name, task.spec, task.num_envs, seed)
+
+
+def baseline_scores(
+    env: EnvName | str, game: EnvSettings | None = None, episodes: int = 100, seed: int = 0
+) -> dict[str, float]:
+    """The random and scripted agents' means, where they can play without the real game.
+
+    With `game`, the random agent has its action set, and both have its pace and episode length.
+    """
+    env = env if isinstance(env, EnvName) else find_env(env)
+    if env.kind == "installed_map":
+        return {}
+    shared = game.model_dump(exclude={"backend"}) if game else {}
+    asked = {"random": shared}
+    if env.kind == "minigame":
+        asked["scripted"] = {
+            key: shared[key] for key in ("step_mul", "game_steps_per_episode") if key in shared
+        }
+    means, seed = {}, game_seed(Purpose.TEST, seed)
+    for agent, given in asked.items():
+        settings = baseline_settings(agent, env, given)
+        with contextlib.closing(open_task(env, settings, games_for(episodes, settings))) as task:
+            means[agent] = float(np.mean(play(task, baseline_policy(agent, env, task, seed), episodes, seed)))
+    return means

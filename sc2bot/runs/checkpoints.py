@@ -1,0 +1,212 @@
+"""Checkpoint files: `STEP.npz` for the last few, `STEP.memory.npz` beside the newest, and `best.npz`.
+
+A memory is written before its checkpoint, so a checkpoint that exists is complete.
+"""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+import pydantic
+
+from sc2bot.agents.base import Agent, Arrays, DivergedError
+from sc2bot.envs.task import TaskSpec
+from sc2bot.errors import UserError, warn
+from sc2bot.runs.config import Config
+from sc2bot.settings.network import Block
+from sc2bot.storage import DamagedFileError, read_archive, write_archive
+
+CHECKPOINT_FORMAT = 1
+KEPT = 5
+KEPT_WITH_MEMORY = 2
+MAX_CHECKPOINT_BYTES = 2**30
+
+_POLICY, _TRAINING = "policy/", "training/"
+_NETWORK_KEYS = ("trunk", "map_head", "other_head", "value_head", "dueling")
+
+
+class Header(pydantic.BaseModel):
+    step: int = pydantic.Field(ge=0)
+    episodes: int
+    seconds: float  # of training, over all invocations
+    game: str | None
+    eval_score: float | None = None
+    settings: dict[str, Any]
+    task: dict[str, Any]  # what the weights are tied to
+    agent: dict[str, Any] = {}
+    has_memory: bool = False
+
+
+@dataclass
+class Checkpoint:
+    header: Header
+    policy: Arrays
+    training: Arrays = field(default_factory=dict)
+    memory: Arrays = field(default_factory=dict)
+
+    def check_fit(
+        self, config: Config, spec: TaskSpec, remedy: str = "Leave out the flags that change that."
+    ) -> None:
+        flat = config.flat()
+        stored = self.header.settings | self.header.task
+        present = describe_task(spec) | {key: flat[key] for key in ("agent", *_NETWORK_KEYS) if key in flat}
+        for key, value in present.items():
+            if _with_defaults(stored.get(key, value)) != value:
+                raise UserError(
+                    f"The checkpoint does not fit these settings: it has {key} {stored[key]!s:.300}, "
+                    f"and they give {value!s:.300}. {remedy}"
+                )
+
+    def restore(self, agent: Agent) -> None:
+        agent.load_policy_state(self.policy)
+        try:
+            agent.load_training_state(self.header.agent, self.training)
+            if self.memory:
+                agent.load_memory_state(self.memory)
+        except UserError:
+            raise
+        except (LookupError, TypeError, ValueError) as error:
+            raise UserError(f"The checkpoint of step {self.header.step} is incomplete: {error!r}.") from None
+        agent.steps = self.header.step
+
+
+def _with_defaults(stored: Any) -> Any:
+    """A stored list of layers, with any keys that their kinds have gained since. Anything else as it is."""
+    try:
+        return [layer.as_written() for layer in pydantic.TypeAdapter(Block).validate_python(stored)]
+    except pydantic.ValidationError:
+        return stored
+
+
+def describe_task(spec: TaskSpec) -> dict[str, Any]:
+    return {
+        "screen_layers": list(spec.plane_names),
+        "minimap_layers": list(spec.minimap_plane_names),
+        "counters": list(spec.vector_names),
+        "actions": list(spec.codec.names) if spec.codec else np.size(spec.action_bounds or ()) // 2,
+        "observations of shape": {name: list(each.shape) for name, each in spec.observations.items()},
+    }
+
+
+def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+    arrays = {_POLICY + name: each for name, each in checkpoint.policy.items()}
+    arrays |= {_TRAINING + name: each for name, each in checkpoint.training.items()}
+    write_archive(path, "checkpoint", CHECKPOINT_FORMAT, checkpoint.header.model_dump(), arrays)
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    values, arrays = read_archive(path, "checkpoint", CHECKPOINT_FORMAT, MAX_CHECKPOINT_BYTES)
+    try:
+        header = Header.model_validate(values)
+    except pydantic.ValidationError:
+        raise DamagedFileError(f"{path} is damaged: its header is incomplete.") from None
+    if any(each.dtype.kind not in "biuf" for each in arrays.values()):
+        raise DamagedFileError(f"{path} is damaged: it holds something other than numbers.")
+    policy, training = (
+        {name.removeprefix(prefix): each for name, each in arrays.items() if name.startswith(prefix)}
+        for prefix in (_POLICY, _TRAINING)
+    )
+    return Checkpoint(header, policy, training)
+
+
+class Checkpoints:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._best = folder / "best.npz"
+
+    def steps(self) -> list[int]:
+        names = (each.stem for each in self._folder.glob("*.npz"))
+        return sorted(int(name) for name in names if re.fullmatch(r"[0-9]{12}", name))
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        _refuse_nan(checkpoint)
+        step = checkpoint.header.step
+        checkpoint.header.has_memory = bool(checkpoint.memory)
+        if checkpoint.memory:
+            write_archive(self._memory_path(step), "memory", CHECKPOINT_FORMAT, {}, checkpoint.memory)
+        write_checkpoint(self._path(step), checkpoint)
+        steps = self.steps()
+        for old in steps[:-KEPT]:
+            self._path(old).unlink()
+        for memory in set(self._folder.glob("*.memory.npz")) - set(
+            map(self._memory_path, steps[-KEPT_WITH_MEMORY:])
+        ):
+            memory.unlink()
+
+    def save_best(self, checkpoint: Checkpoint) -> None:
+        _refuse_nan(checkpoint)
+        write_checkpoint(self._best, checkpoint)
+
+    def best(self) -> Checkpoint | None:
+        try:
+            return read_checkpoint(self._best) if self._best.exists() else None
+        except DamagedFileError as error:
+            warn(f"{error} Going on without it.")
+            return None
+
+    def choose(self, which: str | int) -> Checkpoint:
+        """`best`, `last` or a step, for playing."""
+        which = str(which).lower()
+        if re.fullmatch(r"[0-9]{1,12}", which):
+            if int(which) not in self.steps():
+                kept = ", ".join(map(str, self.steps())) or "none"
+                raise UserError(f"{self._folder} has no checkpoint of step {which}. Its steps: {kept}.")
+            return read_checkpoint(self._path(int(which)))
+        if which not in ("best", "last"):
+            raise UserError(f"--checkpoint should be best, last or a step; got '{which:.60}'.")
+        found = (self.best() if which == "best" else None) or self.newest()
+        if found is None:
+            raise UserError(f"There is no checkpoint in {self._folder} yet. Train first.")
+        return found
+
+    def newest(self, resuming: bool = False) -> Checkpoint | None:
+        """The newest whole one. When `resuming`, with its memory, and damaged ones are moved aside."""
+        damaged: dict[int, DamagedFileError] = {}
+        steps = self.steps()
+        for step in reversed(steps):
+            try:
+                checkpoint = read_checkpoint(self._path(step))
+                if resuming and checkpoint.header.has_memory:
+                    checkpoint.memory = self._read_memory(step, last_resort=step == steps[0])
+            except DamagedFileError as error:
+                damaged[step] = error
+                continue
+            for lost, reason in damaged.items():
+                warn(f"{reason} Falling back to step {step}.")
+                if resuming:
+                    self._path(lost).replace(self._path(lost).with_suffix(".damaged"))
+            return checkpoint
+        if damaged:
+            raise UserError(f"{damaged[max(damaged)]} There is no whole checkpoint before it.")
+        return None
+
+    def _read_memory(self, step: int, last_resort: bool) -> Arrays:
+        path = self._memory_path(step)
+        if not path.exists():
+            warn(f"The memory of step {step} is no longer kept, so it starts empty.")
+            return {}
+        free = psutil.virtual_memory().available
+        try:
+            # The agent copies it, so one that would not fit twice waits on the disk.
+            return read_archive(path, "memory", CHECKPOINT_FORMAT, free, max_bytes_in_memory=free / 3)[1]
+        except DamagedFileError as error:
+            if not last_resort:
+                raise
+            warn(f"{error} The memory starts empty.")
+            return {}
+
+    def _path(self, step: int) -> Path:
+        return self._folder / f"{step:012}.npz"
+
+    def _memory_path(self, step: int) -> Path:
+        return self._path(step).with_suffix(".memory.npz")
+
+
+def _refuse_nan(checkpoint: Checkpoint) -> None:
+    if not all(
+        np.isfinite(each).all() for each in (*checkpoint.policy.values(), *checkpoint.training.values())
+    ):
+        raise DivergedError("A weight")

@@ -1,0 +1,134 @@
+"""A run's folder: what it holds, who may write to it, and its record of versions and games."""
+
+import contextlib
+import json
+import os
+import platform
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import filelock
+import yaml
+
+from sc2bot._version import __version__
+from sc2bot.datafiles import MAX_BYTES, Document, read_yaml
+from sc2bot.envs.catalog import EnvName
+from sc2bot.envs.task import Task
+from sc2bot.errors import UserError
+from sc2bot.runs.config import Config, with_map_beside
+from sc2bot.storage import PARTIAL_SUFFIX, atomic_write
+
+if TYPE_CHECKING:
+    from sc2bot.training.parallel.pool import ActorPool
+
+RUN_FORMAT = 1
+_LOCK = ".lock"
+_LIBRARIES = ("tensorflow", "keras", "numpy", "numba", "gymnasium", "pysc2")
+_MAX_STAGES = 200
+
+
+def default_run_dir(env: EnvName, agent: str, seed: int = 0) -> Path:
+    return Path("model") / (f"{env.label}-{agent}" + (f"-seed{seed}" if seed else ""))
+
+
+class RunFolder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(os.path.expanduser(path))
+        self.checkpoints = self.path / "checkpoints"
+        self.replays = self.path / "replays"
+        self._record = self.path / "run.json"
+        self._config = self.path / "config.yaml"
+
+    def stored_config(self) -> Document | None:
+        """None if no run has begun here."""
+        if not self._stages() or not os.path.exists(self._config):
+            return None
+        return with_map_beside(read_yaml(self._config), self.path)
+
+    def games(self) -> list[str | None]:
+        """Whose games the run has been trained on, in order."""
+        return list(dict.fromkeys(stage.get("game") for stage in self._stages()))
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Makes the folder and keeps other trainers out. If no run comes of it, new folders are removed."""
+        new = [each for each in (self.path, *self.path.parents) if not os.path.lexists(each)]
+        lock = filelock.FileLock(self.path / _LOCK, blocking=False)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if not self._record.exists() and any(each.name[0] != "." for each in self.path.iterdir()):
+                raise UserError(
+                    f"{self.path} holds other files and no run. Choose a new or empty --save_dir."
+                )
+            lock.acquire()
+        except filelock.Timeout:
+            raise UserError(
+                f"Another process is training in {self.path}. Stop it, or choose another --save_dir."
+            ) from None
+        except OSError as error:
+            raise UserError(f"Cannot write to the run folder {self.path}: {error.strerror}.") from None
+        try:
+            # Not a test's recordings: one may be being written now.
+            for start in (".", "checkpoints/.", "map/.", "replays/.train"):
+                for leftover in self.path.glob(f"{start}*{PARTIAL_SUFFIX}"):
+                    leftover.unlink()
+            yield
+        finally:
+            lock.release()
+            if new and not self._record.exists():
+                with contextlib.suppress(OSError):
+                    (self.path / _LOCK).unlink(missing_ok=True)
+                    for folder in new:
+                        folder.rmdir()
+
+    def describe(self, config: Config, task: "Task | ActorPool", step: int) -> None:
+        """Stores the settings, and whose game and which versions the run goes on with from `step`."""
+        stage = {"backend": task.backend, "game": task.game, "build": task.build, "versions": _versions()}
+        stages = self._stages()
+        if not stages or any(stages[-1].get(key) != value for key, value in stage.items()):
+            stages = [*stages[-_MAX_STAGES:], {"from_step": step, **stage}]
+        _write(self._record, json.dumps({"format": RUN_FORMAT, "stages": stages}, indent=2).encode())
+
+        flat = config.flat()
+        if config.env.kind == "map_file":
+            # The run keeps its own copy, so that it can be moved and the original edited.
+            source = Path(config.env.name)
+            flat["env"] = f"map/{source.name}"
+            _write(self.path / flat["env"], source.read_bytes())
+        _write(
+            self._config, yaml.safe_dump(flat, sort_keys=False, default_flow_style=None, width=110).encode()
+        )
+
+    def _stages(self) -> list[dict[str, Any]]:
+        if not os.path.exists(self._record):
+            return []
+        try:
+            with self._record.open("rb") as file:
+                record = json.loads(file.read(MAX_BYTES))
+            newer = record["format"] > RUN_FORMAT
+            stages = [] if newer else [dict(each) for each in record["stages"]]
+        except OSError as error:
+            raise UserError(f"Cannot read {self._record}: {error.strerror}.") from None
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise UserError(f"{self._record} is damaged, or is not an sc2bot run's record.") from None
+        if newer:
+            raise UserError(
+                f"{self.path} is a run of format {record['format']}, from a newer sc2bot; this one reads up "
+                f"to format {RUN_FORMAT}. Upgrade sc2bot."
+            )
+        return stages
+
+
+def _write(path: Path, content: bytes) -> None:
+    with atomic_write(path) as file:
+        file.write(content)
+
+
+def _versions() -> dict[str, str]:
+    versions = {"sc2bot": __version__, "python": platform.python_version()}
+    for library in _LIBRARIES:
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            versions[library] = metadata.version(library)
+    return versions

@@ -1,0 +1,114 @@
+"""A run's metrics: one JSON object a line in metrics.jsonl, and the same in TensorBoard's format."""
+
+import contextlib
+import json
+import math
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sc2bot.agents.base import Metrics
+from sc2bot.envs.minigame.actions import ActionCodec
+from sc2bot.errors import UserError
+
+_FILE = "metrics.jsonl"
+_MAX_ROW_BYTES = 2**20
+_HISTOGRAM_BINS = 30
+
+
+def read_metrics(run_dir: Path) -> list[dict[str, Any]]:
+    """The whole rows. Safe while the run is training."""
+    return [row for row, _ in _rows(run_dir / _FILE)]
+
+
+def _rows(path: Path) -> Iterator[tuple[dict[str, Any], int]]:
+    """Each whole row, and the offset of its end."""
+    if not path.is_file():
+        return
+    with _reporting("read", path), path.open("rb") as file:
+        while line := file.readline(_MAX_ROW_BYTES):
+            with contextlib.suppress(ValueError, RecursionError):
+                row = json.loads(line)
+                if line.endswith(b"\n") and isinstance(row, dict) and isinstance(row.get("step"), int):
+                    yield row, file.tell()
+
+
+@contextlib.contextmanager
+def _reporting(verb: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot {verb} {path}: {error.strerror}.") from None
+
+
+class MetricsWriter:
+    """Goes on from `step`. Later rows, which a killed run wrote after its last checkpoint, are dropped."""
+
+    def __init__(self, run_dir: Path, step: int) -> None:
+        from tensorboard.compat.proto.event_pb2 import SessionLog
+
+        self._path = run_dir / _FILE
+        self._events = run_dir / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
+        end = max((end for row, end in _rows(self._path) if row["step"] <= step), default=0)
+        with _reporting("write", self._path):
+            self._path.touch()
+            os.truncate(self._path, end)
+            self._events.parent.mkdir(exist_ok=True)
+        self._write_event(file_version="brain.Event:2")
+        # On this mark, TensorBoard drops the same rows.
+        self._write_event(step=step + 1, session_log=SessionLog(status=SessionLog.START))
+
+    def write(self, step: int, metrics: Metrics) -> None:
+        from tensorboard.compat.proto.summary_pb2 import Summary
+
+        row: dict[str, float] = {"step": step}
+        summary = Summary()
+        for name, value in metrics.items():
+            if np.ndim(value):
+                _fill_histogram(summary.value.add(tag=name).histo, np.asarray(value, np.float64))
+            elif math.isfinite(value):
+                row[name] = value if isinstance(value, int) else float(f"{value:.6g}")
+                summary.value.add(tag=name, simple_value=float(value))
+        with _reporting("write", self._path), self._path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(row) + "\n")
+        self._write_event(step=step, summary=summary)
+
+    def _write_event(self, **fields: Any) -> None:
+        from tensorboard.compat.proto.event_pb2 import Event
+        from tensorboard.summary.writer.record_writer import RecordWriter
+
+        with _reporting("write", self._events), self._events.open("ab") as file:
+            RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
+
+
+def _fill_histogram(histogram: Any, values: np.ndarray) -> None:
+    values = values[np.isfinite(values)]
+    counts, edges = np.histogram(values, _HISTOGRAM_BINS)
+    histogram.min, histogram.max, histogram.num = edges[0], edges[-1], values.size
+    histogram.sum, histogram.sum_squares = values.sum(), (values**2).sum()
+    histogram.bucket_limit.extend(edges[1:])
+    histogram.bucket.extend(counts)
+
+
+class FunctionShares:
+    """How often each function was called."""
+
+    def __init__(self, codec: ActionCodec | None) -> None:
+        self._codec = codec
+        self._counts = np.zeros(codec.size if codec else 0, np.int64)
+
+    def count(self, actions: np.ndarray) -> None:
+        if self._codec:
+            np.add.at(self._counts, actions, 1)
+
+    def take(self) -> Metrics:
+        if not self._codec or not self._counts.any():
+            return {}
+        slots = self._codec.split(np.arange(self._codec.size))[0]
+        shares = np.bincount(slots, self._counts) / self._counts.sum()
+        self._counts[:] = 0
+        return {f"share/{name}": float(share) for name, share in zip(self._codec.names, shares, strict=True)}

@@ -1,0 +1,122 @@
+"""Draws groups of learning curves beside the scores to hold them against."""
+
+import itertools
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter
+
+from sc2bot.datafiles import validate
+from sc2bot.errors import UserError
+from sc2bot.runs.baselines import PUBLISHED, baseline_scores
+from sc2bot.runs.curves import Curve, Group, Run, band
+from sc2bot.settings.env import EnvSettings
+from sc2bot.storage import atomic_write
+
+BASELINE_EPISODES = 30
+
+_STYLES: dict[str, dict] = {
+    "score": {"linewidth": 0.9, "alpha": 0.55},
+    "eval_score": {"linewidth": 2, "marker": "o", "markersize": 3},
+}
+_BASELINE_COLOURS = {"random": "#8a8a8a", "scripted": "#222222"}
+_PUBLISHED_COLOURS = ("#7b3294", "#a6611a")
+# Names are text, not formulas, and stay text in an SVG.
+_LOOK: dict = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.alpha": 0.25,
+}
+
+
+def write_plot(groups: Sequence[Group], path: Path) -> None:
+    with matplotlib.rc_context(_LOOK):
+        figure = draw_plot(groups)
+        with atomic_write(path) as file:
+            figure.savefig(file, format=path.suffix[1:].lower(), dpi=120, bbox_inches="tight")
+
+
+def draw_plot(groups: Sequence[Group]) -> Figure:
+    envs = list(dict.fromkeys(group.env for group in groups))
+    figure = Figure(figsize=(10, 3.8 * len(envs)))
+    rows = figure.subplots(
+        len(envs), 2, sharey="row", squeeze=False, gridspec_kw={"hspace": 0.4, "wspace": 0.1}
+    )
+    for env, (by_steps, by_time) in zip(envs, rows, strict=True):
+        _draw_task(by_steps, by_time, [group for group in groups if group.env == env])
+    return figure
+
+
+def _draw_task(by_steps: Axes, by_time: Axes, groups: Sequence[Group]) -> None:
+    runs = [run for group in groups for run in group.runs]
+    longest = max(run.curve("seconds", score).x.max(initial=0) for run in runs for score in _STYLES)
+    unit, seconds = (
+        ("hours", 3600) if longest > 7200 else ("minutes", 60) if longest > 120 else ("seconds", 1)
+    )
+    legend: list[Line2D] = []
+    for index, group in enumerate(groups):
+        colour = f"C{index}"
+        legend.append(Line2D([], [], color=colour, linewidth=4, label=group.label))
+        for axes, against, per in ((by_steps, "step", 1), (by_time, "seconds", seconds)):
+            for score, style in _STYLES.items():
+                curves = (run.curve(against, score) for run in group.runs)
+                _draw_curves(axes, [Curve(x / per, y) for x, y in curves if len(x)], colour, style)
+    for score, name in (("eval_score", "evaluations"), ("score", "training episodes")):
+        if any(len(run.curve("step", score).x) for run in runs):
+            legend.append(Line2D([], [], color="#555555", label=name, **_STYLES[score]))
+    for label, level, colour, dashes in sorted(_references(runs[0]), key=lambda line: -line[1]):
+        by_steps.axhline(level, color=colour, linestyle=dashes, linewidth=1.2)
+        legend.append(by_time.axhline(level, color=colour, linestyle=dashes, linewidth=1.2, label=label))
+    # A line that falls in the margin does not widen the axes by itself, and would lie on their edge.
+    by_steps.autoscale(axis="y")
+
+    games = ", ".join(dict.fromkeys(run.game for run in runs if run.game))
+    by_steps.set_title(groups[0].env + (f" on {games}" if games else ""), loc="left", fontweight="bold")
+    by_steps.set(xlabel="Steps", ylabel="Score", xlim=0)
+    by_steps.locator_params("x", nbins=6)
+    by_steps.xaxis.set_major_formatter(EngFormatter(sep=""))
+    by_time.set(xlabel=f"Training time, {unit}", xlim=0)
+    by_time.legend(handles=legend, loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False, fontsize=9)
+
+
+def _draw_curves(axes: Axes, curves: Sequence[Curve], colour: str, style: dict) -> None:
+    shared = band(curves) if curves else None
+    if shared is not None:
+        axes.plot(shared.x, shared.mean, color=colour, **style)
+        if len(curves) > 1:
+            axes.fill_between(shared.x, shared.low, shared.high, color=colour, alpha=0.15, linewidth=0)
+    for x, y in curves:
+        alone = x >= (0 if shared is None else shared.x[-1])
+        if shared is None or x[-1] > shared.x[-1]:
+            axes.plot(x[alone], y[alone], color=colour, **style | {"linewidth": style["linewidth"] / 2})
+
+
+def _references(run: Run) -> list[tuple[str, float, str, str]]:
+    """Label, score, colour and line style."""
+    env = run.settings["env"]
+    lines = [
+        (f"{player} (published, real game): {score:g}", score, colour, ":")
+        for (player, score), colour in zip(
+            PUBLISHED.get(env, {}).items(), itertools.cycle(_PUBLISHED_COLOURS)
+        )
+    ]
+    try:
+        stored = {key: value for key, value in run.settings.items() if key in EnvSettings.model_fields}
+        game = validate(EnvSettings, stored, lambda path: str(run.folder / "config.yaml"))
+        baselines = baseline_scores(run.playable_env, game, BASELINE_EPISODES)
+    except UserError as error:
+        print(f"sc2bot: no random or scripted line for {env}. {error}", file=sys.stderr)
+        return lines
+    where = " (sc2bot's engine)" if run.game else ""
+    return lines + [
+        (f"{agent}{where}: {score:,.1f}", score, _BASELINE_COLOURS[agent], "--")
+        for agent, score in baselines.items()
+    ]

@@ -1,0 +1,1 @@
+"""Internal. Reads the real game's .SC2Replay files."""

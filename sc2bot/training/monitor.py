@@ -1,0 +1,164 @@
+"""Keeps a run's books while it trains: metrics, evaluations and checkpoints."""
+
+import collections
+import contextlib
+import math
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sc2bot.agents.base import Agent, Metrics
+from sc2bot.agents.episodes import games_for, play
+from sc2bot.envs.catalog import open_task
+from sc2bot.envs.task import EpisodeResult, Task
+from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, Header, describe_task
+from sc2bot.runs.config import Config
+from sc2bot.runs.folder import RunFolder
+from sc2bot.runs.metrics import MetricsWriter
+from sc2bot.runs.seeds import Purpose, game_seed
+from sc2bot.training.progress import ProgressDisplay
+
+if TYPE_CHECKING:
+    from sc2bot.training.loop import Driver
+
+_RECENT_EPISODES = 32
+_SCALE_OF_SCORES = ("step_mul", "game_steps_per_episode")
+
+
+class Monitor:
+    def __init__(
+        self,
+        config: Config,
+        folder: RunFolder,
+        agent: Agent,
+        game: str | None,
+        resumed: Header | None,
+        display: ProgressDisplay,
+        interrupted: Callable[[], bool],
+    ) -> None:
+        self._config, self._agent, self._game = config, agent, game
+        self._display, self._interrupted = display, interrupted
+        self._checkpoints = Checkpoints(folder.checkpoints)
+        self._writer = MetricsWriter(folder.path, agent.steps)
+        self._cleanup = contextlib.ExitStack()
+        self._episodes = resumed.episodes if resumed else 0
+        self._earlier_seconds = resumed.seconds if resumed else 0.0
+        self._started = time.monotonic()
+        self._logged = self._evaluated = self._saved = agent.steps
+        self._logged_seconds = self.seconds
+        self._unlogged: list[EpisodeResult] = []
+        self._recent_scores: collections.deque[float] = collections.deque(maxlen=_RECENT_EPISODES)
+        best = self._checkpoints.best()
+        self.best_score = best.header.eval_score if best and self._is_comparable(best.header) else None
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def seconds(self) -> float:
+        """Of training, over all invocations."""
+        return self._earlier_seconds + self.elapsed
+
+    def after_step(self, driver: "Driver", episodes: list[EpisodeResult], last: bool) -> None:
+        """Logs, evaluates and saves, where each is due."""
+        settings = self._config.run
+        self._count(episodes)
+        score = float(np.mean(self._recent_scores)) if self._recent_scores else None
+        self._display.update(self._agent.steps, self.elapsed, score, last)
+        evaluate = self._is_due(self._evaluated, settings.eval_steps, last) and settings.eval_episodes > 0
+        save = self._is_due(self._saved, settings.save_steps, last)
+        if evaluate or save or self._is_due(self._logged, settings.log_steps, last):
+            with driver.paused():
+                self._log(driver, self._evaluate() if evaluate else {})
+                if save:
+                    self.save()
+
+    def start_clock(self) -> None:
+        self._started = time.monotonic()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def _is_comparable(self, best: Header) -> bool:
+        """A score on another game, or at another pace or episode length, is no bar for this one's."""
+        return (
+            self._config.run.eval_episodes > 0
+            and best.game == self._game
+            and all(
+                best.settings.get(key) == getattr(self._config.env_settings, key) for key in _SCALE_OF_SCORES
+            )
+        )
+
+    def _is_due(self, done_at: int, period: int, last: bool) -> bool:
+        # Steps advance by a batch, so they may never be a multiple of the period.
+        return self._agent.steps // period > done_at // period or (last and self._agent.steps > done_at)
+
+    def _count(self, episodes: list[EpisodeResult]) -> None:
+        self._episodes += len(episodes)
+        self._unlogged += episodes
+        self._recent_scores.extend(episode.score for episode in episodes)
+
+    def _log(self, driver: "Driver", evaluation: Metrics) -> None:
+        step, seconds = self._agent.steps, self.seconds
+        if step == self._logged:
+            return
+        metrics: Metrics = {
+            "seconds": seconds,
+            "episodes": self._episodes,
+            "steps_per_second": (step - self._logged) / max(seconds - self._logged_seconds, 1e-9),
+        }
+        if self._unlogged:
+            metrics["score"] = float(np.mean([episode.score for episode in self._unlogged]))
+            metrics["length"] = float(np.mean([episode.length for episode in self._unlogged]))
+        self._writer.write(step, metrics | evaluation | self._agent.metrics() | driver.metrics())
+        self._logged, self._logged_seconds, self._unlogged = step, seconds, []
+
+    def _evaluate(self) -> Metrics:
+        self._evaluated = self._agent.steps
+        if self._interrupted():
+            return {}
+        task, settings = self._validation_task, self._config.run
+        seed = game_seed(Purpose.VALIDATION, settings.seed)
+        policy = self._agent.policy(task.num_envs, self._agent.default_test_epsilon, seed)
+        scores = play(task, policy, settings.eval_episodes, seed, give_up=self._interrupted)
+        if not scores:
+            return {}
+        score = float(np.mean(scores))
+        if score >= (-math.inf if self.best_score is None else self.best_score):
+            self._checkpoints.save_best(self._checkpoint(score))
+            self.best_score = score
+        return {"eval_score": score}
+
+    @cached_property
+    def _validation_task(self) -> Task:
+        config = self._config
+        task = open_task(
+            config.env, config.env_settings, games_for(config.run.eval_episodes, config.env_settings)
+        )
+        return self._cleanup.enter_context(contextlib.closing(task))
+
+    def save(self) -> None:
+        if self._agent.steps == self._saved:
+            return
+        checkpoint = self._checkpoint()
+        checkpoint.memory = self._agent.memory_state()
+        self._checkpoints.save(checkpoint)
+        self._saved = self._agent.steps
+
+    def _checkpoint(self, eval_score: float | None = None) -> Checkpoint:
+        values, arrays = self._agent.training_state()
+        header = Header(
+            step=self._agent.steps,
+            episodes=self._episodes,
+            seconds=self.seconds,
+            game=self._game,
+            eval_score=eval_score,
+            settings=self._config.flat() | {"env": self._config.env.label},
+            task=describe_task(self._agent.spec),
+            agent=values,
+        )
+        return Checkpoint(header, self._agent.policy_state(), arrays)

@@ -1,0 +1,71 @@
+"""The learner's side of Ape-X (Horgan et al. 2018): reads the actors' experience and publishes weights."""
+
+import collections
+import time
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from sc2bot.agents.base import Agent, DivergedError, Metrics
+from sc2bot.envs.task import EpisodeResult, Step
+from sc2bot.runs.metrics import FunctionShares
+from sc2bot.training.loop import Driver
+from sc2bot.training.parallel.actor import Orders
+from sc2bot.training.parallel.experience import steps_per_message
+
+if TYPE_CHECKING:
+    from sc2bot.agents.dqn.agent import Dqn
+    from sc2bot.training.parallel.pool import ActorPool
+
+
+class ApexDriver(Driver):
+    """Reads a step only when the updates for the one before are made, so a slow learner holds actors back."""
+
+    def __init__(self, agent: Agent, pool: "ActorPool") -> None:
+        self._agent, self._pool = cast("Dqn", agent), pool
+        self._tails: dict[int, np.ndarray] = {}
+        self._sender = 0
+        self._unread: collections.deque[tuple[np.ndarray, Step, np.ndarray]] = collections.deque()
+        self._shares = FunctionShares(agent.spec.codec)
+        self._q_metrics: Metrics = {}
+        self._waited, self._measured_from = 0.0, time.monotonic()
+        self._publish()
+
+    def advance(self) -> list[EpisodeResult]:
+        if not self._unread and not self._receive():
+            return []
+        actions, step, errors = self._unread.popleft()
+        self._tails[self._sender] = self._agent.memory.add(self._tails[self._sender], actions, step, errors)
+        self._agent.catch_up(len(actions))
+        self._shares.count(actions)
+        return step.episodes
+
+    def metrics(self) -> Metrics:
+        now = time.monotonic()
+        idle = self._waited / max(now - self._measured_from, 1e-9)
+        self._waited, self._measured_from = 0.0, now
+        pool = {"actors": self._pool.working, "actors_replaced": self._pool.replaced, "learner_idle": idle}
+        return self._q_metrics | self._shares.take() | pool
+
+    def _receive(self) -> bool:
+        games = self._agent.run.num_envs
+        one_message_each = self._pool.working * games * steps_per_message(games)
+        if self._agent.steps - self._published_at >= max(one_message_each, 1):
+            self._publish()
+        began = time.monotonic()
+        message = self._pool.receive()
+        self._waited += time.monotonic() - began
+        if message is None:
+            return False
+        self._sender, experience = message
+        if not np.isfinite(experience.errors[~experience.broken]).all():
+            raise DivergedError("An actor's TD error")
+        if experience.start is not None:
+            self._tails[self._sender] = self._agent.memory.start(experience.start)
+        self._unread.extend(experience.steps())
+        self._q_metrics = experience.metrics
+        return True
+
+    def _publish(self) -> None:
+        self._pool.publish(Orders(self._agent.policy_state(), self._agent.epsilon))
+        self._published_at = self._agent.steps

@@ -1,0 +1,1 @@
+"""Internal. Shows recordings: the page, videos and the live window."""

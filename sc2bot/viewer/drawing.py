@@ -1,0 +1,227 @@
+"""Draws one moment of a game with Pillow, for videos, the live window and Gymnasium's rgb_array."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from sc2bot.interface import CAMERA_WIDTH, LOOPS_PER_SECOND, OWN, PLAYER_COUNTERS, Snapshot
+from sc2bot.recording.format import Area, Point, RecordedCall
+from sc2bot.viewer.looks import (
+    COLOURS,
+    FOG,
+    HEAT,
+    LARGE_RADIUS,
+    LOOKS,
+    MARGIN,
+    TEAMS,
+    UNKNOWN,
+    WALKS,
+    Bounds,
+    Look,
+)
+
+WIDTH = 640
+
+_OVERSAMPLING = 2  # Pillow does not smooth edges
+_HEAT_CAPTIONS = {"q": "Heat: the Q value of each click", "policy": "Heat: the chance of each click"}
+
+
+class HeatMap(NamedTuple):
+    levels: np.ndarray  # uint8 [rows, columns]
+    area: Area
+    value_kind: str
+
+
+def draw_snapshot(
+    snapshot: Snapshot,
+    width: int = WIDTH,
+    *,
+    bounds: Bounds | None = None,
+    commands: Sequence[RecordedCall] = (),
+    explored: bool = False,
+    heat: HeatMap | None = None,
+    title: str = "",
+) -> np.ndarray:
+    """uint8 [height, width, 3]. `bounds` is the part of the world to show: by default, the playable area."""
+    x0, y0, x1, y1 = snapshot.playable
+    bounds = bounds or (x0 - MARGIN, y0 - MARGIN, x1 + MARGIN, y1 + MARGIN)
+    painter = _Painter(snapshot, width * _OVERSAMPLING, bounds)
+    painter.ground()
+    painter.fog()
+    painter.units(large=True)
+    if heat is not None:
+        painter.heat(heat)
+    painter.units(large=False)
+    painter.labels()
+    painter.shots()
+    painter.camera()
+    for command in commands:
+        painter.click(command, COLOURS["explored" if explored else "click"])
+    doing = ", ".join(command.name for command in commands[:2]) + " (exploring)" * explored
+    aside = _stock(snapshot) or (_HEAT_CAPTIONS[heat.value_kind] if heat else "")
+    return with_captions(painter.image.reduce(_OVERSAMPLING), title, _status(snapshot), doing, aside)
+
+
+def with_captions(picture: Image.Image, title: str, status: str, doing: str, aside: str = "") -> np.ndarray:
+    """The picture between two lines of text, with even sides, as video encoders need."""
+    bar = max(picture.width // 22, 16)
+    size = (picture.width + picture.width % 2, picture.height + picture.height % 2 + 2 * bar)
+    image = Image.new("RGB", size, COLOURS["backdrop"])
+    image.paste(picture, (0, bar))
+    draw, font, inset = ImageDraw.Draw(image), _font(round(bar * 0.58)), bar // 2
+    for y, left, right in ((bar / 2 + 2, title, status), (size[1] - bar / 2 - 2, doing, aside)):
+        left = " ".join(left.split())[:80]
+        while left and font.getlength(f"{left}  {right}") > size[0] - 2 * inset:
+            left = left[:-1]
+        draw.text((inset, y), left, COLOURS["text"], font, anchor="lm")
+        draw.text((size[0] - inset, y), right, COLOURS["text"], font, anchor="rm")
+    return np.array(image)
+
+
+def _status(snapshot: Snapshot) -> str:
+    minutes, seconds = divmod(snapshot.loop // LOOPS_PER_SECOND, 60)
+    return f"Score {snapshot.score}    {minutes}:{seconds:02}"
+
+
+def _stock(snapshot: Snapshot) -> str:
+    player = dict(zip(PLAYER_COUNTERS, snapshot.player.tolist(), strict=True))
+    if not player["food_cap"]:
+        return ""
+    return "Minerals {minerals}   Gas {vespene}   Supply {food_used}/{food_cap}".format(**player)
+
+
+@functools.lru_cache(maxsize=16)
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(max(size, 1))
+
+
+class _Painter:
+    def __init__(self, snapshot: Snapshot, width: int, bounds: Bounds) -> None:
+        self._snapshot = snapshot
+        self._units = [(LOOKS.get(int(unit["unit_type"]), UNKNOWN), unit) for unit in snapshot.units]
+        # What an own building stands on, such as a geyser, is drawn before it.
+        self._units.sort(key=lambda each: (each[0].layer, each[1]["alliance"] == OWN))
+        self._bounds = x0, y0, x1, y1 = bounds
+        self._scale = width / max(x1 - x0, y1 - y0)
+        self._left = (x0 + x1 - width / self._scale) / 2
+        self._line = max(1, round(width / 500))
+        self.image = Image.new("RGB", (width, math.ceil((y1 - y0) * self._scale)), COLOURS["backdrop"])
+        self._draw = ImageDraw.Draw(self.image, "RGBA")
+
+    def ground(self) -> None:
+        x0, y0, x1, y1 = self._snapshot.playable
+        self._draw.rectangle(self._box(x0, y0, x1, y1), COLOURS["ground"])
+        for x in range(math.ceil(x0 / 2) * 2, math.ceil(x1), 2):
+            self._draw.line([self._at(x, y0), self._at(x, y1)], COLOURS["grid"], self._line)
+        for y in range(math.ceil(y0 / 2) * 2, math.ceil(y1), 2):
+            self._draw.line([self._at(x0, y), self._at(x1, y)], COLOURS["grid"], self._line)
+        self._draw.rectangle(self._box(x0, y0, x1, y1), None, COLOURS["edge"], self._line)
+
+    def fog(self) -> None:
+        if (visibility := self._snapshot.visibility) is not None:
+            rows, columns = visibility.shape
+            shade = Image.fromarray(np.array(FOG, np.uint8)[np.minimum(visibility[::-1], len(FOG) - 1)])
+            left, top, right, bottom = map(round, self._box(*self._snapshot.playable))
+            layer = self._laid(shade, (0, rows), columns, rows).crop((left, top, right, bottom))
+            self.image.paste(layer, (left, top), layer)
+            self._draw.rectangle((left, top, right, bottom), None, COLOURS["edge"], self._line)
+
+    def heat(self, heat: HeatMap) -> None:
+        cells, area = Image.fromarray(HEAT[heat.value_kind][heat.levels]), heat.area
+        layer = self._laid(cells, area.corner(self._snapshot.camera), area.width, area.height)
+        self.image.paste(layer, mask=layer)
+
+    def units(self, large: bool) -> None:
+        for look, unit in self._units:
+            if (unit["radius"] > LARGE_RADIUS and look.layer != WALKS) == large:
+                self._unit(look, unit)
+
+    def labels(self) -> None:
+        font = _font(round(0.52 * self._scale))
+        for look, unit in self._units:
+            if look.captioned:
+                place, text = self._at(unit["x"], unit["y"]), look.name.replace(" ", "\n")
+                self._draw.text(place, text, COLOURS["text"], font, anchor="mm", align="center", spacing=0)
+            if look.mortal and unit["visible"]:
+                self._bar(look, unit)
+
+    def shots(self) -> None:
+        units = self._snapshot.units
+        for unit in units[(units["target_tag"] != 0) & (units["weapon_cooldown"] > 0)]:
+            for target in units[units["tag"] == unit["target_tag"]]:
+                colour = COLOURS["own_shot" if unit["alliance"] == OWN else "enemy_shot"]
+                ends = [self._at(each["x"], each["y"]) for each in (unit, target)]
+                self._draw.line(ends, f"{colour}b0", self._line)
+
+    def camera(self) -> None:
+        (x, y), half = self._snapshot.camera, CAMERA_WIDTH / 2
+        if self._snapshot.playable[2] - self._snapshot.playable[0] > CAMERA_WIDTH + 2 * MARGIN:
+            box = self._box(x - half, y - half, x + half, y + half)
+            self._draw.rectangle(box, None, f"{COLOURS['camera']}90", self._line)
+
+    def click(self, command: RecordedCall, colour: str) -> None:
+        if command.point is None:
+            return
+        if command.corner is not None:
+            self._draw.rectangle(self._box(*command.point, *command.corner), None, colour, self._line)
+            return
+        x0, y0, x1, y1 = self._bounds
+        x, y = self._at(min(max(command.point[0], x0), x1), min(max(command.point[1], y0), y1))
+        radius = self.image.width / 70
+        for ink, line in ((COLOURS["ink"], 3 * self._line), (colour, round(1.5 * self._line))):
+            self._ring(x, y, radius + line / 2, ink, line)
+            for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+                ends = [(x + dx * radius * far, y + dy * radius * far) for far in (0.5, 1.7)]
+                self._draw.line(ends, ink, line)
+
+    def _unit(self, look: Look, unit: np.void) -> None:
+        x, y = self._at(unit["x"], unit["y"])
+        radius = float(unit["radius"]) * self._scale
+        facing = float(unit["facing"]) if look.layer == WALKS else 0.0
+        cos, sin = radius * math.cos(facing), radius * math.sin(facing)
+        team = TEAMS.get(int(unit["alliance"]), TEAMS[OWN])
+        opacity = "50" if not unit["visible"] else "80" if unit["build_progress"] < 1 else "ff"
+        if unit["selected"]:
+            self._ring(x, y, radius + 0.2 * self._scale, COLOURS["selection"], self._line)
+        for colour, outline in look.shapes:
+            points = [(x + px * cos - py * sin, y - px * sin - py * cos) for px, py in outline]
+            self._draw.polygon(points, team.get(colour, colour) + opacity)
+        if unit["carrying"]:
+            load, size = COLOURS["mineral" if unit["carrying"] == 1 else "gas"], radius * 0.6
+            cx, cy = x + 1.2 * cos, y - 1.2 * sin
+            self._draw.polygon([(cx - size, cy), (cx, cy - size), (cx + size, cy), (cx, cy + size)], load)
+
+    def _bar(self, look: Look, unit: np.void) -> None:
+        if unit["build_progress"] < 1:
+            share, colour = float(unit["build_progress"]), "progress"
+        elif unit["health"] < unit["health_max"]:
+            share = float(unit["health"] / unit["health_max"])
+            colour = "healthy" if share > 0.6 else "hurt" if share > 0.3 else "dying"
+        else:
+            return
+        half = max(0.7 * float(unit["radius"]), 0.42)
+        above = 0.5 * unit["radius"] if look.captioned else unit["radius"] + 0.08
+        left, bottom = float(unit["x"]) - half, float(unit["y"] + above)
+        self._draw.rectangle(self._box(left, bottom, left + 2 * half, bottom + 0.14), COLOURS["ink"])
+        self._draw.rectangle(self._box(left, bottom, left + 2 * half * share, bottom + 0.14), COLOURS[colour])
+
+    def _ring(self, x: float, y: float, radius: float, colour: str, line: int) -> None:
+        self._draw.ellipse((x - radius, y - radius, x + radius, y + radius), None, colour, line)
+
+    def _laid(self, cells: Image.Image, corner: Point, width: float, height: float) -> Image.Image:
+        """`cells` stretched over a rectangle of the world, as a layer of the picture's size."""
+        x, y = self._at(*corner)
+        across, down = cells.width / (width * self._scale), cells.height / (height * self._scale)
+        return cells.transform(
+            self.image.size, Image.Transform.AFFINE, (across, 0, -x * across, 0, down, -y * down)
+        )
+
+    def _at(self, x: float, y: float) -> Point:
+        return (float(x) - self._left) * self._scale, (self._bounds[3] - float(y)) * self._scale
+
+    def _box(self, x0: float, y0: float, x1: float, y1: float) -> Bounds:
+        return *self._at(min(x0, x1), max(y0, y1)), *self._at(max(x0, x1), min(y0, y1))

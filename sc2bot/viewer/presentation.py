@@ -1,0 +1,50 @@
+"""How an episode is presented, alike in the page and in a video: its view, its pace and its captions."""
+
+import numpy as np
+
+from sc2bot.recording.format import Origin, RecordedEpisode
+from sc2bot.viewer.looks import MARGIN, Bounds
+
+# The game's "Faster" speed, at which people play it.
+LOOPS_PER_REAL_SECOND = 22.4
+IMAGES_PER_SECOND = 30.0
+# World units a loop. A unit that gets further between two frames was put there, and is not shown gliding.
+TOP_SPEED = 0.4
+
+_LONG_SECONDS = 180
+_FARTHEST_CLICK = 12
+
+
+def view_bounds(episode: RecordedEpisode) -> Bounds:
+    """The playable area, widened to the agent's clicks so that the hottest cell is in sight."""
+    assert episode.about.playable is not None
+    low, high = np.reshape(episode.about.playable, (2, 2))
+    points = np.array([low, high])
+    if episode.about.agent.value_kind:
+        clicks = episode.arrays["command_place"][:, :2]
+        clicks = clicks[~np.isnan(clicks[:, 0])].clip(low - _FARTHEST_CLICK, high + _FARTHEST_CLICK)
+        points = np.concatenate([points, clicks])
+    (x0, y0), (x1, y1) = (points.min(axis=0) - MARGIN).tolist(), (points.max(axis=0) + MARGIN).tolist()
+    return x0, y0, x1, y1
+
+
+def steps_per_second(episode: RecordedEpisode) -> float:
+    """At the speed of real time."""
+    if episode.about.playable is None:
+        return IMAGES_PER_SECOND
+    loops = int(episode.arrays["loop"][-1]) - int(episode.arrays["loop"][0])
+    return LOOPS_PER_REAL_SECOND * max(episode.steps, 1) / max(loops, episode.steps, 1)
+
+
+def opening_speed(episode: RecordedEpisode) -> int:
+    if episode.about.playable is None:
+        return 1
+    return 8 if episode.steps / steps_per_second(episode) > _LONG_SECONDS else 2
+
+
+def source(origin: Origin) -> str:
+    """Whose game this was."""
+    if origin.game == "blizzard":
+        game = f"StarCraft II {origin.build or ''}".strip()
+        return f"{game} replay, re-enacted in sc2bot's engine" if origin.reconstruction else game
+    return "sc2bot's engine" if origin.game else "Gymnasium" if origin.backend == "gymnasium" else ""

@@ -1,0 +1,210 @@
+"""Measures how actors scale and what one learner can take, and rewrites the tables in docs/scaling.md.
+
+Usage: python scripts/benchmarks/scaling.py    (on idle cores, on Linux; about two minutes)
+
+It moves itself into a network namespace that has only loopback. The exit status is 1 if four actors
+collect less than 3.4 times what one does, or if the learner's process keeps growing.
+"""
+
+import contextlib
+import itertools
+import os
+import pickle
+import statistics
+import sys
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+from _tables import machine, markdown_table, replace_table
+
+from sc2bot.agents.registry import build_agent
+from sc2bot.envs.task import Task
+from sc2bot.runs.config import REAL_GAMES, Config, from_flags, resolve
+from sc2bot.training.parallel.actor import Actor, Orders
+from sc2bot.training.parallel.apex import ApexDriver
+from sc2bot.training.parallel.cluster import connected
+from sc2bot.training.parallel.pool import ActorPool
+from sc2bot.training.parallel.recipe import Recipe
+
+PAGE = "docs/scaling.md"
+REAL_GAME_RATE = 250
+GOAL = 3.4
+FLAT_GROWTH = 200  # bytes a step while the actors outrun the learner; a kept message costs over 700
+SMALL_MEMORY = 2_000  # full before the measuring begins
+SIZED_MAPS = ("MoveToBeacon", "CollectMineralShards", "DefeatRoaches")
+GIGABIT_BYTES = 125e6
+
+
+class SlowRecipe(Recipe):
+    """Each step waits until it has taken as long as the real game's."""
+
+    def open(self, scratch: Path) -> Task:
+        task = super().open(scratch)
+        step = task.step
+
+        def slow_step(actions: Any) -> Any:
+            ends = time.perf_counter() + 1 / REAL_GAME_RATE
+            result = step(actions)
+            time.sleep(max(ends - time.perf_counter(), 0))
+            return result
+
+        task.step = slow_step
+        return task
+
+
+class Collection(NamedTuple):
+    rate: float
+    steps: int
+    updates: int
+    idle: float
+    first_bytes: int
+    last_bytes: int
+
+
+class Echo:
+    """In place of a pool: the same few messages again and again, so that the learner never waits."""
+
+    working, replaced = 1, 0
+
+    def __init__(self, messages: list[Any]) -> None:
+        self._messages = itertools.cycle(pickle.dumps(each) for each in messages)
+
+    def publish(self, orders: Orders) -> None:
+        pickle.dumps(orders)
+
+    def receive(self) -> tuple[int, Any]:
+        return 0, pickle.loads(next(self._messages))
+
+
+def configure(env: str, **settings: Any) -> Config:
+    return resolve([from_flags({"env": env, "mem_size": SMALL_MEMORY, "training_start": 0} | settings)])
+
+
+def collect(recipe: Recipe, actors: int, seconds: float) -> Collection:
+    config, process = recipe.config, psutil.Process()
+    with contextlib.closing(ActorPool(recipe, actors)) as pool:
+        agent = build_agent("dqn", pool.spec, config.agent_settings, config.run)
+        driver = ApexDriver(agent, pool)
+        while pool.working < actors:
+            driver.advance()
+        # Past the compiling and the queues that filled meanwhile.
+        warm = agent.steps + SMALL_MEMORY * (actors + 1) // 2
+        while agent.steps < warm:
+            driver.advance()
+
+        driver.metrics()
+        steps, updates, first_bytes = agent.steps, agent.updates, process.memory_info().rss
+        began, arrivals = time.monotonic(), {}
+        while time.monotonic() - began < seconds:
+            driver.advance()
+            arrivals.setdefault(agent.steps, time.monotonic() - began)
+        # Steps arrive in bursts, so a line through all of them is truer than one through the two ends.
+        seconds_per_step = statistics.linear_regression(list(arrivals), list(arrivals.values())).slope
+        idle = driver.metrics()["learner_idle"]
+        last_bytes = process.memory_info().rss
+        return Collection(
+            1 / seconds_per_step, agent.steps - steps, agent.updates - updates, idle, first_bytes, last_bytes
+        )
+
+
+def learner_rate(driver: ApexDriver, agent: Any, seconds: float) -> float:
+    steps, began = agent.steps, time.perf_counter()
+    while (elapsed := time.perf_counter() - began) < seconds:
+        driver.advance()
+    return (agent.steps - steps) / elapsed
+
+
+def size(env: str) -> tuple[list[str], list[str]]:
+    """A map's measured ceilings, and what follows from them."""
+    config = configure(env, num_envs=REAL_GAMES)
+    with contextlib.closing(Actor()) as actor:
+        spec = actor.open(Recipe.of(config), 0, 1.0).spec
+        agent = build_agent("dqn", spec, config.agent_settings, config.run)
+        orders = Orders(agent.policy_state(), 0.5)
+        messages = [actor.collect(orders) for _ in range(2)]
+    sent = len(pickle.dumps(messages[1])) / messages[1].actions.size
+    driver = ApexDriver(agent, Echo(messages))
+    while agent.updates < 3:
+        driver.advance()
+    learning = learner_rate(driver, agent, 3)
+    agent.settings = agent.settings.model_copy(update={"training_start": 10**12})
+    storing = learner_rate(driver, agent, 1)
+    rates = {"learning": learning, "storing": storing, "the link": GIGABIT_BYTES / sent}
+    row = [
+        env,
+        f"{sent:,.0f}",
+        f"{agent.memory_bytes() / SMALL_MEMORY:,.0f}",
+        f"{len(pickle.dumps(orders)) / 1000:,.0f}",
+        str(config.agent_settings.learn_freq),
+        f"{learning / config.agent_settings.learn_freq:,.0f}",
+        *(f"{rate:,.0f} ({rate // REAL_GAME_RATE:,.0f})" for rate in rates.values()),
+    ]
+    first, second, _ = sorted(rates, key=rates.get)
+    games = rates[first] // REAL_GAME_RATE
+    next_limit = f"{second}, at {rates[second] // REAL_GAME_RATE:,.0f} games"
+    return row, [env, f"{games:,.0f}", f"{games // REAL_GAMES:,.0f}", first, next_limit]
+
+
+def enter_namespace() -> None:
+    if [name for name, each in psutil.net_if_stats().items() if each.isup] == ["lo"]:
+        return
+    unshare = ["unshare", "-n", *([] if os.geteuid() == 0 else ["-r"])]
+    os.execvp("unshare", [*unshare, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *sys.orig_argv])
+
+
+def main() -> int:
+    enter_namespace()
+    slowed = SlowRecipe.of(configure("MoveToBeacon", num_envs=1))
+    fast = Recipe.of(configure("MoveToBeacon"))
+    with connected(None, 4):
+        one, four = collect(slowed, 1, 12), collect(slowed, 4, 20)
+        unslowed = collect(fast, 2, 12)
+    runs = [
+        (1, "1, slowed", one),
+        (4, "1, slowed", four),
+        (2, f"{fast.config.run.num_envs}, not slowed", unslowed),
+    ]
+    header = ["Actors", "Games each", "Steps/s", "Times one actor", "Steps per update", "Learner idle"]
+    rows = [
+        [
+            actors,
+            games,
+            f"{run.rate:,.0f}",
+            "" if run is unslowed else f"{run.rate / one.rate:.2f}",
+            f"{run.steps / run.updates:.1f}",
+            f"{run.idle:.0%}",
+            f"{run.first_bytes / 1e6:,.0f} to {run.last_bytes / 1e6:,.0f} over {run.steps:,} steps",
+        ]
+        for actors, games, run in runs
+    ]
+    where = f"`builtin` backend; {machine()}."
+    replace_table(PAGE, "actors", f"{markdown_table([*header, 'Learner process, MB'], rows)}\n\n{where}")
+
+    rows, verdicts = zip(*map(size, SIZED_MAPS), strict=True)
+    header = [
+        "Map",
+        "Bytes sent",
+        "Bytes stored",
+        "Weights, KB",
+        "`learn_freq`",
+        "Updates/s",
+        "Learning",
+        "Storing",
+        "1 Gbit/s",
+    ]
+    feeds_on = ["Map", "Real games", f"Actors of {REAL_GAMES} games", "Limited by", "Next limit"]
+    parts = (
+        markdown_table(header, rows),
+        f"{where} One such learner feeds on at most:",
+        markdown_table(feeds_on, verdicts),
+    )
+    replace_table(PAGE, "sizing", "\n\n".join(parts))
+
+    is_flat = unslowed.last_bytes - unslowed.first_bytes < FLAT_GROWTH * unslowed.steps
+    return 0 if four.rate >= GOAL * one.rate and is_flat else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

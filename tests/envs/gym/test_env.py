@@ -1,0 +1,97 @@
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode
+
+from sc2bot.envs.gym.env import MinigameVectorEnv
+from sc2bot.errors import UserError
+from sc2bot.interface import MINIGAMES
+
+# Released with the ids. A change needs a new version of the id, not a new figure here.
+V0_SPACES = {
+    "MoveToBeacon": ((64, 64, 3), 4098),
+    "CollectMineralShards": ((64, 64, 3), 8194),
+    "FindAndDefeatZerglings": ({"screen": (64, 64, 3), "minimap": (64, 64, 4)}, 12289),
+    "DefeatRoaches": ((64, 64, 4), 12290),
+    "DefeatZerglingsAndBanelings": ((64, 64, 5), 12290),
+    "CollectMineralsAndGas": ({"screen": (64, 64, 7), "counters": (6,)}, 24579),
+    "BuildMarines": ({"screen": (64, 64, 7), "counters": (6,)}, 16388),
+}
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("name", MINIGAMES)
+def test_each_minigame_passes_gymnasiums_checks_with_its_released_spaces(name):
+    env = gymnasium.make(f"sc2bot/{name}-v0")
+    check_env(env.unwrapped)
+    space = env.observation_space
+    assert (space.shape or {key: box.shape for key, box in space.items()}, env.action_space.n) == V0_SPACES[
+        name
+    ]
+
+
+@pytest.mark.parametrize("name", ["DefeatRoaches", "BuildMarines"])
+def test_the_native_vector_env_equals_gymnasiums_own_over_single_envs(name):
+    keys = {"screen_resolution": 16, "frames": 2, "game_steps_per_episode": 640}
+    native = gymnasium.make_vec(f"sc2bot/{name}-v0", 3, **keys)
+    same_step = {"autoreset_mode": AutoresetMode.SAME_STEP}
+    looped = gymnasium.make_vec(f"sc2bot/{name}-v0", 3, "sync", vector_kwargs=same_step, **keys)
+    assert isinstance(native, MinigameVectorEnv)
+    assert native.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
+    assert (native.observation_space, native.action_space) == (looped.observation_space, looped.action_space)
+
+    result = native.reset(seed=7)
+    assert data_equivalence(result, looped.reset(seed=7), exact=True)
+    native.single_action_space.seed(0)
+    endings = 0
+    for _ in range(170):
+        actions = np.array([native.single_action_space.sample(mask) for mask in result[-1]["action_mask"]])
+        result, expected = native.step(actions), looped.step(actions)
+        assert native.observation_space.contains(result[0])
+        last, expected_last = (list(each[-1].pop("final_obs", ())) for each in (result, expected))
+        np.testing.assert_equal((result, last), (expected, expected_last))
+        endings += sum(each is not None for each in last)
+    assert endings >= 6
+
+
+def test_arrays_are_fresh_and_the_mask_follows_the_selection():
+    env = gymnasium.make("sc2bot/MoveToBeacon-v0", screen_resolution="32x24")
+    before, info = env.reset(seed=0)
+    assert (info["action_mask"].dtype, info["action_mask"].sum()) == (np.int8, 2)
+    after, *_, later_info = env.step(1)
+    assert after[..., 2].any() and not before[..., 2].any()
+    assert (later_info["action_mask"].sum(), info["action_mask"].sum()) == (2 + 32 * 24, 2)
+
+
+def test_an_ended_episode_gives_its_score_shows_its_last_moment_and_needs_a_reset():
+    env = gymnasium.make("sc2bot/DefeatRoaches-v0", render_mode="rgb_array", game_steps_per_episode=8)
+    env.reset(seed=0)
+    *_, truncated, info = env.step(0)
+    assert (truncated, info["score"]) == (True, 0)
+    last = env.render()
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+    env.reset()
+    assert last.shape == env.render().shape and not np.array_equal(last, env.render())
+
+
+def test_unseeded_games_differ_and_a_list_seeds_each():
+    envs = gymnasium.make_vec("sc2bot/CollectMineralShards-v0", 2)
+    assert not np.array_equal(*envs.reset()[0])
+    assert np.array_equal(*envs.reset(seed=[3, 3])[0])
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"screen_resolutoin": 32}, "Did you mean screen_resolution"),
+        ({"step_mul": 0}, "step_mul should be greater"),
+        ({"map": "CartPole-v1"}, "must be a StarCraft II map"),
+        ({"num_envs": 4096, "screen_resolution": 256, "frames": 16}, "the limit is 2 GB"),
+        ({"num_envs": 0}, "from 1 to 4096"),
+    ],
+)
+def test_a_faulty_argument_names_the_cause(keys, message):
+    with pytest.raises(UserError, match=message):
+        gymnasium.make_vec("sc2bot/MoveToBeacon-v0", **keys)

@@ -1,0 +1,84 @@
+"""Plays real episodes with a policy whose values are known, for the tests of recordings and their viewers."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from sc2bot.agents.policy import Decision
+from sc2bot.envs.catalog import open_task
+from sc2bot.recording.folder import recordings_in
+from sc2bot.recording.format import load_recording
+from sc2bot.settings.env import EnvSettings
+from sc2bot.training.callbacks import open_callbacks
+
+FORMAT_1 = Path(__file__).parent / "format_1.npz"
+BEACON = {
+    "screen_resolution": 32,
+    "screen_layers": ("own", "neutral"),
+    "functions": ("no_op", "select_army", "Move_screen"),
+    "game_steps_per_episode": 320,
+}
+
+
+class Chaser:
+    """Values the first click by its nearness to the beacon, and explores on every `explore_every`th step."""
+
+    def __init__(self, spec, explore_every=0):
+        self.spec, self.explore_every = spec, explore_every
+        self.random, self.steps = np.random.default_rng(0), 0
+
+    def act(self, observation):
+        codec, screens = self.spec.codec, observation["screen"]
+        values = np.full((len(screens), codec.size), -100, np.float32)
+        values[:, codec.names.index("select_army")] = -50
+        rows, columns = np.indices((codec.height, codec.width))
+        for env, screen in enumerate(screens):
+            y, x = np.argwhere(screen[..., self.spec.plane_names.index("neutral")]).mean(axis=0)
+            nearness = -np.hypot(rows - round(y), columns - round(x))
+            values[env, codec.other_size : codec.other_size + nearness.size] = nearness.ravel()
+        self.steps += 1
+        explored = np.full(len(screens), bool(self.explore_every) and self.steps % self.explore_every == 0)
+        ranks = self.random.random(values.shape) if explored[0] else values
+        ranks = np.where(codec.mask(observation["available"]), ranks, -np.inf)
+        return Decision(ranks.argmax(axis=1), values, explored)
+
+
+class Noise:
+    """Any available action, with values that cannot be compressed."""
+
+    def __init__(self, spec):
+        self.spec, self.random = spec, np.random.default_rng(0)
+
+    def act(self, observation):
+        count, codec = len(next(iter(observation.values()))), self.spec.codec
+        if codec is None:
+            low, high = self.spec.action_bounds
+            return Decision(self.random.uniform(low, high, (count, len(low))).astype(np.float32))
+        values = self.random.random((count, codec.size), np.float32)
+        return Decision(np.where(codec.mask(observation["available"]), values, -1).argmax(axis=1), values)
+
+
+def play(env, settings, make_policy, *, num_envs=1, until=1, max_steps=math.inf, **watching):
+    """Plays until that many episodes have ended. Returns each step's observation, decision and outcome."""
+    task = open_task(env, EnvSettings(**settings), num_envs, spectated=True)
+    defaults = {"title": env, "value_kind": "q", "replay_dir": None, "render": False, "training": False}
+    callbacks = open_callbacks(task, **{**defaults, "episodes": until, **watching})
+    policy, observation, history = make_policy(task.spec), task.reset(seed=3), []
+    for callback in callbacks:
+        callback.begin(observation)
+    while until > 0 and len(history) < max_steps:
+        decision = policy.act(observation)
+        step = task.step(decision.actions)
+        for callback in callbacks:
+            callback.see(observation, decision, step)
+        history.append((observation, decision, step))
+        observation, until = step.observation, until - len(step.episodes)
+    for callback in callbacks:
+        callback.close()
+    task.close()
+    return history
+
+
+def saved_episodes(folder):
+    return [episode for path in recordings_in(folder) for episode in load_recording(path).episodes]

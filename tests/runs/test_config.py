@@ -1,0 +1,81 @@
+import pytest
+
+from sc2bot.agents.registry import AGENTS
+from sc2bot.datafiles import Document
+from sc2bot.errors import UserError
+from sc2bot.interface import MINIGAMES
+from sc2bot.runs.config import from_flags, read_config, resolve
+
+BEACON = {"env": "movetobeacon"}
+
+
+def stored(**changes):
+    return Document("config.yaml", resolve([from_flags(BEACON)]).flat() | changes, {})
+
+
+def config_file(tmp_path, text):
+    (tmp_path / "mine.yaml").write_text(text)
+    return read_config(tmp_path / "mine.yaml", "dqn")
+
+
+def test_a_flag_beats_a_file_which_beats_the_run(tmp_path):
+    file = config_file(tmp_path, "gamma: 0.2\nbatch_size: 2")
+    config = resolve([file, from_flags({"gamma": 0.3})], stored(gamma=0.1, batch_size=1, learn_freq=1))
+    assert (
+        config.agent_settings.gamma,
+        config.agent_settings.batch_size,
+        config.agent_settings.learn_freq,
+    ) == (0.3, 2, 1)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("env", [*MINIGAMES, "CartPole-v1"])
+def test_shipped_settings_resolve_and_are_stored_whole(env, agent):
+    config = resolve([from_flags({"env": env, "agent": agent})])
+    assert resolve([], Document("config.yaml", config.flat(), {})) == config
+
+
+def test_the_classic_config_switches_every_extension_off():
+    learning = resolve([read_config("classic", "dqn"), from_flags(BEACON)]).learning
+    assert (learning.n_step, learning.target_update, learning.optimizer) == (1, 0, "sgd")
+    assert not (learning.double_q or learning.dueling or learning.prioritized)
+
+
+def test_the_real_game_gets_few_processes_unless_told_otherwise():
+    real = {"backend": "sc2"}
+    assert resolve([from_flags(BEACON | real)]).run.num_envs == 2
+    assert resolve([from_flags(real)], stored()).run.num_envs == 2
+    assert resolve([from_flags(real | {"num_envs": 5})], stored()).run.num_envs == 5
+    assert resolve([], stored(backend="sc2", num_envs=5)).run.num_envs == 5
+
+
+def test_the_real_game_gets_short_evaluations_unless_told_otherwise():
+    real = {"backend": "sc2"}
+    assert resolve([from_flags(real)], stored(eval_episodes=100)).run.eval_episodes == 8
+    assert resolve([from_flags(real)], stored(eval_episodes=0)).run.eval_episodes == 0
+    assert resolve([from_flags(real | {"eval_episodes": 50})], stored()).run.eval_episodes == 50
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "seed: 1\nlerning_rate: 1",
+            r"mine.yaml, line 2: unknown key 'lerning_rate'. Did you mean learning_rate\?",
+        ),
+        ("\n\ngamma: 2", "line 3: gamma should be less than or equal to 1; got 2"),
+        ("loss: hubber", r"line 1: loss should be .* Did you mean huber\?"),
+        (
+            "trunk:\n- kind: conv\n  filter: 3",
+            r"line 3: unknown key 'trunk.0.filter'. Did you mean filters\?",
+        ),
+        ("trunk:\n- {kind: dense}", "line 2: trunk.0: a dense layer needs 'units'"),
+        ("clip_range: 0.1", "line 1: clip_range is a setting of ppo, and the agent is dqn"),
+        ("agent: dgn", r"Unknown agent 'dgn'. Did you mean dqn\?"),
+        ("max_minutes: 5", "line 1: max_minutes cannot stand in a config. Give it as the flag"),
+        ("number_steps: 1.5", "number_steps should be a valid integer"),
+    ],
+)
+def test_a_fault_in_a_config_is_named(tmp_path, text, message):
+    with pytest.raises(UserError, match=message):
+        resolve([config_file(tmp_path, text), from_flags(BEACON)])
