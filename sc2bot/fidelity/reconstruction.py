@@ -15,7 +15,8 @@ from sc2bot.engine import spectator, state
 from sc2bot.fidelity.fights import Wave, cast_wave, waves_of
 from sc2bot.fidelity.reenactment import Reenactment
 from sc2bot.interface import LOOPS_PER_SECOND, PLAYER_COUNTERS, SPECTATED_UNIT, Snapshot
-from sc2bot.recording import format as recording
+from sc2bot.recording.description import Origin
+from sc2bot.recording.format import RecordedCall, Recording
 from sc2bot.recording.recorder import Recorder
 from sc2bot.sc2replay.abilities import BUILDS, TRAINS, Ability
 from sc2bot.sc2replay.model import BEACON, Command, RealEpisode, Replay, Totals, Unit
@@ -26,8 +27,8 @@ LOOPS_PER_FRAME = 8
 _FOOD_CAP = PLAYER_COUNTERS.index("food_cap")
 
 
-def record(replay: Replay, places: Sequence[int]) -> recording.Recording:
-    origin = recording.Origin(
+def record(replay: Replay, places: Sequence[int]) -> Recording:
+    origin = Origin(
         title=replay.map,
         game="blizzard",
         build=replay.version,
@@ -37,14 +38,14 @@ def record(replay: Replay, places: Sequence[int]) -> recording.Recording:
     recorder, stage = Recorder(origin), Reenactment(replay.map)
     for place in places:
         episode = replay.episodes[place]
-        director = _Director(stage, episode)
+        playback = _Playback(stage, episode)
         loops = [*range(0, episode.loops, LOOPS_PER_FRAME), episode.loops]
         scores = scores_at(replay.map, episode, loops)
-        director.play_to(0)
-        recorder.begin(director.snapshot(scores[0]), f"RealEpisode {place + 1}")
+        playback.play_to(0)
+        recorder.begin(playback.snapshot(scores[0]), f"Episode {place + 1}")
         for loop, score in zip(loops[1:], scores[1:], strict=True):
-            commands = director.play_to(loop)
-            recorder.step(director.snapshot(score), [_shown(command) for command in commands])
+            commands = playback.play_to(loop)
+            recorder.step(playback.snapshot(score), [_recorded_call(command) for command in commands])
         recorder.end(complete=episode.whole)
     return recorder.recording()
 
@@ -64,13 +65,13 @@ def _note(replay: Replay, places: Sequence[int]) -> str:
     return " ".join(sentences)
 
 
-def _shown(command: Command) -> recording.RecordedCall:
+def _recorded_call(command: Command) -> RecordedCall:
     name = command.ability.name.replace("_", " ").capitalize() if command.ability else "Another ability"
-    return recording.RecordedCall(name.replace("scv", "SCV") + " (queued)" * command.queued, command.point)
+    return RecordedCall(name.replace("scv", "SCV") + " (queued)" * command.queued, command.point)
 
 
-class _Director:
-    """Plays one episode, and steps in at each recorded event."""
+class _Playback:
+    """Plays one episode in the engine, and corrects it at each recorded event."""
 
     def __init__(self, stage: Reenactment, episode: RealEpisode) -> None:
         self._stage, self._episode = stage, episode
@@ -79,25 +80,25 @@ class _Director:
         self._building: dict[int, Unit] = {}  # the latest site, by its builder's tag
         self._selected: Sequence[int] = ()
         self._commands: dict[int, list[Command]] = defaultdict(list)
-        self._cues: dict[int, list[Callable[[], object]]] = defaultdict(list)
+        self._events: dict[int, list[Callable[[], object]]] = defaultdict(list)
         stage.start(episode, episode.number, refills=False)
         stage.now["scripted"] = True
         self._waves = {wave.start: wave for wave in waves_of(episode)[1:]}
-        self._write_cues()
+        self._schedule_events()
 
     def play_to(self, last: int) -> list[Command]:
         """The commands given on the way. Those of loop `last` wait for the next call."""
         given = []
         for loop in range(self._loop + 1, last + 1):
             for command in self._commands.get(loop - 1, ()):
-                self._obey(command)
+                self._issue(command)
                 given.append(command)
             if loop in self._waves:
-                self._bring_on(self._waves[loop])
-            elif loop in self._cues or loop in self._commands or loop + 1 in self._waves or loop == last:
+                self._spawn_wave(self._waves[loop])
+            elif loop in self._events or loop in self._commands or loop + 1 in self._waves or loop == last:
                 self._stage.advance_to(loop)
-            for cue in self._cues.get(loop, ()):
-                cue()
+            for event in self._events.get(loop, ()):
+                event()
         self._loop = last
         return given
 
@@ -132,30 +133,30 @@ class _Director:
         loops = usual_loops if site.finished is None else site.finished - site.born
         return min((self._loop - site.born) / loops, 0.99)
 
-    def _write_cues(self) -> None:
-        episode, stage, cues = self._episode, self._stage, self._cues
+    def _schedule_events(self) -> None:
+        episode, stage, events = self._episode, self._stage, self._events
         for unit in episode.units.values():
             if unit.gone is not None:
-                cues[unit.gone].append(partial(stage.leave, unit))
+                events[unit.gone].append(partial(stage.leave, unit))
         for unit in episode.units.values():
             if unit.born > 0:
-                cues[unit.born].append(partial(self._bear, unit))
+                events[unit.born].append(partial(self._spawn, unit))
             for loop, cell in unit.sightings:
-                cues[loop].append(partial(stage.nudge_into, unit, cell))
+                events[loop].append(partial(stage.nudge_into, unit, cell))
         for totals in episode.totals:
-            cues[totals.loop].append(partial(self._set_bank, totals))
+            events[totals.loop].append(partial(self._set_bank, totals))
         for loop, centre in episode.cameras:
-            cues[loop].append(partial(stage.games.move_camera, 0, *centre))
+            events[loop].append(partial(stage.games.move_camera, 0, *centre))
         for loop, tags in episode.selections:
-            cues[loop].append(partial(setattr, self, "_selected", tags))
+            events[loop].append(partial(setattr, self, "_selected", tags))
         for beacon in episode.of_kind(BEACON):
             for loop in range(episode.loops):
-                cues[loop].append(partial(self._hide_once_reached, beacon))
+                events[loop].append(partial(self._hide_once_reached, beacon))
         for command in episode.commands:
             self._commands[command.loop].append(command)
 
-    def _obey(self, command: Command) -> None:
-        """What is made appears by its cue, so a builder only walks to the site and stays until it is done."""
+    def _issue(self, command: Command) -> None:
+        """New units appear when the replay says, so a builder only walks to the site and waits there."""
         stage = self._stage
         if command.ability in BUILDS or command.ability in TRAINS:
             cost = stage.games.map.units[(BUILDS | TRAINS)[command.ability]].minerals
@@ -171,14 +172,14 @@ class _Director:
         for tag in command.units:
             present = self._building.get(tag)
             if present and present.finished and present.born <= command.loop < present.finished:
-                self._cues[present.finished].append(partial(stage.issue, command._replace(units=(tag,))))
+                self._events[present.finished].append(partial(stage.issue, command._replace(units=(tag,))))
             else:
                 free.append(tag)
             if site:
                 self._building[tag] = site
         stage.issue(command._replace(units=tuple(free)))
 
-    def _bring_on(self, wave: Wave) -> None:
+    def _spawn_wave(self, wave: Wave) -> None:
         """Clears the enemies away, so that the map's own rule replaces the survivors and lines them up."""
         stage = self._stage
         for unit in self._episode.units.values():
@@ -190,7 +191,7 @@ class _Director:
         stage.now["refills"] = False
         cast_wave(stage, wave, [each for each in stage.take_events() if each.event == state.BORN])
 
-    def _bear(self, unit: Unit) -> None:
+    def _spawn(self, unit: Unit) -> None:
         stage = self._stage
         if unit.tag in stage.cast:
             return

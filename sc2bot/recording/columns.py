@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from sc2bot.recording.format import Description
+from sc2bot.recording.description import Description
 
 MAX_STEPS = 100_000
 MAX_UNITS = 4000  # in one frame
@@ -22,7 +21,7 @@ class Column(NamedTuple):
     scale: float = 1  # stored as round(value * scale)
 
 
-# The fields of SPECTATED_UNIT. One array a field, of rounded figures, packs far better than the records.
+# The fields of SPECTATED_UNIT. An array of rounded values for each compresses far better than records.
 UNIT_COLUMNS = {
     "tag": Column("<u4"),
     "unit_type": Column("<u2"),
@@ -82,7 +81,7 @@ _OPTIONAL: Group = {
 ARRAYS = _ALWAYS | _FIELD | _IMAGES | _CHOICES | _VALUES | _OPTIONAL
 
 
-def check_arrays(about: "Description", arrays: Mapping[str, np.ndarray]) -> None:
+def check_arrays(about: Description, arrays: Mapping[str, np.ndarray]) -> None:
     """Raises ValueError unless the arrays can be drawn as `about` describes them."""
     agent = about.agent
     needed = _ALWAYS | (_IMAGES if about.playable is None else _FIELD)
@@ -132,7 +131,7 @@ def _check_images(png: np.ndarray, sizes: np.ndarray) -> None:
     _require((heads["size"] <= MAX_SIDE).all(), f"an image is wider than the limit of {MAX_SIDE}")
 
 
-def _check_commands(about: "Description", arrays: Mapping[str, np.ndarray]) -> None:
+def _check_commands(about: Description, arrays: Mapping[str, np.ndarray]) -> None:
     bounded = np.concatenate([[0], arrays["command_step"], [max(len(arrays["reward"]) - 1, 0)]])
     _require((np.diff(bounded) >= 0).all(), "its commands are out of order")
     _require((arrays["command_name"] < len(about.command_names)).all(), "a command has no name")
@@ -141,7 +140,7 @@ def _check_commands(about: "Description", arrays: Mapping[str, np.ndarray]) -> N
     _require(placed.all(), "a command is off the map")
 
 
-def _check_choices(about: "Description", arrays: Mapping[str, np.ndarray]) -> None:
+def _check_choices(about: Description, arrays: Mapping[str, np.ndarray]) -> None:
     agent = about.agent
     _require(len(agent.areas) <= len(agent.slots), "a grid of clicks has no function")
     _require(agent.slots or not agent.value_kind, "its values have no functions")

@@ -13,32 +13,20 @@ from PIL import Image
 from sc2bot.interface import CAMERA_WIDTH, SPECTATED_UNIT, Snapshot
 from sc2bot.recording import heat
 from sc2bot.recording.columns import ARRAYS, MAX_SIDE, MAX_STEPS, MAX_UNITS, UNIT_COLUMNS
-from sc2bot.recording.format import (
-    MAX_EPISODES,
-    MAX_NAMES,
-    MAX_TEXT,
-    MAX_UNPACKED_BYTES,
-    Agent,
-    Area,
-    Description,
-    Origin,
-    Point,
-    RecordedCall,
-    RecordedEpisode,
-    Recording,
-)
+from sc2bot.recording.description import MAX_NAMES, MAX_TEXT, Agent, Area, Description, Origin, Point
+from sc2bot.recording.format import MAX_EPISODES, MAX_UNPACKED_BYTES, RecordedCall, RecordedEpisode, Recording
 
 MAP_SIZE = 64
 MAX_IMAGE_SIDE = 400
 
 _EPISODE_BYTES = MAX_UNPACKED_BYTES // 4
-_BULKY = ("heat", "planes", "minimap_planes", "visibility")
+_COMPRESSED = ("heat", "planes", "minimap_planes", "visibility")
 
 Frame = Snapshot | np.ndarray  # a minigame, or a Gymnasium task's RGB image
 
 
 class Choice(NamedTuple):
-    """A discrete action, and what the agent made of the alternatives."""
+    """A discrete action, and the agent's values for all actions."""
 
     slot: int
     cell: tuple[int, int]
@@ -95,30 +83,30 @@ class EpisodeRecorder:
 
     def step(
         self,
-        reached: Frame,
+        frame: Frame,
         commands: Sequence[RecordedCall] = (),
         reward: float | None = None,
         choice: Choice | None = None,
         score: float = 0.0,
-        **seen: np.ndarray,
+        **inputs: np.ndarray,
     ) -> None:
-        """Adds what was done at the latest frame, and the frame that it led to.
+        """Adds what was done at the latest frame, and the next frame.
 
-        `reward` defaults to the rise in score. `score` is for an image, which cannot tell its own. `seen`
+        `reward` defaults to the rise in score. `score` is for an image, which cannot tell its own. `inputs`
         are this step's rows of planes, minimap_planes, vector and control.
         """
         self._cut_short = self.steps >= MAX_STEPS or self._bytes > _EPISODE_BYTES
         if self._cut_short:
             return
-        score = reached.score if isinstance(reached, Snapshot) else score
+        score = frame.score if isinstance(frame, Snapshot) else score
         if reward is None:
             reward = score - self._rows["score"][-1]
         for command in commands:
             self._add_command(command)
         if choice is not None:
             self._add_choice(choice)
-        self._add(reward=reward, **seen)
-        self._add_frame(reached, score)
+        self._add(reward=reward, **inputs)
+        self._add_frame(frame, score)
 
     def episode(self, complete: bool = True) -> RecordedEpisode:
         """The episode so far."""
@@ -143,7 +131,7 @@ class EpisodeRecorder:
 
     def _add(self, **rows: object) -> None:
         for name, row in rows.items():
-            if name in _BULKY:
+            if name in _COMPRESSED:
                 # Many games may be recorded at once, and these are mostly empty.
                 array = np.ascontiguousarray(row, np.uint8)
                 self._shapes[name] = array.shape
@@ -154,7 +142,7 @@ class EpisodeRecorder:
 
     def _stack(self, name: str) -> np.ndarray:
         rows, (dtype, _) = self._rows[name], ARRAYS[name]
-        if name in _BULKY:
+        if name in _COMPRESSED:
             unpacked = b"".join(zlib.decompress(row) for row in rows)
             return np.frombuffer(unpacked, dtype).reshape(len(rows), *self._shapes[name])
         if name == "png":
@@ -198,7 +186,7 @@ class EpisodeRecorder:
         other_values, map_values = np.zeros(others), np.zeros((len(self._agent.areas), *self._agent.grid))
         if choice.other_values is not None and choice.map_values is not None:
             other_values, map_values = choice.other_values, choice.map_values
-        # A function that is unavailable was not weighed, whatever the network says of it.
+        # The network's output for an unavailable function means nothing.
         other_values = heat.finite(np.where(choice.available[:others], other_values, 0))
         map_values = heat.finite(np.where(choice.available[others:, None, None], map_values, 0))
         summary = np.sum if self._agent.value_kind == "policy" else np.max
@@ -225,13 +213,11 @@ class Recorder:
         """Starts an episode. One that is still open counts as cut short."""
         self.end(complete=False)
         self._begun += 1
-        self._current = EpisodeRecorder(self._origin, first, label or f"RecordedEpisode {self._begun}")
+        self._current = EpisodeRecorder(self._origin, first, label or f"Episode {self._begun}")
 
-    def step(
-        self, reached: Frame, commands: Sequence[RecordedCall] = (), reward: float | None = None
-    ) -> None:
+    def step(self, frame: Frame, commands: Sequence[RecordedCall] = (), reward: float | None = None) -> None:
         if self._current is not None:
-            self._current.step(reached, commands, reward)
+            self._current.step(frame, commands, reward)
 
     def end(self, complete: bool = True) -> None:
         if self._current is not None and self._current.steps:

@@ -1,4 +1,4 @@
-"""Onlookers of a training or test loop: one saves episodes, the other shows them in a window."""
+"""Callbacks of a training or test loop: one records episodes, the other renders them in a window."""
 
 import contextlib
 import sys
@@ -17,8 +17,9 @@ from sc2bot.envs.task import Observation, Step, Task
 from sc2bot.errors import UserError
 from sc2bot.interface import Snapshot
 from sc2bot.recording import heat
+from sc2bot.recording.description import MAX_TEXT, Origin
 from sc2bot.recording.folder import file_name, numbered
-from sc2bot.recording.format import MAX_TEXT, Origin, Recording
+from sc2bot.recording.format import Recording
 from sc2bot.recording.recorder import EpisodeRecorder, Frame
 from sc2bot.storage import atomic_write
 from sc2bot.training.decisions import DecisionDescriber
@@ -63,14 +64,14 @@ def open_callbacks(
             {"title": title[:MAX_TEXT], "backend": task.backend, "game": task.game, "build": task.build}
         )
         schedule = (
-            _NowAndThen(replay_dir, first_step)
+            _Periodic(replay_dir, first_step)
             if training
-            else _FirstFew(replay_dir, episodes, task.num_envs)
+            else _FirstEpisodes(replay_dir, episodes, task.num_envs)
         )
-        callbacks.append(_Saver(task, describer, origin, schedule))
+        callbacks.append(_RecordCallback(task, describer, origin, schedule))
     if render:
         if window := open_window(title):
-            callbacks.append(_Shower(task, describer, window, title, paced=not training))
+            callbacks.append(_RenderCallback(task, describer, window, title, paced=not training))
         else:
             print(
                 "sc2bot: there is no display, so --render shows nothing. "
@@ -80,35 +81,35 @@ def open_callbacks(
     return callbacks
 
 
-class _FirstFew:
+class _FirstEpisodes:
     """A test's first episodes, in the order of its scores. Earlier tests' are kept, and numbered on from."""
 
     def __init__(self, folder: Path, episodes: int, num_envs: int) -> None:
         self._folder, self._episodes = folder, min(episodes, TEST_EPISODES)
         self._earlier = max(numbered(folder, "test"), default=0)
-        self._places = list(range(num_envs))
+        self._indices = list(range(num_envs))
         # The game's own replay holds all of that game's episodes, and is named after the first.
         self.game_replays = {
             env: self._file(env).with_suffix(".SC2Replay") for env in range(min(num_envs, self._episodes))
         }
 
-    def claim(self, env: int, steps: int, busy: bool) -> tuple[Path, str] | None:
+    def start(self, env: int, steps: int, busy: bool) -> tuple[Path, str] | None:
         """The file and the label of the episode that starts now, if it is to be recorded."""
-        if self._places[env] >= self._episodes:
+        if self._indices[env] >= self._episodes:
             return None
         return self._file(env), f"Test {self._number(env)}"
 
     def saved(self, env: int, complete: bool) -> None:
-        self._places[env] += len(self._places) * complete
+        self._indices[env] += len(self._indices) * complete
 
     def _number(self, env: int) -> int:
-        return self._earlier + self._places[env] + 1
+        return self._earlier + self._indices[env] + 1
 
     def _file(self, env: int) -> Path:
         return self._folder / file_name("test", self._number(env))
 
 
-class _NowAndThen:
+class _Periodic:
     """One training episode at a time, thinned so that those kept span the whole run."""
 
     def __init__(self, folder: Path, first_step: int) -> None:
@@ -117,7 +118,7 @@ class _NowAndThen:
         # One game's, under one name, since nothing else bounds their size.
         self.game_replays = {0: folder / "train.SC2Replay"}
 
-    def claim(self, env: int, steps: int, busy: bool) -> tuple[Path, str] | None:
+    def start(self, env: int, steps: int, busy: bool) -> tuple[Path, str] | None:
         if busy or time.monotonic() < self._due:
             return None
         step = self._first_step + steps
@@ -139,7 +140,7 @@ class _NowAndThen:
 
 
 @dataclass
-class _Take:
+class _OpenEpisode:
     """An episode that is being recorded."""
 
     path: Path
@@ -148,65 +149,63 @@ class _Take:
     recorder: EpisodeRecorder | None = None
 
 
-class _Saver:
+class _RecordCallback:
     def __init__(
-        self, task: Task, describer: DecisionDescriber, origin: Origin, schedule: _FirstFew | _NowAndThen
+        self, task: Task, describer: DecisionDescriber, origin: Origin, schedule: _FirstEpisodes | _Periodic
     ) -> None:
         self._task, self._describer, self._origin, self._schedule = task, describer, origin, schedule
-        self._takes: dict[int, _Take] = {}
+        self._open: dict[int, _OpenEpisode] = {}
         self._steps = 0
         self._has_whole_episode = False
 
     def begin(self, observation: Observation) -> None:
-        self._takes.clear()
+        self._open.clear()
         self._start(np.arange(self._task.num_envs))
 
     def see(self, observation: Observation, decision: Decision, step: Step) -> None:
         self._steps += self._task.num_envs
-        for env, take in list(self._takes.items()):
+        for env, episode in list(self._open.items()):
             if not step.broken[env]:
-                self._add_step(env, take, observation, decision, step)
+                self._add_step(env, episode, observation, decision, step)
             if step.terminated[env] or step.truncated[env]:
                 self._save(env, complete=not step.broken[env])
         self._start(np.flatnonzero(step.terminated | step.truncated))
 
     def close(self) -> None:
-        # A stub would hide the last whole episode, which is what the page opens at.
-        for env in [] if self._has_whole_episode else list(self._takes):
+        # An unfinished episode would hide the last whole episode, which is what the page opens at.
+        for env in [] if self._has_whole_episode else list(self._open):
             self._save(env, complete=False)
         for env, path in self._schedule.game_replays.items() if self._steps else ():
-            with _carrying_on():
+            with _warn_on_error():
                 if replay := self._task.game_replay(env):
                     with atomic_write(path) as file:
                         file.write(replay)
 
     def _start(self, envs: np.ndarray) -> None:
         for env in envs.tolist():
-            if claim := self._schedule.claim(env, self._steps, busy=bool(self._takes)):
-                self._takes[env] = _Take(*claim, self._task.spectate(env))
+            if start := self._schedule.start(env, self._steps, busy=bool(self._open)):
+                self._open[env] = _OpenEpisode(*start, self._task.spectate(env))
 
     def _add_step(
-        self, env: int, take: _Take, observation: Observation, decision: Decision, step: Step
+        self, env: int, episode: _OpenEpisode, observation: Observation, decision: Decision, step: Step
     ) -> None:
         describer = self._describer
-        if take.recorder is None:
+        if episode.recorder is None:
             agent = describer.agent(has_values=decision.values is not None)
-            take.recorder = EpisodeRecorder(self._origin, take.frame, take.label, agent)
-        commands = [describer.command(decision, env, take.frame)]
-        take.frame = self._task.spectate(env, final=True)
-        choice, seen = (
-            describer.choice(observation, decision, env),
-            describer.seen(observation, decision, env),
-        )
-        final = [episode.score for episode in step.episodes if episode.env == env]
+            episode.recorder = EpisodeRecorder(self._origin, episode.frame, episode.label, agent)
+        commands = [describer.command(decision, env, episode.frame)]
+        episode.frame = self._task.spectate(env, final=True)
+        choice = describer.choice(observation, decision, env)
+        inputs = describer.inputs(observation, decision, env)
+        final = [result.score for result in step.episodes if result.env == env]
         score = final[0] if final else _image_score(self._task, env)
-        take.recorder.step(take.frame, commands, float(step.reward[env]), choice, score, **seen)
+        episode.recorder.step(episode.frame, commands, float(step.reward[env]), choice, score, **inputs)
 
     def _save(self, env: int, complete: bool) -> None:
-        take = self._takes.pop(env)
-        if take.recorder is not None:
-            with _carrying_on():
-                Recording((take.recorder.episode(complete),)).save(take.path)
+        episode = self._open.pop(env)
+        if episode.recorder is not None:
+            with _warn_on_error():
+                Recording((episode.recorder.episode(complete),)).save(episode.path)
             self._schedule.saved(env, complete)
             self._has_whole_episode |= complete
 
@@ -217,44 +216,39 @@ def _image_score(task: Task, env: int) -> float:
 
 
 @contextlib.contextmanager
-def _carrying_on() -> Iterator[None]:
-    """The run is worth more than its recording."""
+def _warn_on_error() -> Iterator[None]:
+    """A recording that cannot be written must not end the run."""
     try:
         yield
     except UserError as error:
         print(f"sc2bot: an episode was not saved. {error}", file=sys.stderr)
 
 
-class _Shower:
+class _RenderCallback:
     """Shows the first environment. A test is slowed to be watched; training skips frames instead."""
 
     def __init__(
         self, task: Task, describer: DecisionDescriber, window: Window, title: str, paced: bool
     ) -> None:
-        self._task, self._describer, self._window, self._title, self._paced = (
-            task,
-            describer,
-            window,
-            title,
-            paced,
-        )
+        self._task, self._describer, self._window = task, describer, window
+        self._title, self._paced = title, paced
         self._frame: Frame | None = None
         self._score = self._due = 0.0
 
     def begin(self, observation: Observation) -> None:
-        self._look()
+        self._capture()
 
     def see(self, observation: Observation, decision: Decision, step: Step) -> None:
         if self._frame is not None:
             picture = self._draw(self._frame, observation, decision)
             self._window.show(picture, WINDOW_STEPS_PER_SECOND if self._paced else 0)
             self._due = time.monotonic() + (0 if self._paced else 1 / WINDOW_STEPS_PER_SECOND)
-        self._look()
+        self._capture()
 
     def close(self) -> None:
         self._window.close()
 
-    def _look(self) -> None:
+    def _capture(self) -> None:
         self._score = _image_score(self._task, 0)
         self._frame = (
             self._task.spectate(0) if self._window.is_open and time.monotonic() >= self._due else None

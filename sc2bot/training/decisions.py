@@ -8,7 +8,8 @@ from sc2bot.agents.policy import Decision
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.task import Observation, TaskSpec
 from sc2bot.interface import Snapshot
-from sc2bot.recording.format import MAX_NAMES, Agent, Area, RecordedCall
+from sc2bot.recording.description import MAX_NAMES, Agent, Area
+from sc2bot.recording.format import RecordedCall
 from sc2bot.recording.recorder import Choice, Frame, minimap_area, pixel_centre, screen_area
 
 _SELECT_RECT = 3
@@ -80,17 +81,17 @@ class DecisionDescriber:
             other_values=other_values, map_values=map_values.reshape(len(self.areas), *grid)
         )
 
-    def seen(self, observation: Observation, decision: Decision, env: int) -> dict[str, np.ndarray]:
+    def inputs(self, observation: Observation, decision: Decision, env: int) -> dict[str, np.ndarray]:
         """The step's other arrays. Of stacked frames only the newest is kept: the rest are earlier steps'."""
-        seen = {}
+        inputs = {}
         for name, key, planes in (
             ("planes", "screen", self._spec.plane_names),
             ("minimap_planes", "minimap", self._spec.minimap_plane_names),
         ):
             if planes:
-                seen[name] = observation[key][env, :, :, -len(planes) :].transpose(2, 0, 1)
+                inputs[name] = observation[key][env, :, :, -len(planes) :].transpose(2, 0, 1)
         if self._vector_size:
-            seen["vector"] = observation["vector"][env, : self._vector_size]
+            inputs["vector"] = observation["vector"][env, : self._vector_size]
         if self._codec is None:
-            seen["control"] = decision.actions[env, :_MAX_VECTOR]
-        return seen
+            inputs["control"] = decision.actions[env, :_MAX_VECTOR]
+        return inputs

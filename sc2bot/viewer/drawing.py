@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from sc2bot.interface import CAMERA_WIDTH, LOOPS_PER_SECOND, OWN, PLAYER_COUNTERS, Snapshot
-from sc2bot.recording.format import Area, Point, RecordedCall
+from sc2bot.recording.description import Area, Point
+from sc2bot.recording.format import RecordedCall
 from sc2bot.viewer.looks import (
     COLOURS,
     FOG,
@@ -17,9 +18,9 @@ from sc2bot.viewer.looks import (
     LARGE_RADIUS,
     LOOKS,
     MARGIN,
+    MOBILE,
     TEAMS,
     UNKNOWN,
-    WALKS,
     Bounds,
     Look,
 )
@@ -62,7 +63,7 @@ def draw_snapshot(
     for command in commands:
         painter.click(command, COLOURS["explored" if explored else "click"])
     doing = ", ".join(command.name for command in commands[:2]) + " (exploring)" * explored
-    aside = _stock(snapshot) or (_HEAT_CAPTIONS[heat.value_kind] if heat else "")
+    aside = _resources(snapshot) or (_HEAT_CAPTIONS[heat.value_kind] if heat else "")
     return with_captions(painter.image.reduce(_OVERSAMPLING), title, _status(snapshot), doing, aside)
 
 
@@ -87,7 +88,7 @@ def _status(snapshot: Snapshot) -> str:
     return f"Score {snapshot.score}    {minutes}:{seconds:02}"
 
 
-def _stock(snapshot: Snapshot) -> str:
+def _resources(snapshot: Snapshot) -> str:
     player = dict(zip(PLAYER_COUNTERS, snapshot.player.tolist(), strict=True))
     if not player["food_cap"]:
         return ""
@@ -126,18 +127,18 @@ class _Painter:
             rows, columns = visibility.shape
             shade = Image.fromarray(np.array(FOG, np.uint8)[np.minimum(visibility[::-1], len(FOG) - 1)])
             left, top, right, bottom = map(round, self._box(*self._snapshot.playable))
-            layer = self._laid(shade, (0, rows), columns, rows).crop((left, top, right, bottom))
+            layer = self._stretched(shade, (0, rows), columns, rows).crop((left, top, right, bottom))
             self.image.paste(layer, (left, top), layer)
             self._draw.rectangle((left, top, right, bottom), None, COLOURS["edge"], self._line)
 
     def heat(self, heat: HeatMap) -> None:
         cells, area = Image.fromarray(HEAT[heat.value_kind][heat.levels]), heat.area
-        layer = self._laid(cells, area.corner(self._snapshot.camera), area.width, area.height)
+        layer = self._stretched(cells, area.corner(self._snapshot.camera), area.width, area.height)
         self.image.paste(layer, mask=layer)
 
     def units(self, large: bool) -> None:
         for look, unit in self._units:
-            if (unit["radius"] > LARGE_RADIUS and look.layer != WALKS) == large:
+            if (unit["radius"] > LARGE_RADIUS and look.layer != MOBILE) == large:
                 self._unit(look, unit)
 
     def labels(self) -> None:
@@ -146,7 +147,7 @@ class _Painter:
             if look.captioned:
                 place, text = self._at(unit["x"], unit["y"]), look.name.replace(" ", "\n")
                 self._draw.text(place, text, COLOURS["text"], font, anchor="mm", align="center", spacing=0)
-            if look.mortal and unit["visible"]:
+            if look.has_health and unit["visible"]:
                 self._bar(look, unit)
 
     def shots(self) -> None:
@@ -181,7 +182,7 @@ class _Painter:
     def _unit(self, look: Look, unit: np.void) -> None:
         x, y = self._at(unit["x"], unit["y"])
         radius = float(unit["radius"]) * self._scale
-        facing = float(unit["facing"]) if look.layer == WALKS else 0.0
+        facing = float(unit["facing"]) if look.layer == MOBILE else 0.0
         cos, sin = radius * math.cos(facing), radius * math.sin(facing)
         team = TEAMS.get(int(unit["alliance"]), TEAMS[OWN])
         opacity = "50" if not unit["visible"] else "80" if unit["build_progress"] < 1 else "ff"
@@ -212,7 +213,7 @@ class _Painter:
     def _ring(self, x: float, y: float, radius: float, colour: str, line: int) -> None:
         self._draw.ellipse((x - radius, y - radius, x + radius, y + radius), None, colour, line)
 
-    def _laid(self, cells: Image.Image, corner: Point, width: float, height: float) -> Image.Image:
+    def _stretched(self, cells: Image.Image, corner: Point, width: float, height: float) -> Image.Image:
         """`cells` stretched over a rectangle of the world, as a layer of the picture's size."""
         x, y = self._at(*corner)
         across, down = cells.width / (width * self._scale), cells.height / (height * self._scale)

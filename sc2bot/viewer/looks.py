@@ -38,10 +38,10 @@ TEAMS = {
     ENEMY: {"dark": "#7a1c21", "wall": "#b83636", "body": "#f24c48", "light": "#ffd0c2"},
 }
 
-LIES, STANDS, WALKS = range(3)  # the layers, from the ground up. What walks also turns
+FLAT, STRUCTURE, MOBILE = range(3)  # the order of drawing. Only mobile units are rotated
 
 MARGIN = 1.0  # around the playable area
-LARGE_RADIUS = 1.2  # a larger thing lies under the heat map, and a smaller one stands on it
+LARGE_RADIUS = 1.2  # larger structures are drawn under the heat map, and all else over it
 
 # Red, green, blue and opacity over ground that is unexplored, explored, and in sight.
 FOG = [(4, 6, 9, 235), (4, 6, 9, 85), (90, 120, 160, 36)]
@@ -84,9 +84,9 @@ class Look(NamedTuple):
 
     name: str
     shapes: list[tuple[str, Outline]]
-    layer: int = WALKS
+    layer: int = MOBILE
     captioned: bool = False
-    mortal: bool = True  # has a health bar, and a death worth marking
+    has_health: bool = True
 
 
 def _disc(radius: float, x: float = 0, y: float = 0, squash: float = 1, corners: int = 24) -> Outline:
@@ -117,17 +117,17 @@ def _crystal(x: float, y: float, width: float, height: float) -> list[tuple[str,
 
 def _building(name: str, half: float, cut: float, *details: tuple[str, Outline]) -> Look:
     shapes = [("wall", _plate(half, cut)), ("dark", _plate(half - 0.07, cut * 0.88)), *details]
-    return Look(name, shapes, STANDS, captioned=True)
+    return Look(name, shapes, STRUCTURE, captioned=True)
 
 
-def _walker(name: str, body: Outline, *details: tuple[str, Outline]) -> Look:
+def _mobile(name: str, body: Outline, *details: tuple[str, Outline]) -> Look:
     # The dark rim tells units apart in a crowd.
     rim = [(round(1.14 * x, 3), round(1.14 * y, 3)) for x, y in body]
     return Look(name, [(COLOURS["ink"], rim), ("body", body), *details])
 
 
-def _resource(name: str, shapes: list[tuple[str, Outline]], layer: int = STANDS) -> Look:
-    return Look(name, shapes, layer, mortal=False)
+def _resource(name: str, shapes: list[tuple[str, Outline]], layer: int = STRUCTURE) -> Look:
+    return Look(name, shapes, layer, has_health=False)
 
 
 _DEPOT = _building("Supply Depot", 0.76, 0.22)
@@ -138,24 +138,24 @@ _MINERALS = _resource(
 _TOOLS = "#f5c451"
 _DEEP_GAS = "#27794a"
 
-UNKNOWN = _walker("", _disc(1), ("light", [(0.9, 0), (0.1, 0.4), (0.1, -0.4)]))
+UNKNOWN = _mobile("", _disc(1), ("light", [(0.9, 0), (0.1, 0.4), (0.1, -0.4)]))
 # By the game's unit type ids: the engine and the game do not always share a type's name.
 LOOKS = {
-    48: _walker("Marine", _disc(0.95), ("light", _box(0.3, -0.6, 1.5, -0.28)), ("light", _disc(0.4, 0.12))),
-    45: _walker(
+    48: _mobile("Marine", _disc(0.95), ("light", _box(0.3, -0.6, 1.5, -0.28)), ("light", _disc(0.4, 0.12))),
+    45: _mobile(
         "SCV",
         _plate(0.82, 0.25),
         (_TOOLS, _box(0.6, 0.32, 1.35, 0.72)),
         (_TOOLS, _box(0.6, -0.72, 1.35, -0.32)),
         (_TOOLS, _plate(0.33, 0.08)),
     ),
-    105: _walker(
+    105: _mobile(
         "Zergling",
         _mirrored([(1.45, 0), (0.3, 0.65), (-0.95, 1.1), (-0.5, 0.3), (-1.2, 0)]),
         ("light", _disc(0.28, 0.45)),
     ),
-    9: _walker("Baneling", _disc(1), (COLOURS["enemy_shot"], _disc(0.66, -0.18))),
-    110: _walker(
+    9: _mobile("Baneling", _disc(1), (COLOURS["enemy_shot"], _disc(0.66, -0.18))),
+    110: _mobile(
         "Roach",
         _disc(1.12, squash=0.9),
         ("light", [(0.6, 0.75), (1.6, 0.3), (0.95, 0.25)]),
@@ -164,7 +164,7 @@ LOOKS = {
     ),
     18: _building("Command Center", 0.89, 0.5, ("wall", _disc(0.6)), ("dark", _disc(0.55))),
     19: _DEPOT,
-    47: _DEPOT._replace(name="Lowered Depot", layer=LIES),
+    47: _DEPOT._replace(name="Lowered Depot", layer=FLAT),
     20: _building("Refinery", 0.86, 0.4, (_DEEP_GAS, _disc(0.62))),
     21: _building("Barracks", 0.8, 0.2, ("wall", _box(-0.3, -0.75, 0.3, -0.45))),
     341: _MINERALS,
@@ -173,7 +173,7 @@ LOOKS = {
         "Geyser",
         [("#46505b", _disc(0.95, corners=7)), (_DEEP_GAS, _disc(0.58)), (COLOURS["gas"], _disc(0.3))],
     ),
-    1680: _resource("Mineral shard", _crystal(0, 0, 0.62, 0.95), LIES),
+    1680: _resource("Mineral shard", _crystal(0, 0, 0.62, 0.95), FLAT),
     # The inner disc is the ground that scores.
     317: _resource(
         "Beacon",
@@ -182,6 +182,6 @@ LOOKS = {
             ("#17402f", _disc(0.92, corners=48)),
             ("#279c60", _disc(0.667, corners=48)),
         ],
-        LIES,
+        FLAT,
     )._replace(captioned=True),
 }

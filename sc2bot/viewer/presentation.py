@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sc2bot.recording.format import Origin, RecordedEpisode
+from sc2bot.recording.description import Origin
+from sc2bot.recording.format import RecordedEpisode
 from sc2bot.viewer.looks import MARGIN, Bounds
 
 # The game's "Faster" speed, at which people play it.

@@ -89,7 +89,7 @@ def _conventions() -> dict[str, Any]:
         "fog": looks.FOG,
         "looks": {number: look._asdict() for number, look in looks.LOOKS.items()},
         "unknown_look": looks.UNKNOWN._asdict(),
-        "walks": looks.WALKS,
+        "mobile": looks.MOBILE,
         "large_radius": looks.LARGE_RADIUS,
         "top_speed": presentation.TOP_SPEED,
         "unit_scales": {name: column.scale for name, column in UNIT_COLUMNS.items()},

@@ -11,7 +11,8 @@ from sc2bot.errors import UserError
 from sc2bot.interface import OWN, SPECTATED_UNIT, Snapshot
 from sc2bot.recording import format as recording
 from sc2bot.recording import heat, recorder
-from sc2bot.recording.format import Origin, RecordedCall, is_recording, load_recording
+from sc2bot.recording.description import Origin
+from sc2bot.recording.format import RecordedCall, is_recording, load_recording
 from sc2bot.recording.recorder import Recorder, minimap_area, pixel_centre, screen_area
 from tests.recording.sample_games import FORMAT_1, Noise, play
 

@@ -126,7 +126,7 @@ def test_training_records_only_now_and_then(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("limit", "value", "kept"), [("TRAINING_FILES", 5, 5), ("TRAINING_BYTES", 1, 2)])
 def test_training_keeps_a_few_episodes_from_the_whole_run(tmp_path, monkeypatch, limit, value, kept):
-    monkeypatch.setattr(callbacks._NowAndThen, "_pause", lambda self: 0)
+    monkeypatch.setattr(callbacks._Periodic, "_pause", lambda self: 0)
     monkeypatch.setattr(callbacks, limit, value)
     play("MoveToBeacon", SHORT, Chaser, until=30, replay_dir=tmp_path, training=True)
     steps = list(numbered(tmp_path, "train"))

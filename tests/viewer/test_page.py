@@ -6,7 +6,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from sc2bot.recording.format import Description, RecordedEpisode, load_recording
+from sc2bot.recording.description import Description
+from sc2bot.recording.format import RecordedEpisode, load_recording
 from sc2bot.viewer.webpage import write_page
 from tests.recording.sample_games import BEACON, FORMAT_1, Chaser, Noise, play, saved_episodes
 

@@ -1,8 +1,8 @@
-// One recorded episode, unpacked from the page. The arrays are those of layout.py.
+// One recorded episode, unpacked from the page. The arrays are those of recording/columns.py.
 
 const byId = (id) => document.getElementById(id);
 const MANIFEST = JSON.parse(byId("manifest").textContent);
-const { colours: COLOURS, teams: TEAMS, own: OWN, walks: WALKS } = MANIFEST;
+const { colours: COLOURS, teams: TEAMS, own: OWN, mobile: MOBILE } = MANIFEST;
 const ARRAY_TYPES = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, int32: Int32Array, float32: Float32Array };
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -111,7 +111,7 @@ class Episode {
   // The same unit a frame later, unless it is gone or was put elsewhere.
   successor(unit, frame) {
     const next = this.units(Math.min(frame + 1, this.steps)).get(unit.tag);
-    const reach = unit.look.layer === WALKS ? 1 + MANIFEST.top_speed * this.loopsAfter(frame) : 0.1;
+    const reach = unit.look.layer === MOBILE ? 1 + MANIFEST.top_speed * this.loopsAfter(frame) : 0.1;
     return next && Math.hypot(next.x - unit.x, next.y - unit.y) <= reach ? next : null;
   }
 

@@ -42,7 +42,7 @@ class Field {
     if (!this.episode.hasField) return this.drawImage(frame);
     const units = this.episode.unitsAt(position);
     const ordered = [...units.values()].sort((a, b) => a.look.layer - b.look.layer || b.alliance - a.alliance);
-    const isLarge = (unit) => unit.radius > MANIFEST.large_radius && unit.look.layer !== WALKS;
+    const isLarge = (unit) => unit.radius > MANIFEST.large_radius && unit.look.layer !== MOBILE;
     if (frame !== this.frameShown) {
       this.drawGround(frame);
       for (const unit of ordered.filter(isLarge)) this.drawUnit(this.ground, unit);
@@ -136,7 +136,7 @@ class Field {
   // Where a small army has been, and where this step sends it.
   drawPaths(frame, units) {
     const context = this.units;
-    const walkers = units.filter((unit) => unit.alliance === OWN && unit.look.layer === WALKS);
+    const walkers = units.filter((unit) => unit.alliance === OWN && unit.look.layer === MOBILE);
     for (const unit of walkers.length <= 5 ? walkers : []) {
       const points = [this.at(unit.x, unit.y)];
       for (let earlier = frame; earlier >= Math.max(0, frame - TRAIL_FRAMES); earlier--) {
@@ -171,7 +171,7 @@ class Field {
         const [x, y] = this.at(unit.x, unit.y);
         const radius = (unit.radius + 0.2 + 0.5 * age) * this.scale;
         const fought = unit.target_tag || targets.has(unit.tag) || unit.health < unit.health_max;
-        if (!unit.look.mortal) {
+        if (!unit.look.has_health) {
           circle(context, x, y, radius);
           stroke(context, `${COLOURS.mineral}90`, 1.5);
         } else if (fought && !(renewed && unit.alliance === OWN)) {
@@ -213,7 +213,7 @@ class Field {
       });
     }
     const building = unit.build_progress < 1;
-    if (!unit.look.mortal || !unit.visible || !(building || unit.health < unit.health_max)) return;
+    if (!unit.look.has_health || !unit.visible || !(building || unit.health < unit.health_max)) return;
     const share = building ? unit.build_progress : unit.health / unit.health_max;
     const half = Math.max(0.7 * unit.radius, 0.42);
     const [left, bottom] = [unit.x - half, unit.y + (unit.look.captioned ? 0.5 * unit.radius : unit.radius + 0.08)];
@@ -277,7 +277,7 @@ class Field {
     const lines = [];
     const unit = this.unitsShown.findLast((each) => Math.hypot(each.x - x, each.y - y) <= each.radius + 0.1);
     if (unit) {
-      const health = unit.look.mortal ? `, health ${Math.ceil(unit.health)}/${Math.ceil(unit.health_max)}` : "";
+      const health = unit.look.has_health ? `, health ${Math.ceil(unit.health)}/${Math.ceil(unit.health_max)}` : "";
       lines.push(this.episode.typeName(unit.unit_type) + health + (unit.contents ? `, ${unit.contents} left` : ""));
     }
     const heat = this.heatShown;

@@ -23,7 +23,7 @@ function drawLook(context, look, alliance, x, y, radius, facing) {
   context.save();
   context.translate(x, y);
   context.scale(radius, -radius);
-  if (look.layer === WALKS) context.rotate(facing);
+  if (look.layer === MOBILE) context.rotate(facing);
   for (const [colour, path] of look.paths) {
     context.fillStyle = team[colour] ?? colour;
     context.fill(path);
@@ -73,7 +73,7 @@ function drawLegend(episode) {
       const look = episode.look(type);
       const name = look.name || episode.typeName(type);
       const text = alliance === MANIFEST.enemy ? `${name} (enemy)` : name;
-      add(text, (context) => drawLook(context, look, alliance, 0, 0, look.layer === WALKS ? 6.5 : 10, 0));
+      add(text, (context) => drawLook(context, look, alliance, 0, 0, look.layer === MOBILE ? 6.5 : 10, 0));
     }
     if (arrays["units.selected"].includes(1)) add("Selected", (context) => drawSelection(context, 0, 0, 8));
     const crosshair = (colour) => (context) => drawCrosshair(context, 0, 0, 6, colour);
