@@ -32,9 +32,9 @@ def enable_pysc2() -> None:
         return
     sys.meta_path.insert(0, _Pysc2Finder())
     # A failed `import pysc2.env.sc2_env`, as in a notebook, leaves some modules loaded.
-    for name, mend in _MENDS.items():
+    for name, patch in _PATCHES.items():
         if name in sys.modules:
-            mend(sys.modules[name])
+            patch(sys.modules[name])
 
 
 class _Pysc2Finder(importlib.abc.MetaPathFinder):
@@ -42,11 +42,11 @@ class _Pysc2Finder(importlib.abc.MetaPathFinder):
         self, name: str, path: Sequence[str] | None, target: types.ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
         generated = name.startswith("s2clientprotocol.") and name.endswith("_pb2")
-        if not generated and name not in _MENDS:
+        if not generated and name not in _PATCHES:
             return None
         spec = importlib.machinery.PathFinder.find_spec(name, path, target)
         if spec and spec.origin and isinstance(spec.loader, importlib.machinery.SourceFileLoader):
-            spec.loader = (_ProtobufLoader if generated else _MendingLoader)(name, spec.origin)
+            spec.loader = (_ProtobufLoader if generated else _PatchingLoader)(name, spec.origin)
         return spec
 
 
@@ -72,7 +72,7 @@ class _ProtobufLoader(importlib.machinery.SourceFileLoader):
         builder.BuildTopDescriptorsAndMessages(names["DESCRIPTOR"], module.__name__, names)
 
 
-class _MendingLoader(importlib.machinery.SourceFileLoader):
+class _PatchingLoader(importlib.machinery.SourceFileLoader):
     def exec_module(self, module: types.ModuleType) -> None:
         # Python 3.12 removed `imp`. The one function that uses it is replaced below.
         lend_imp = self.name == "s2protocol.versions" and "imp" not in sys.modules
@@ -83,7 +83,7 @@ class _MendingLoader(importlib.machinery.SourceFileLoader):
         finally:
             if lend_imp:
                 del sys.modules["imp"]
-        _MENDS[self.name](module)
+        _PATCHES[self.name](module)
 
 
 def _restore_fixed_shuffle(colors: Any) -> None:
@@ -114,7 +114,7 @@ def _import_without_imp(versions: Any) -> None:
     versions._import_protocol = lambda _folder, name: importlib.import_module(f"{versions.__name__}.{name}")
 
 
-_MENDS: dict[str, Callable[[Any], None]] = {
+_PATCHES: dict[str, Callable[[Any], None]] = {
     "pysc2.lib.colors": _restore_fixed_shuffle,
     "pysc2.lib.protocol": _allow_unparsed_flags,
     "pysc2.lib.replay": _uncover_replay_module,

@@ -117,7 +117,7 @@ class Sc2Backend(Backend):
                 f"{self._last_failure[game].report}"
             )
         if seed is None:
-            # The old stream died with the game, and its seed would repeat episodes already played.
+            # Reusing the old seed would repeat episodes already played.
             seed = self._seeds[game] = int(np.random.default_rng(self._seeds[game]).integers(2**32))
         self._processes[game] = GameProcess(self._launch)
         if self._receive(game, self._launch_timeout):

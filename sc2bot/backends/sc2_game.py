@@ -1,4 +1,4 @@
-"""One game played through pysc2's SC2Env, in the seam's terms. Only workers import this."""
+"""One game played through pysc2's SC2Env, with calls in and rows of Frames out. Only workers import this."""
 
 import importlib.util
 import math
@@ -63,7 +63,7 @@ class _MapFile(maps.lib.Map):
         return self._file.read_bytes()
 
 
-class _Alive:
+class _ProcessCheck:
     """Tells pysc2 that the game runs, or raises: pysc2 would wait minutes for one that exits at once."""
 
     def __init__(self, process: Any) -> None:
@@ -87,7 +87,9 @@ class _Env(sc2_env.SC2Env):
         process = self._run_config.start(want_rgb=False, connect=False)
         self._ports, self._sc2_procs = [], [process]  # type: ignore[var-annotated]
         self._controllers = [
-            remote_controller.RemoteController(process.host, process.port, _Alive(process), self._timeout)
+            remote_controller.RemoteController(
+                process.host, process.port, _ProcessCheck(process), self._timeout
+            )
         ]
 
     @property
@@ -107,7 +109,7 @@ class Game:
     _env: _Env
 
     def launch(self, launch: Launch) -> tuple[str, str]:
-        """Starts the game, and returns whose it is and its build."""
+        """Starts the game, and returns its `Backend.game` and `Backend.build`."""
         view, self._time_limit = launch.spec.view, launch.time_limit
         self._screen_layers = [SCREEN_LAYERS.index(name) for name in view.screen_layers]
         self._minimap_layers = [MINIMAP_LAYERS.index(name) for name in view.minimap_layers]
@@ -144,7 +146,7 @@ class Game:
         return row
 
     def step(self, call: dict[str, int]) -> dict[str, Any]:
-        # Not even selected units have commands in the real game's first observation.
+        # The real game's first observation lists no unit commands, and pysc2 must not be sent one.
         function = actions.FUNCTIONS[call["function"] if call["function"] in self._available else 0]
         arguments = [_argument(kind.name, call) for kind in function.args]
         return self._show(self._env.step([actions.FunctionCall(function.id, arguments)]))

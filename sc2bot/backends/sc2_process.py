@@ -33,7 +33,7 @@ class Launch:
     map_file: Path
     time_limit: int  # a victory before this loop is no time-out; 0 where the map does not tell
     version: str | None
-    timeout: float  # for pysc2's own waits, which only matter once nobody watches the worker
+    timeout: float  # for pysc2's own waits; the backend's shorter timeout normally comes first
 
 
 class GameFailure(Exception):
@@ -82,7 +82,7 @@ class GameProcess:
     def receive(self, timeout: float) -> Any:
         """The result of the latest `send`, if it comes within `timeout` seconds of it."""
         while True:
-            # The floor is for a reply that came while this process was itself suspended.
+            # Wait a little even past the deadline: this process may itself have been suspended.
             wait = max(self._sent_at + timeout - time.monotonic(), 0.1)
             try:
                 number, succeeded, result = self._replies.get(timeout=wait)

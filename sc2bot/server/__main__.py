@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("-listen", default=LOOPBACK[0], choices=LOOPBACK)
     parser.add_argument("-port", type=int, required=True)
     parser.add_argument("-parent", type=int, default=os.getppid())
-    arguments, _for_the_real_game = parser.parse_known_args()
+    arguments, _ignored = parser.parse_known_args()
     # Ctrl-C reaches the whole process group, and the program may still want to save a replay.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, args=(arguments.parent,), daemon=True).start()
@@ -34,7 +34,7 @@ def main() -> None:
 
 
 def _exit_with_parent(parent: int) -> None:
-    """A program that is killed never sends `quit`."""
+    """Ends the server if its client is killed, since no `quit` comes then."""
     while os.getppid() == parent:
         time.sleep(_PARENT_CHECK_SECONDS)
     os._exit(0)

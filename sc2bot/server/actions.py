@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
     ability_id: int = 0
 
 
-class Controls:
+class ActionHandler:
     def __init__(self, games: Games, geometry: Geometry, options: Any) -> None:
         self._games, self._geometry = games, geometry
         self._has_layers = options.HasField("feature_layer")
@@ -137,10 +137,10 @@ class Controls:
             units["selected"] = False
             units["selected"][slots] = True
         if result == SUCCESS and self._has_layers:
-            twin = action.action_feature_layer.unit_command
-            twin.ability_id, twin.queue_command = command.ability_id, command.queue_command
+            spatial = action.action_feature_layer.unit_command
+            spatial.ability_id, spatial.queue_command = command.ability_id, command.queue_command
             if point and ability.requires_point:
-                at = twin.target_screen_coord
+                at = spatial.target_screen_coord
                 at.x, at.y = self._geometry.to_screen(self._camera(), point)
         return Outcome(result, RecordedCall(ability.name, point), command.ability_id)
 
@@ -149,7 +149,7 @@ class Controls:
         workers = [slot for slot in self._own_slots(toggle.unit_tags) if units["role"][slot] == rules.WORKER]
         if abilities.ROW_BY_ID.get(toggle.ability_id) != abilities.DO_REPAIR or not workers:
             return Outcome(NOT_SUPPORTED, ability_id=toggle.ability_id)
-        # Through a passing selection, so that the map's rule on repairing holds here too.
+        # The engine toggles autocast only for the selection, so select the workers for this one call.
         selected = units["selected"].copy()
         units["selected"] = False
         units["selected"][workers] = True

@@ -66,7 +66,7 @@ def check_join(request: Any) -> None:
 
 
 def _load_sent_map(path: PureWindowsPath, content: bytes) -> GameMap:
-    """From the bytes in the request: a client never gets to name a file for the server to read."""
+    """Loads the bytes in the request, so that a client cannot make the server read a file."""
     with tempfile.TemporaryDirectory(prefix="sc2bot-map-") as folder:
         file = Path(folder) / path.name
         try:

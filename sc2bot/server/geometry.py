@@ -10,7 +10,7 @@ from sc2bot.interface import CAMERA_WIDTH
 
 Point = tuple[float, float]
 
-_DEFAULT_SIZE = (64, 64)  # for a client without feature layers, whose units are still on or off the screen
+_DEFAULT_SIZE = (64, 64)  # `is_on_screen` needs a screen even when the client has no feature layers
 
 
 class Geometry:

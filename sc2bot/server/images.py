@@ -26,14 +26,14 @@ def image(pixels: np.ndarray, bits: int) -> dict[str, Any]:
 class FeatureLayers:
     """Draws every layer of the screen or the minimap, straight into the wire format.
 
-    Serialized messages that are joined parse as one merged message. So each layer is a Response of its own,
-    made once: a fixed head and then the pixels, which protobuf never has to copy.
+    Concatenated protobuf messages parse as one merged message. So each layer is sent as its own Response:
+    a header that is serialized once, then the pixels, which protobuf never has to copy.
     """
 
     def __init__(self, games: Games, names: Sequence[str], minimap: bool) -> None:
         self._games, self._minimap = games, minimap
         width, height = games.minimap_size if minimap else games.screen_size
-        # In order of depth, so that each depth is packed in one go.
+        # Sorted by bit depth, so that each depth is packed in one call.
         drawn = sorted((name for name in names if name not in BLANK_LAYERS), key=_bits)
         depths = [_bits(name) for name in drawn]
         self._codes = layer_codes(drawn)
@@ -48,14 +48,14 @@ class FeatureLayers:
             whole = api.Response(observation={"observation": {"feature_layer_data": layers}})
             return whole.SerializeToString().removesuffix(fields["data"]), fields["data"]
 
-        self._heads = [blank(name)[0] for name in drawn]
+        self._headers = [blank(name)[0] for name in drawn]
         self._blanks = b"".join(part for name in names if name in BLANK_LAYERS for part in blank(name))
 
     def draw(self) -> list[Any]:
         """Buffers to join onto a serialized Response."""
         self._games.draw(self._pixels, self._codes, self._minimap)
         rows = (row for bits, pixels in self._by_depth.items() for row in _pack(pixels, bits))
-        return [self._blanks, *itertools.chain.from_iterable(zip(self._heads, rows, strict=True))]
+        return [self._blanks, *itertools.chain.from_iterable(zip(self._headers, rows, strict=True))]
 
 
 def _bits(layer: str) -> int:

@@ -43,7 +43,7 @@ def shared_installation() -> Path:
     data = platformdirs.user_data_path("sc2bot", appauthor=False)
     root = data / "stand-in" / hashlib.sha256(_launcher()).hexdigest()[:12]
     replays = root / "Replays"
-    # The link comes last and marks the folder as whole.
+    # The link is made last, so it marks a complete installation.
     if not replays.exists():
         write_installation(root)
         try:
@@ -58,7 +58,7 @@ def shared_installation() -> Path:
 
 def _launcher() -> bytes:
     # `exec`, because pysc2 watches and signals the very process that it started.
-    # The shell names the parent, which may be gone by the time that Python has started.
+    # The shell passes the parent's id, because the parent may be gone before Python has started.
     script = f'#!/bin/sh\nexec {shlex.join(module_command("sc2bot.server"))} -parent "$PPID" "$@"\n'
     return script.encode(errors="surrogateescape")
 

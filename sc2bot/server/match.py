@@ -11,7 +11,7 @@ from sc2bot.engine.maps import GameMap
 from sc2bot.interface import MINIMAP_LAYERS, PLAYER_COUNTERS, SCREEN_LAYERS, Snapshot
 from sc2bot.recording.format import Origin, RecordedCall
 from sc2bot.recording.recorder import Recorder
-from sc2bot.server.actions import Controls
+from sc2bot.server.actions import ActionHandler
 from sc2bot.server.geometry import Geometry
 from sc2bot.server.images import FeatureLayers
 from sc2bot.server.messages import AGENT_ID, ENEMY_ID, api
@@ -36,7 +36,7 @@ class Match:
             crop_minimap=options.feature_layer.crop_to_playable_area,
             disable_fog=create.disable_fog,
         )
-        self._controls = Controls(self.games, self.geometry, options)
+        self._handler = ActionHandler(self.games, self.geometry, options)
         self._layers: list[FeatureLayers] = []
         if options.HasField("feature_layer"):
             cheating = options.feature_layer.allow_cheating_layers
@@ -44,7 +44,7 @@ class Match:
             self._layers.append(FeatureLayers(self.games, SCREEN_LAYERS, minimap=False))
             self._layers.append(FeatureLayers(self.games, on_minimap, minimap=True))
         self._recorder = Recorder(Origin(title=game_map.name, backend="sc2", game="engine", build=BUILD))
-        self._done: deque[Any] = deque(maxlen=MAX_ACTIONS)
+        self._succeeded: deque[Any] = deque(maxlen=MAX_ACTIONS)
         self._failed: deque[Any] = deque(maxlen=MAX_ACTIONS)
         self._chat: deque[str] = deque(maxlen=MAX_ACTIONS)
         self._commands: deque[RecordedCall] = deque(maxlen=MAX_ACTIONS)
@@ -64,9 +64,9 @@ class Match:
     def restart(self, seed: int | None = None) -> None:
         self._before_change()
         self.games.reset([0], None if seed is None else [seed])
-        for pending in (self._done, self._failed, self._chat, self._commands):
+        for pending in (self._succeeded, self._failed, self._chat, self._commands):
             pending.clear()
-        self._recorder.begin(self._look())
+        self._recorder.begin(self._current_snapshot())
         self._started_at = time.monotonic()
 
     def act(self, action: Any) -> int:
@@ -74,14 +74,14 @@ class Match:
             message = action.action_chat.message  # bytes, if it is not UTF-8
             self._chat.append(message[:_MAX_CHAT_LENGTH] if isinstance(message, str) else "")
         self._before_change()
-        outcome = self._controls.apply(action)
+        outcome = self._handler.apply(action)
         if outcome.result != abilities.SUCCESS:
-            ability_id = max(outcome.ability_id, 0)  # signed in a request, but not here
+            ability_id = max(outcome.ability_id, 0)  # the field is signed in a request, unsigned here
             self._failed.append(api.ActionError(ability_id=ability_id, result=outcome.result))
         elif outcome.command:
             action.game_loop = self.loop
             # As bytes, since a part of a message keeps the whole request in memory.
-            self._done.append(action.SerializeToString())
+            self._succeeded.append(action.SerializeToString())
             self._commands.append(outcome.command)
         return outcome.result
 
@@ -90,7 +90,7 @@ class Match:
         self.games.advance(loops)
         self._step_unrecorded = True
 
-    def keep_time(self, until_loop: int = 0) -> None:
+    def follow_clock(self, until_loop: int = 0) -> None:
         """In real time: catches up with the clock, after waiting for `until_loop`."""
         while not self.has_ended:
             due = int((time.monotonic() - self._started_at) * _REALTIME_LOOPS_PER_SECOND)
@@ -101,7 +101,7 @@ class Match:
             time.sleep(0.25 / _REALTIME_LOOPS_PER_SECOND)
 
     def view(self) -> list[Any]:
-        """The present moment, as buffers to join onto a serialized Response. Kept until the game changes."""
+        """The observation, as buffers to append to a serialized Response. Cached until the game changes."""
         if self._view is None:
             options = self.join.options
             counters = dict(zip(PLAYER_COUNTERS, self.games.status(0)[1].tolist(), strict=True))
@@ -112,7 +112,7 @@ class Match:
             response = api.Response(observation={"observation": fields})
             observation = response.observation.observation
             if options.raw:
-                fill_raw(observation.raw_data, self.games, self.geometry, self._look())
+                fill_raw(observation.raw_data, self.games, self.geometry, self._current_snapshot())
             if self._layers:
                 fill_panels(observation.ui_data, self.games)
                 for ability_id, requires_point in queries.listed_abilities(self.games, 0):
@@ -129,8 +129,8 @@ class Match:
             events = self.games.take_events(0)
             dead = events["tag"][events["event"] == state.DIED]
             response.observation.raw_data.event.dead_units.extend(dead.tolist())
-        while self._done:
-            response.actions.add().MergeFromString(self._done.popleft())
+        while self._succeeded:
+            response.actions.add().MergeFromString(self._succeeded.popleft())
         while self._failed:
             response.action_errors.append(self._failed.popleft())
         while self._chat:
@@ -145,7 +145,7 @@ class Match:
         """Adds the latest step to the recording."""
         if self._step_unrecorded:
             self._step_unrecorded = False
-            self._recorder.step(self._look(), list(self._commands))
+            self._recorder.step(self._current_snapshot(), list(self._commands))
             self._commands.clear()
             if self.has_ended:
                 self._recorder.end()
@@ -158,7 +158,7 @@ class Match:
         self.record()
         self._snapshot = self._view = None
 
-    def _look(self) -> Snapshot:
+    def _current_snapshot(self) -> Snapshot:
         if self._snapshot is None:
             self._snapshot = spectator.snapshot(self.games, 0)
         return self._snapshot

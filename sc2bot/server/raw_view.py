@@ -56,7 +56,7 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
             unit.vespene_contents = shown["contents"]
         if shown["carrying"]:
             unit.buff_ids.append(_CARGO_BUFFS[shown["carrying"]])
-        # The real game keeps the rest from the other player.
+        # The real game shows these fields only to the unit's owner.
         if shown["alliance"] == OWN:
             unit.weapon_cooldown, unit.engaged_target_tag = shown["weapon_cooldown"], shown["target_tag"]
             if order != state.IDLE or training:

@@ -1,4 +1,4 @@
-"""The game's status machine: turns each request into its response."""
+"""The game's state machine: turns each request into its response."""
 
 import traceback
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from sc2bot.server import admission, static_data
 from sc2bot.server.match import MAX_ACTIONS, Match
 from sc2bot.server.messages import AGENT_ID, Refusal, api
 
-# The version whose rules the engine follows. data_version, a hash in the real game, tells the two apart.
+# The version whose rules the engine follows. Clients tell us from the real game by data_version.
 _GAME_VERSION, _BASE_BUILD = "4.10.0.75689", 75689
 
 _NO_REPLAYS = "sc2bot's engine does not support playing replays through the API. Use `sc2bot watch FILE`."
@@ -29,7 +29,7 @@ class Session:
         self.has_quit = False
         self._created: tuple[GameMap, Any] | None = None
         self._match: Match | None = None
-        self._latest: str | None = None  # the kind of the latest request
+        self._last_request: str | None = None
         self._observes_each_step = False
         self._handlers: dict[str, Callable[[Any, Any], None]] = {
             "ping": self._ping,
@@ -60,19 +60,19 @@ class Session:
         view = self._joined().view() if response.HasField("observation") else []
         return b"".join([response.SerializeToString(), *view])
 
-    def use_pause(self) -> None:
+    def work_ahead(self) -> None:
         """Works while the client reads a response, so that it waits less for the next."""
-        if self._match and self._latest == "observation":
+        if self._match and self._last_request == "observation":
             self._match.record()
-        elif self._match and self._latest == "step" and self._observes_each_step:
+        elif self._match and self._last_request == "step" and self._observes_each_step:
             self._match.view()
 
     def _dispatch(self, request: Any, response: Any) -> None:
         response.id = request.id
         kind = request.WhichOneof("request")
-        if self._latest == "step":
+        if self._last_request == "step":
             self._observes_each_step = kind == "observation"
-        self._latest = kind
+        self._last_request = kind
         if kind is None:
             response.error.append("The request is empty, or of a kind that sc2bot's engine does not know.")
             return
@@ -104,9 +104,9 @@ class Session:
     def _playing(self) -> Match:
         match = self._joined()
         if match.create.realtime:
-            match.keep_time()
+            match.follow_clock()
         if match.has_ended:
-            raise Refusal("Game has already ended")  # pysc2 knows these very words
+            raise Refusal("Game has already ended")  # pysc2 matches this exact text
         return match
 
     def _ping(self, request: Any, response: Any) -> None:
@@ -146,7 +146,7 @@ class Session:
         if request.disable_fog and match.games.rules["fog"][0]:
             raise Refusal("sc2bot's engine does not support disable_fog here: set it in create_game.")
         if match.create.realtime:
-            match.keep_time(request.game_loop)
+            match.follow_clock(request.game_loop)
         match.view()  # `answer` appends it, but a fault in it must surface here
         match.report(response)
 

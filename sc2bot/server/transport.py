@@ -17,7 +17,7 @@ LOOPBACK = ("127.0.0.1", "::1", "localhost")
 MAX_MESSAGE_BYTES = 32 * 2**20  # room for a real map, which pysc2 sends whole
 
 _HANDSHAKE_SECONDS = 10
-_HANDOVER_SECONDS = 1  # for a client that has just left to be noticed
+_HANDOVER_SECONDS = 1  # how long a new client waits for the previous one to disconnect
 
 
 class Responder(Protocol):
@@ -25,7 +25,7 @@ class Responder(Protocol):
 
     def answer(self, message: bytes) -> bytes: ...
 
-    def use_pause(self) -> None: ...
+    def work_ahead(self) -> None: ...
 
 
 class Listener:
@@ -73,7 +73,7 @@ class Listener:
                     if protocol.state is State.OPEN:
                         protocol.send_binary(response)
                         _flush(connection, protocol)
-                    responder.use_pause()
+                    responder.work_ahead()
             finally:
                 self._in_use.release()
                 if responder.has_quit:
@@ -83,7 +83,7 @@ class Listener:
 def _refusal(request: Request) -> tuple[HTTPStatus, str] | None:
     if request.path != "/sc2api":
         return HTTPStatus.NOT_FOUND, "The game's API is at /sc2api.\n"
-    # A web page can reach loopback through its reader's browser, which then names the page's origin.
+    # Any web page can reach loopback through the user's browser, which then sends the page's Origin.
     with contextlib.suppress(ValueError):
         if all(urlsplit(origin).hostname in LOOPBACK for origin in request.headers.get_all("Origin")):
             return None
