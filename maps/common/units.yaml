@@ -28,7 +28,7 @@ CommandCenter:
    attributes: [armored, mechanical], minerals: 400, provides: 15, build_seconds: 100, trains: SCV}
 SupplyDepot:
   {id: 19, role: structure, life: 400, armor: 1, radius: 1.25, footprint: [2, 2], corner_cut: 0.5, sight: 9,
-   attributes: [armored, mechanical], minerals: 100, provides: 8, build_seconds: 30}
+   attributes: [armored, mechanical], minerals: 100, provides: 8, build_seconds: 30, lowers_to: SupplyDepotLowered}
 SupplyDepotLowered:
   {id: 47, based_on: SupplyDepot}
 Barracks:

@@ -10,7 +10,7 @@ from sc2bot.engine.kernel import entries
 from sc2bot.engine.kernel.drawing import LAYER_CODES
 from sc2bot.engine.maps import GameMap, load_map
 from sc2bot.engine.packing import pack_rules
-from sc2bot.engine.state import GAME, LENS, MAX_EVENTS, MAX_UNITS, TAG_SHIFT, WORLD
+from sc2bot.engine.state import GAME, MAX_EVENTS, MAX_UNITS, PROJECTION, TAG_SHIFT, WORLD
 from sc2bot.interface import CAMERA_WIDTH, NUM_FUNCTIONS, PLAYER_COUNTERS
 
 ALL = slice(None)
@@ -55,7 +55,7 @@ class Games:
         side = max(x1 - x0, y1 - y0)
         screen = (*screen_size, screen_size[0] / camera_width)
         minimap = (*minimap_size, x0, y1, minimap_size[0] / side, minimap_size[1] / side)
-        self._lens = np.array([screen + minimap], LENS)
+        self._projection = np.array([screen + minimap], PROJECTION)
         self._kinds = {name: kind for kind, name in enumerate(self.map.units)}
         self.state = np.zeros(count, GAME)
         self.state["refills"] = True
@@ -76,7 +76,7 @@ class Games:
         An unavailable function gives NOT_SUPPORTED. Pixels off the screen count as its edge.
         """
         results = np.empty(len(calls), np.int32)
-        entries.call(self.state[part], self.rules, self._lens, np.ascontiguousarray(calls), results)
+        entries.call(self.state[part], self.rules, self._projection, np.ascontiguousarray(calls), results)
         return results
 
     def advance(self, loops: int, part: slice = ALL) -> None:
@@ -96,7 +96,7 @@ class Games:
         width, height = self.minimap_size if minimap else self.screen_size
         if images.shape != (len(state), len(layers), height, width):
             raise ValueError(f"Images of shape {images.shape} do not fit these games and layers.")
-        entries.draw(state, self.rules, self._lens, images, layers, minimap)
+        entries.draw(state, self.rules, self._projection, images, layers, minimap)
 
     # The rest works on one game.
 

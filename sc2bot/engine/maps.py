@@ -94,7 +94,8 @@ def _with_unit_bases(units: dict[str, Any], document: Document) -> dict[str, Any
         if base is not None and not isinstance(resolved.get(str(base)), dict):
             problem = f"expected a unit defined before this one; got {base!r:.60}."
             raise _refusal(document, ("units", name, "based_on"), problem + suggest(str(base), resolved))
-        resolved[name] = unit if base is None else _merge(resolved[str(base)], unit)
+        # A lowered form belongs to one structure, so it is not inherited.
+        resolved[name] = unit if base is None else _merge(resolved[str(base)] | {"lowers_to": None}, unit)
     return resolved
 
 
@@ -112,6 +113,7 @@ def _faults(game_map: GameMap) -> Iterator[Fault]:
         if names_by_id.setdefault(unit.id, name) != name:
             yield ("units", name, "id"), f"{unit.id} is the id of {names_by_id[unit.id]}; choose another."
         yield from _unknown(("units", name, "requires"), "unit", unit.requires, game_map.units)
+        yield from _unknown(("units", name, "lowers_to"), "unit", unit.lowers_to, game_map.units)
     for name, region in game_map.regions.items():
         x0, y0, x1, y1 = game_map.box(region)
         x, y = region.center or (x0, y0)

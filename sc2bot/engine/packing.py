@@ -17,7 +17,6 @@ MIN_DAMAGE = 0.5
 
 # A rounded corner of this radius reaches as far along the diagonal as a straight cut of 1.
 _RADIUS_PER_CUT = 1 / (2 - math.sqrt(2))
-_MORPHS = {"SupplyDepot": "SupplyDepotLowered", "SupplyDepotLowered": "SupplyDepot"}
 _COPIED = ("life", "armor", "sight", "scan", "reach", "contents", "minerals", "gas", "supply", "provides")
 
 
@@ -60,8 +59,8 @@ def _fill(row: np.void, **values: Any) -> None:
 def _pack_abilities(rules: np.void, kinds: Mapping[str, int]) -> None:
     rules["ability_of_function"] = NONE
     for row, ability in enumerate(ABILITIES):
-        verb, _, product = ability.name.partition("_")
-        rules["products"][row] = kinds[product] if verb in ("Build", "Train") else NONE
+        makes = ability.kind in ("build", "train")
+        rules["products"][row] = kinds[ability.name.partition("_")[2]] if makes else NONE
         rules["screen_functions"][row], rules["minimap_functions"][row] = (*ability.functions, 0)[:2]
         rules["ability_of_function"][list(ability.functions)] = row
 
@@ -80,13 +79,13 @@ def _pack_type(row: np.void, name: str, game_map: GameMap, kinds: Mapping[str, i
         shown_radius=unit.radius,
         speed=unit.speed / LOOPS_PER_SECOND,
         acceleration=unit.acceleration / LOOPS_PER_SECOND**2,
-        lowered=name == "SupplyDepotLowered",
+        lowered=name in game_map.raised_forms,
         mechanical="mechanical" in unit.attributes,
         build_loops=round(unit.build_seconds * LOOPS_PER_SECOND),
         made_with=ROW_BY_NAME.get(f"Build_{name}", ROW_BY_NAME.get(f"Train_{name}", NONE)),
         requires=kinds.get(unit.requires or "", NONE),
         trains=kinds.get(unit.trains or "", NONE),
-        morphs_to=kinds.get(_MORPHS.get(name, ""), NONE),
+        morphs_to=kinds.get(unit.lowers_to or game_map.raised_forms.get(name, ""), NONE),
         buttons=sum(1 << ability for ability in _buttons(name, game_map)),
         score_killed=score.killed.get(name, 0),
         score_lost=score.lost.get(name, 0),
@@ -130,14 +129,15 @@ def _buttons(name: str, game_map: GameMap) -> set[int]:
     if unit.weapon:
         buttons |= {abilities.DO_ATTACK}
     if unit.role == "worker":
-        buttons |= {*range(abilities.DO_GATHER, abilities.BUILD_CENTER + 1), abilities.HALT}
+        buttons |= {abilities.DO_GATHER, abilities.DO_RETURN, abilities.DO_REPAIR, abilities.HALT}
+        buttons |= {row for row, ability in enumerate(ABILITIES) if ability.kind == "build"}
     if unit.has_owner and not unit.walks:
         buttons |= {abilities.CANCEL_SITE, abilities.HALT}
     if unit.trains:
         rally = abilities.RALLY_WORKERS if unit.role == "base" else abilities.RALLY_UNITS
         buttons |= {abilities.DO_SMART, ROW_BY_NAME[f"Train_{unit.trains}"], rally, abilities.CANCEL_LAST}
-    if name in _MORPHS:
-        buttons |= {abilities.LOWER if name == "SupplyDepot" else abilities.RAISE}
+    if unit.lowers_to or name in game_map.raised_forms:
+        buttons |= {abilities.LOWER if unit.lowers_to else abilities.RAISE}
     if name in game_map.buttons:
         buttons &= {abilities.DO_SMART, *(ROW_BY_NAME[button] for button in game_map.buttons[name])}
     return buttons

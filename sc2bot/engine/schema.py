@@ -91,6 +91,7 @@ class UnitType(Section):
     build_seconds: Annotated[Seconds, Field(ge=0.125)] = 30
     requires: str | None = None
     trains: Literal["SCV", "Marine"] | None = None
+    lowers_to: str | None = None
 
     @property
     def walks(self) -> bool:
@@ -240,6 +241,11 @@ class GameMap(MapFile):
     @property
     def type_names(self) -> dict[int, str]:
         return {unit.id: name for name, unit in self.units.items()}
+
+    @property
+    def raised_forms(self) -> dict[str, str]:
+        """By the name of each lowered structure, what it is when raised."""
+        return {unit.lowers_to: name for name, unit in self.units.items() if unit.lowers_to}
 
     def box(self, region: Region) -> tuple[float, float, float, float]:
         """The smallest rectangle of the playable area that holds `region`: x0, y0, x1, y1."""

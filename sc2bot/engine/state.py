@@ -152,11 +152,11 @@ GAME = record(
     roster_sizes=("i8", len(ROSTERS)),
     scanning="i8",  # a bit for each phase whose units look for targets in this loop
     viewpoints="i8",  # a checksum of the cells from which the fog was last drawn
-    painted="i8",  # a bit for each layer of the image in hand that is no longer blank
-    rosters=("u1", (len(ROSTERS), MAX_UNITS)),  # slots, so that a search need not visit every unit
+    painted="i8",  # a bit for each layer being drawn that is no longer blank
+    rosters=("u1", (len(ROSTERS), MAX_UNITS)),  # lists of slots, so that a search can skip the rest
     units=(UNIT, MAX_UNITS),
     blank=(UNIT, (1,)),  # all zeros, to start a unit from
-    chosen=("i2", MAX_UNITS),  # the slots that the command in hand is for
+    chosen=("i2", MAX_UNITS),  # the slots that the present command is for
     busy=("i2", MAX_UNITS),  # the slots with more to do in this loop
     made=("i4", MAX_TYPES),  # by kind: the agent's finished units
     killed=("i4", MAX_TYPES),
@@ -175,7 +175,7 @@ GAME = record(
 )
 
 # How pixels lie on the world. Scales are pixels a cell.
-LENS = record(
+PROJECTION = record(
     screen_width="i8",
     screen_height="i8",
     screen_scale="f8",
@@ -190,4 +190,4 @@ LENS = record(
 # Annotations from which compiled functions take their signatures.
 Unit = Annotated[Any, UNIT]
 Game = Annotated[Any, GAME]
-Lens = Annotated[Any, LENS]
+Projection = Annotated[Any, PROJECTION]

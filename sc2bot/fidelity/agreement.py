@@ -81,21 +81,21 @@ def _share(part: float, whole: int) -> float | None:
     return part / whole if whole else None
 
 
-def _beacon(stage: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[None, Figures]:
+def _beacon(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[None, Figures]:
     """The map moves the beacon unseen, so neither score is known: only where the Marine ended."""
     apart = []
     for episode in episodes:
-        walk = play_walk(stage, episode, _seed(episode))
+        walk = play_walk(game, episode, _seed(episode))
         for marine in episode.of_kind("Marine"):
             if marine.last_cell and marine.tag in walk.last_cells:
                 apart.append(math.dist(marine.last_cell, walk.last_cells[marine.tag]))
     return None, {"last_cells_known": len(apart), "last_cell_same": _share(apart.count(0), len(apart))}
 
 
-def _shards(stage: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, Figures]:
+def _shards(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, Figures]:
     scores, lags, left, left_but_taken = [], [], 0, 0
     for episode in episodes:
-        walk = play_walk(stage, episode, _seed(episode))
+        walk = play_walk(game, episode, _seed(episode))
         scores.append(walk.score)
         for shard in episode.of_kind(SHARD):
             if not shard.killed or shard.gone is None:
@@ -112,7 +112,7 @@ def _shards(stage: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float,
     }
 
 
-def _fights(stage: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, Figures]:
+def _fights(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, Figures]:
     runs = math.ceil(FIGHT_RUNS / len(episodes))
     # The ranges need more runs of an episode than a long file can have of each.
     ranged = episodes[: FIGHT_RUNS // RUNS_FOR_RANGES]
@@ -120,7 +120,7 @@ def _fights(stage: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float,
     for episode in episodes:
         waves = waves_of(episode)
         count = max(runs, RUNS_FOR_RANGES) if episode in ranged else runs
-        fights = [play_fight(stage, episode, waves, _seed(episode, run)) for run in range(count)]
+        fights = [play_fight(game, episode, waves, _seed(episode, run)) for run in range(count)]
         scores.append(fmean(fight.score for fight in fights))
         lengths.append(fmean(fight.loops for fight in fights))
         if episode in ranged:
@@ -137,12 +137,12 @@ def _fights(stage: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float,
     }
 
 
-def _economies(stage: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, Figures]:
-    map_name = stage.games.map.name
+def _economies(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, Figures]:
+    map_name = game.games.map.name
     scores, refused, made, made_too = [], 0, 0, 0
     real_mined, engine_mined = [], []
     for episode in episodes:
-        economy = play_economy(stage, episode, _seed(episode), scored_until(map_name, episode))
+        economy = play_economy(game, episode, _seed(episode), scored_until(map_name, episode))
         scores.append(economy.score)
         refused += len(economy.refused)
         made += sum(unit.born > 0 for unit in episode.units.values())

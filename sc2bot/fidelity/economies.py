@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from sc2bot.engine import state
-from sc2bot.fidelity.reenactment import Happening, Reenactment
+from sc2bot.fidelity.reenactment import Event, Reenactment
 from sc2bot.sc2replay.abilities import TRAINS
-from sc2bot.sc2replay.model import STRUCTURES, Command, RealEpisode, Unit
+from sc2bot.sc2replay.model import STRUCTURES, RealCommand, RealEpisode, Unit
 
 PATIENCE = 160  # loops
 
@@ -24,61 +24,61 @@ class Economy:
     bank: dict[int, int] = field(default_factory=dict)  # minerals, at the loops of the real totals
     mined: dict[int, tuple[int, int]] = field(default_factory=dict)  # minerals and gas, likewise
     born: dict[int, int] = field(default_factory=dict)  # the loop, by the real unit's tag
-    refused: list[Command] = field(default_factory=list)
+    refused: list[RealCommand] = field(default_factory=list)
 
 
 def play_economy(
-    stage: Reenactment, episode: RealEpisode, seed: int, last_loop: int, patience: int = PATIENCE
+    game: Reenactment, episode: RealEpisode, seed: int, last_loop: int, patience: int = PATIENCE
 ) -> Economy:
     """A refused command is tried again for `patience` loops, unless its workers get another first."""
-    stage.start(episode, seed, refills=True)
+    game.start(episode, seed, refills=True)
     economy = Economy()
     awaited = [unit for unit in episode.units.values() if unit.born > 0]
     commands = deque(command for command in episode.commands if command.ability is not None)
     samples = deque(totals.loop for totals in episode.totals)
-    waiting: list[Command] = []
-    while not stage.over and (loop := stage.loop) < last_loop:
+    waiting: list[RealCommand] = []
+    while not game.over and (loop := game.loop) < last_loop:
         while commands and commands[0].loop <= loop:
             waiting.append(commands.popleft())
-        waiting = _try_each(stage, waiting, patience, economy.refused)
+        waiting = _try_each(game, waiting, patience, economy.refused)
         stops = [last_loop, *islice(samples, 1), *(command.loop for command in islice(commands, 1))]
-        stage.advance_to(loop + 1 if waiting else min(stops))
-        _cast_newcomers(stage, awaited, economy)
-        while samples and samples[0] <= stage.loop:
-            economy.bank[samples[0]] = int(stage.now["minerals"])
-            mined = int(stage.now["collected_minerals"]), int(stage.now["collected_gas"])
+        game.advance_to(loop + 1 if waiting else min(stops))
+        _match_new_units(game, awaited, economy)
+        while samples and samples[0] <= game.loop:
+            economy.bank[samples[0]] = int(game.now["minerals"])
+            mined = int(game.now["collected_minerals"]), int(game.now["collected_gas"])
             economy.mined[samples.popleft()] = mined
     economy.refused += waiting
-    economy.score = int(stage.now["score"])
+    economy.score = int(game.now["score"])
     return economy
 
 
 def _try_each(
-    stage: Reenactment, commands: list[Command], patience: int, refused: list[Command]
-) -> list[Command]:
+    game: Reenactment, commands: list[RealCommand], patience: int, refused: list[RealCommand]
+) -> list[RealCommand]:
     """Gives those that should be tried again."""
-    again: list[Command] = []
+    again: list[RealCommand] = []
     for place, command in enumerate(commands):
-        is_replaced = command.loop < stage.loop and any(
+        is_replaced = command.loop < game.loop and any(
             later.ability not in TRAINS and not later.queued and later.units == command.units
             for later in commands[place + 1 :]
         )
-        if not is_replaced and stage.issue(command):
+        if not is_replaced and game.issue(command):
             continue
-        (refused if is_replaced or stage.loop >= command.loop + patience else again).append(command)
+        (refused if is_replaced or game.loop >= command.loop + patience else again).append(command)
     return again
 
 
-def _cast_newcomers(stage: Reenactment, awaited: list[Unit], economy: Economy) -> None:
-    for each in stage.take_events():
-        if each.event == state.BORN and (unit := _counterpart(stage, awaited, each)):
+def _match_new_units(game: Reenactment, awaited: list[Unit], economy: Economy) -> None:
+    for each in game.take_events():
+        if each.event == state.BORN and (unit := _counterpart(game, awaited, each)):
             awaited.remove(unit)
-            stage.cast[unit.tag] = each.tag
+            game.cast[unit.tag] = each.tag
             economy.born[unit.tag] = each.loop
 
 
-def _counterpart(stage: Reenactment, awaited: list[Unit], birth: Happening) -> Unit | None:
+def _counterpart(game: Reenactment, awaited: list[Unit], birth: Event) -> Unit | None:
     """A structure is known by its place, and a trained unit by its turn."""
-    kind, cell = stage.kind_of(birth.unit_type), (int(birth.x), int(birth.y))
+    kind, cell = game.kind_of(birth.unit_type), (int(birth.x), int(birth.y))
     alike = (unit for unit in awaited if unit.kind == kind and (kind not in STRUCTURES or unit.cell == cell))
     return next(alike, None)

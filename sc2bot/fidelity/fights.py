@@ -13,9 +13,9 @@ from itertools import count, groupby
 import numpy as np
 
 from sc2bot.engine import state
-from sc2bot.fidelity.reenactment import Happening, Reenactment
+from sc2bot.fidelity.reenactment import Event, Reenactment
 from sc2bot.interface import ENEMY, OWN
-from sc2bot.sc2replay.model import AGENT, OPPONENT, Command, RealEpisode, Unit
+from sc2bot.sc2replay.model import AGENT, OPPONENT, RealCommand, RealEpisode, Unit
 
 _LOOK_EVERY = 8  # loops between looks for a new wave; it appears out of reach
 
@@ -28,7 +28,7 @@ class Wave:
     end: int
     army: list[Unit]
     enemies: list[Unit]
-    commands: list[tuple[Command, bool]]  # and whether it went to the whole army
+    commands: list[tuple[RealCommand, bool]]  # and whether it went to the whole army
 
     def deaths(self, alliance: int) -> list[int]:
         units = self.army if alliance == OWN else self.enemies
@@ -61,72 +61,72 @@ def waves_of(episode: RealEpisode) -> list[Wave]:
 
 
 def play_fight(
-    stage: Reenactment, episode: RealEpisode, waves: Sequence[Wave], seed: int, repeat: bool = True
+    game: Reenactment, episode: RealEpisode, waves: Sequence[Wave], seed: int, repeat: bool = True
 ) -> Fight:
     """One run. With `repeat` off, a wave that outlasts its commands gets no more."""
-    stage.start(episode, seed, refills=True)
+    game.start(episode, seed, refills=True)
     army_lost = not any(unit.gone is None for unit in waves[-1].army)
-    last_loop = stage.games.map.loops if army_lost else episode.loops
+    last_loop = game.games.map.loops if army_lost else episode.loops
     fight, start = Fight(), 0
     for number in count():
         wave = waves[min(number, len(waves) - 1)]
-        happenings = _play_wave(stage, _schedule(wave, start, repeat), last_loop)
-        births = [each for each in happenings if each.event == state.BORN]
+        events = _play_wave(game, _schedule(wave, start, repeat), last_loop)
+        births = [each for each in events if each.event == state.BORN]
         if number == 0:
-            fight.first_wave_deaths = _deaths(stage, happenings)
-        if stage.over or stage.loop >= last_loop:
+            fight.first_wave_deaths = _deaths(game, events)
+        if game.over or game.loop >= last_loop:
             break
         start = births[0].loop
-        cast_wave(stage, waves[min(number + 1, len(waves) - 1)], births)
-    fight.score, fight.loops = int(stage.now["score"]), stage.loop
+        cast_wave(game, waves[min(number + 1, len(waves) - 1)], births)
+    fight.score, fight.loops = int(game.now["score"]), game.loop
     return fight
 
 
-def cast_wave(stage: Reenactment, wave: Wave, births: Sequence[Happening]) -> None:
+def cast_wave(game: Reenactment, wave: Wave, births: Sequence[Event]) -> None:
     """Moves the enemies that the engine has just made to where the real wave's stood.
 
     The real Marines' places go unrecorded, so they keep the engine's, on the side away from the enemy.
     """
     born: dict[int, list[int]] = {OWN: [], ENEMY: []}
     for each in births:
-        if each.alliance in born and (slot := stage.games.slot(0, each.tag)) is not None:
+        if each.alliance in born and (slot := game.games.slot(0, each.tag)) is not None:
             born[each.alliance].append(slot)
-    stage.move_to_cells(wave.enemies, born[ENEMY])
+    game.move_to_cells(wave.enemies, born[ENEMY])
     if born[OWN] and born[ENEMY]:
-        stage.pair(wave.army, born[OWN])
-        x, middle = stage.units["x"], np.mean(stage.games.map.bounds[::2])
+        game.pair(wave.army, born[OWN])
+        x, middle = game.units["x"], np.mean(game.games.map.bounds[::2])
         if (x[born[OWN]].mean() < middle) == (x[born[ENEMY]].mean() < middle):
             x[born[OWN]] = 2 * middle - x[born[OWN]]
 
 
-def _schedule(wave: Wave, start: int, repeat: bool) -> Iterator[tuple[int, Command, bool]]:
+def _schedule(wave: Wave, start: int, repeat: bool) -> Iterator[tuple[int, RealCommand, bool]]:
     for begin in count(start, max(wave.end - wave.start, 1)) if repeat and wave.commands else [start]:
         for command, to_all in wave.commands:
             yield begin + command.loop - wave.start, command, to_all
 
 
 def _play_wave(
-    stage: Reenactment, schedule: Iterator[tuple[int, Command, bool]], last_loop: int
-) -> list[Happening]:
+    game: Reenactment, schedule: Iterator[tuple[int, RealCommand, bool]], last_loop: int
+) -> list[Event]:
     """Until the next wave appears or the episode ends."""
-    happenings: list[Happening] = []
+    events: list[Event] = []
     due = next(schedule, None)
-    while not stage.over and stage.loop < last_loop:
-        while due and due[0] <= stage.loop:
+    while not game.over and game.loop < last_loop:
+        while due and due[0] <= game.loop:
             _, command, to_all = due
-            stage.issue(command, stage.units["tag"][stage.slots(OWN)].tolist() if to_all else None)
+            game.issue(command, game.units["tag"][game.slots(OWN)].tolist() if to_all else None)
             due = next(schedule, None)
-        next_look = (stage.loop // _LOOK_EVERY + 1) * _LOOK_EVERY
-        stage.advance_to(int(min(due[0] if due else math.inf, next_look, last_loop)))
-        news = stage.take_events()
-        happenings += news
+        next_look = (game.loop // _LOOK_EVERY + 1) * _LOOK_EVERY
+        game.advance_to(int(min(due[0] if due else math.inf, next_look, last_loop)))
+        news = game.take_events()
+        events += news
         if any(each.event == state.BORN for each in news):
             break
-    return happenings
+    return events
 
 
-def _deaths(stage: Reenactment, happenings: Sequence[Happening]) -> dict[int, list[int]]:
+def _deaths(game: Reenactment, events: Sequence[Event]) -> dict[int, list[int]]:
     """The first wave's. The survivors, whom the map removes last, did not die."""
-    gone = [each for each in happenings if each.event == state.DIED]
+    gone = [each for each in events if each.event == state.DIED]
     loops = {side: [each.loop for each in gone if each.alliance == side] for side in (OWN, ENEMY)}
-    return {OWN: loops[OWN][: stage.now["lost"].sum()], ENEMY: loops[ENEMY]}
+    return {OWN: loops[OWN][: game.now["lost"].sum()], ENEMY: loops[ENEMY]}

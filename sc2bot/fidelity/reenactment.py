@@ -19,8 +19,8 @@ from sc2bot.sc2replay.model import (
     SHARD,
     STRUCTURES,
     Cell,
-    Command,
     Point,
+    RealCommand,
     RealEpisode,
     Unit,
 )
@@ -32,7 +32,7 @@ _FIRST_EPISODE_CONTENTS = {"MineralField": 1800, "VespeneGeyser": 2250}
 _NEEDS_A_UNIT = {Ability.GATHER, Ability.REPAIR, Ability.BUILD_REFINERY}
 
 
-class Happening(NamedTuple):
+class Event(NamedTuple):
     """One of the engine's events."""
 
     tag: int
@@ -68,7 +68,7 @@ class Reenactment:
         self.now["refills"], self.now["scripted"] = refills, False
         self.cast, self._episode, self._random = {}, episode, np.random.default_rng(seed)
         real = episode.starting_units()
-        self._cast_fixtures([unit for unit in real if unit.kind in RESOURCES | STRUCTURES])
+        self._match_fixtures([unit for unit in real if unit.kind in RESOURCES | STRUCTURES])
         if any(unit.kind in (SHARD, BEACON) for unit in real):
             # Nothing is known of these places within their cells, and the centre errs the least.
             self.games.clear(0)
@@ -85,10 +85,10 @@ class Reenactment:
         if (loops := loop - self.loop) > 0:
             self.games.advance(loops)
 
-    def take_events(self) -> list[Happening]:
+    def take_events(self) -> list[Event]:
         if not self.now["event_count"]:
             return []
-        return [Happening(*each) for each in self.games.take_events(0)[list(Happening._fields)].tolist()]
+        return [Event(*each) for each in self.games.take_events(0)[list(Event._fields)].tolist()]
 
     def kind_of(self, unit_type: int) -> str:
         return self.games.map.type_names[unit_type]
@@ -112,7 +112,7 @@ class Reenactment:
             self.games.remove(0, self.cast[unit.tag])
 
     def move_to_cells(self, real: Sequence[Unit], slots: Iterable[int] | None = None) -> None:
-        """Casts the engine's units of one player, in order, as `real`, and moves them to their cells."""
+        """Pairs the engine's units of one player, in order, with `real`, and moves them to their cells."""
         if not real:
             return
         pairs = self.pair(real, self.slots(ALLIANCES[real[0].owner]) if slots is None else slots)
@@ -131,7 +131,7 @@ class Reenactment:
             self.units["restless"][slot] = True
 
     def pair(self, real: Iterable[Unit], slots: Iterable[int]) -> list[tuple[Unit, int]]:
-        """Casts the first of each type as the first, and so on. Any surplus is left out."""
+        """Pairs the first of each type with the first, and so on. Any surplus is left out."""
         by_kind = defaultdict(list)
         for slot in slots:
             by_kind[self.kind_of(self.units["unit_type"][slot])].append(slot)
@@ -140,7 +140,7 @@ class Reenactment:
             self._assign(unit, slot)
         return pairs
 
-    def issue(self, command: Command, tags: Sequence[int] | None = None) -> bool:
+    def issue(self, command: RealCommand, tags: Sequence[int] | None = None) -> bool:
         """Gives a command to the stand-ins of its units, or to the engine's `tags`. False if refused."""
         if tags is None:
             tags = [self.cast[tag] for tag in (*command.units, *command.fallen) if tag in self.cast]
@@ -159,18 +159,18 @@ class Reenactment:
         self.cast[unit.tag] = int(self.units["tag"][slot])
         self.units["phase"][slot] = (unit.index - self._episode.first_loop) % 8
 
-    def _cast_fixtures(self, real: list[Unit]) -> None:
+    def _match_fixtures(self, real: list[Unit]) -> None:
         """Resources and structures stand where the map puts them. A mined-out field does not come back."""
         by_place = {(unit.kind, unit.cell): unit for unit in real}
         for slot in np.flatnonzero(self.units["alive"]).tolist():
-            stand_in = self.units[slot]
-            kind = self.kind_of(stand_in["unit_type"])
-            if unit := by_place.get((kind, (int(stand_in["x"]), int(stand_in["y"])))):
+            engine_unit = self.units[slot]
+            kind = self.kind_of(engine_unit["unit_type"])
+            if unit := by_place.get((kind, (int(engine_unit["x"]), int(engine_unit["y"])))):
                 self._assign(unit, slot)
                 if self._episode.number == 0 and kind in _FIRST_EPISODE_CONTENTS:
-                    stand_in["contents"] = _FIRST_EPISODE_CONTENTS[kind]
+                    engine_unit["contents"] = _FIRST_EPISODE_CONTENTS[kind]
             elif kind in RESOURCES:
-                self.games.remove(0, int(stand_in["tag"]))
+                self.games.remove(0, int(engine_unit["tag"]))
 
     def _within_cells(self, drawn: np.ndarray, cells: np.ndarray, axis: int) -> np.ndarray:
         """Moves a group as a whole where that fits its cells. Otherwise each keeps its drawn fraction."""

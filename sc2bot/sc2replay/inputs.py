@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sc2bot.sc2replay.abilities import Ability, Link, choose_catalog
-from sc2bot.sc2replay.model import AGENT, Command, Point, RealEpisode
+from sc2bot.sc2replay.model import AGENT, Point, RealCommand, RealEpisode
 from sc2bot.sc2replay.protocol import Event, event_name
 from sc2bot.sc2replay.selection import Selection
 
@@ -125,7 +125,7 @@ class _Player:
             target.position = order.point
         queued = bool(order.flags & _QUEUED)
         self._episode.commands.append(
-            Command(
+            RealCommand(
                 loop, ability, queued, order.point, target.tag if target else None, self._own, self._fallen
             )
         )

@@ -39,7 +39,7 @@ class Unit:
         return self.born <= loop and (self.gone is None or loop < self.gone)
 
 
-class Command(NamedTuple):
+class RealCommand(NamedTuple):
     loop: int
     ability: Ability | None  # None for one outside the engine's part of the game
     queued: bool
@@ -47,6 +47,9 @@ class Command(NamedTuple):
     target: int | None  # a tag
     units: tuple[int, ...]  # the tags of the agent's selected units
     fallen: tuple[int, ...]  # those that would be selected too, had they not died
+
+
+Command = RealCommand
 
 
 class Totals(NamedTuple):
@@ -67,7 +70,7 @@ class RealEpisode:
     loops: int = 0
     whole: bool = False  # not cut off by the end of the file
     units: dict[int, Unit] = field(default_factory=dict)  # by tag, in order of birth
-    commands: list[Command] = field(default_factory=list)
+    commands: list[RealCommand] = field(default_factory=list)
     selections: list[tuple[int, tuple[int, ...]]] = field(default_factory=list)
     cameras: list[tuple[int, Point]] = field(default_factory=list)
     totals: list[Totals] = field(default_factory=list)
@@ -75,7 +78,7 @@ class RealEpisode:
     def of_kind(self, kind: str) -> list[Unit]:
         return [unit for unit in self.units.values() if unit.kind == kind]
 
-    def sites_of(self, command: Command) -> list[Unit]:
+    def sites_of(self, command: RealCommand) -> list[Unit]:
         """The structures that were laid down later where a build command asked for one."""
         if command.ability not in BUILDS or command.point is None:
             return []

@@ -7,7 +7,7 @@ import numpy as np
 
 from sc2bot.sc2replay.abilities import BUILDS, TRAINS, Ability
 from sc2bot.sc2replay.minigames import REAL_MAPS
-from sc2bot.sc2replay.model import AGENT, Command, RealEpisode, Totals
+from sc2bot.sc2replay.model import AGENT, RealCommand, RealEpisode, Totals
 
 _MINERAL_COST = {
     "SCV": 50,
@@ -60,7 +60,7 @@ def mined(episode: RealEpisode, totals: Totals) -> tuple[int, int]:
 def _in_queues(episode: RealEpisode, totals: Totals) -> int:
     """Minerals paid for units that wait for their turn or for supply: the totals show them nowhere."""
     loop = totals.loop
-    events: list[tuple[int, int | Command]] = [
+    events: list[tuple[int, int | RealCommand]] = [
         (unit.born, unit.producer)
         for unit in episode.units.values()
         if unit.producer is not None and unit.born <= loop

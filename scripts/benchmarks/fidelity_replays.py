@@ -50,14 +50,14 @@ def shards(trial: Trial) -> Row:
 
 
 def mining(trial: Trial) -> Row:
-    stage = Reenactment("CollectMineralsAndGas", trial.constants)
+    game = Reenactment("CollectMineralsAndGas", trial.constants)
     rows, errors, strict_errors = [], [], []
     for number, replay in trial.share(list(enumerate(trial.replays("CollectMineralsAndGas*")))):
         (episode,) = replay.episodes
         last = episode.totals[-1]
         real = mined(episode, last)[0]
         engine, strict = (
-            play_economy(stage, episode, number, last.loop, patience).mined[last.loop][0]
+            play_economy(game, episode, number, last.loop, patience).mined[last.loop][0]
             for patience in (PATIENCE, 0)
         )
         errors.append(engine / real - 1)
@@ -77,8 +77,8 @@ def mining(trial: Trial) -> Row:
 def bank(trial: Trial) -> Row:
     """There is one such episode, so it has no halves."""
     episode = next(each for each in trial.replays("BuildMarines*")[0].episodes if not each.commands)
-    stage = Reenactment("BuildMarines", trial.constants)
-    runs = [play_economy(stage, episode, seed, BANK_LOOPS[-1]).bank for seed in range(BANK_RUNS)]
+    game = Reenactment("BuildMarines", trial.constants)
+    runs = [play_economy(game, episode, seed, BANK_LOOPS[-1]).bank for seed in range(BANK_RUNS)]
     real = {totals.loop: totals.minerals for totals in episode.totals}
     engine = {loop: fmean(run[loop] for run in runs) for loop in runs[0]}
     errors = {loop: engine[loop] / real[loop] - 1 for loop in engine}
@@ -137,27 +137,27 @@ def _real_times(episode: RealEpisode) -> list[tuple[str, int]]:
 
 
 def _engine_times(trial: Trial) -> dict[str, int]:
-    stage = Reenactment("BuildMarines", trial.constants)
-    stage.games.reset([0], [0])
-    stage.now["minerals"] = 1000
-    tags = {stage.kind_of(unit["unit_type"]): int(unit["tag"]) for unit in stage.units[stage.slots(OWN)]}
+    game = Reenactment("BuildMarines", trial.constants)
+    game.games.reset([0], [0])
+    game.now["minerals"] = 1000
+    tags = {game.kind_of(unit["unit_type"]): int(unit["tag"]) for unit in game.units[game.slots(OWN)]}
     ability_of = {kind: ability for ability, kind in (BUILDS | TRAINS).items()}
     found = {}
 
     def wait_for(kind: str) -> list[tuple[int, int]]:
-        stage.advance_to(stage.loop + 1500)
-        events = [each for each in stage.take_events() if stage.kind_of(each.unit_type) == kind]
+        game.advance_to(game.loop + 1500)
+        events = [each for each in game.take_events() if game.kind_of(each.unit_type) == kind]
         return [(each.tag, each.loop) for each in events if each.event != state.DIED]
 
-    stage.take_events()
+    game.take_events()
     for kind, place in (("SupplyDepot", (36, 33)), ("Barracks", (38.5, 27.5))):
-        stage.games.command(0, ability_of[kind], [tags["SCV"]], place)
+        game.games.command(0, ability_of[kind], [tags["SCV"]], place)
         (tags[kind], begun), (_, finished) = wait_for(kind)
         found[f"{kind}, from laying down"] = finished - begun
     for kind, producer in (("SCV", "CommandCenter"), ("Marine", "Barracks")):
-        ordered = stage.loop
+        ordered = game.loop
         for _ in range(2):
-            stage.games.command(0, ability_of[kind], [tags[producer]])
+            game.games.command(0, ability_of[kind], [tags[producer]])
         first, second = dict(wait_for(kind)).values()
         found[f"{kind}, from the command"], found[f"{kind}, from a queue"] = first - ordered, second - first
     return found
@@ -167,11 +167,11 @@ def roaches(trial: Trial) -> Row:
     episodes = trial.share(episodes_to_compare(trial.replays("DefeatRoaches_2017*")[0]))
     score = Interval.of([scores_at("DefeatRoaches", episode, [episode.loops])[0] for episode in episodes])
     length = Interval.of([episode.loops for episode in episodes])
-    stage = Reenactment("DefeatRoaches", trial.constants)
+    game = Reenactment("DefeatRoaches", trial.constants)
     means = {}
     for repeat in (True, False):
         runs = [
-            play_fight(stage, episode, waves, 1000 * episode.number + run, repeat)
+            play_fight(game, episode, waves, 1000 * episode.number + run, repeat)
             for episode, waves in zip(episodes, map(waves_of, episodes), strict=True)
             for run in range(ROACH_RUNS)
         ]
@@ -201,8 +201,8 @@ def fights(trial: Trial) -> Row:
     rows, everything = [], []
     for name in FIGHTS:
         (episode,) = trial.replays(f"{name}_2026*")[0].episodes
-        stage, waves = Reenactment(name, trial.constants), waves_of(episode)
-        runs = [play_fight(stage, episode, waves, seed) for seed in range(FIRST_WAVE_RUNS)]
+        game, waves = Reenactment(name, trial.constants), waves_of(episode)
+        runs = [play_fight(game, episode, waves, seed) for seed in range(FIRST_WAVE_RUNS)]
         ranges = death_ranges(waves[0], runs)
         widths = [each.latest - each.earliest for each in ranges if each.latest < math.inf]
         rows.append(

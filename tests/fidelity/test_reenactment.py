@@ -17,19 +17,19 @@ from tests.sc2replay.synthetic import Script, start_base, start_roaches
 MOVE, ATTACK, GATHER, DEPOT, REFINERY, TRAIN_SCV = (42, 0), (45, 0), (119, 0), (129, 1), (129, 2), (155, 0)
 
 
-def cells(stage):
-    units = spectator.living(stage.games, 0)
+def cells(game):
+    units = spectator.living(game.games, 0)
     return {int(unit["tag"]): (int(unit["x"]), int(unit["y"])) for unit in units}
 
 
 def test_units_start_in_their_cells_and_a_line_stays_straight(read):
     script = Script("DefeatRoaches")
     start_roaches(script, marine_x=40, roach_x=25)
-    (episode,), stage, places = read(script).episodes, Reenactment("DefeatRoaches"), set()
+    (episode,), game, places = read(script).episodes, Reenactment("DefeatRoaches"), set()
     for seed in range(10):
-        stage.start(episode, seed, refills=True)
-        assert cells(stage) == {stage.cast[tag]: unit.cell for tag, unit in episode.units.items()}
-        marines = stage.units[stage.slots(OWN)]
+        game.start(episode, seed, refills=True)
+        assert cells(game) == {game.cast[tag]: unit.cell for tag, unit in episode.units.items()}
+        marines = game.units[game.slots(OWN)]
         assert np.diff(np.sort(marines["y"])) == pytest.approx(1)
         places.add(float(marines["x"][0]))
     assert len(places) == 10
@@ -74,10 +74,10 @@ def test_marines_that_outlive_the_real_ones_still_take_orders(read):
     script.select(4, [], {"OneIndices": [0]})
     script.command(8, MOVE, (23, 21))
     script.loops = 200
-    (episode,), stage = read(script).episodes, Reenactment("DefeatRoaches")
-    fight = play_fight(stage, episode, waves_of(episode), 0)
+    (episode,), game = read(script).episodes, Reenactment("DefeatRoaches")
+    fight = play_fight(game, episode, waves_of(episode), 0)
     assert (fight.loops, fight.score) == (200, 0)
-    assert (stage.units["y"][stage.slots(OWN)] < 25.5).all()
+    assert (game.units["y"][game.slots(OWN)] < 25.5).all()
 
 
 def test_the_engines_next_wave_stands_where_the_real_one_did(read):
@@ -89,14 +89,14 @@ def test_the_engines_next_wave_stands_where_the_real_one_did(read):
     for marine in marines:
         script.died(1500, marine)
     _, later = start_roaches(script, 1500, marine_x=33, roach_x=26)
-    (episode,), stage, cleared = read(script).episodes, Reenactment("DefeatRoaches"), 0
+    (episode,), game, cleared = read(script).episodes, Reenactment("DefeatRoaches"), 0
     for seed in range(12):
-        fight = play_fight(stage, episode, waves_of(episode), seed)
+        fight = play_fight(game, episode, waves_of(episode), seed)
         if len(fight.first_wave_deaths[ENEMY]) == 4 and fight.loops == 1920:
             cleared += 1
             assert fight.score == 40 - len(fight.first_wave_deaths[OWN])
-            assert [cells(stage)[stage.cast[tag]] for tag in later] == [episode.units[t].cell for t in later]
-            assert (stage.units["x"][stage.slots(OWN)] > 37).all()
+            assert [cells(game)[game.cast[tag]] for tag in later] == [episode.units[t].cell for t in later]
+            assert (game.units["x"][game.slots(OWN)] > 37).all()
     assert cleared >= 3
 
 
@@ -144,9 +144,9 @@ def test_a_purchase_waits_for_the_minerals_and_gets_none_for_free(read):
     script.command(120, DEPOT, (36, 33))
     depot = script.born(200, "SupplyDepot", 1, 36, 33, event="UnitInit")
     script.totals(480)
-    (episode,), stage = read(script).episodes, Reenactment("BuildMarines")
-    assert depot not in play_economy(stage, episode, 0, 480, patience=0).born
-    economy = play_economy(stage, episode, 0, 480)
+    (episode,), game = read(script).episodes, Reenactment("BuildMarines")
+    assert depot not in play_economy(game, episode, 0, 480, patience=0).born
+    economy = play_economy(game, episode, 0, 480)
     assert depot in economy.born
     assert economy.bank[480] == 50 + economy.mined[480][0] - 100
 
@@ -158,10 +158,10 @@ def test_a_later_episode_lacks_the_fields_that_were_mined_out(read):
     script.reset(14400)
     start_base(script, 14401, resources="none")
     script.loops = 15000
-    stage, contents = Reenactment("BuildMarines"), []
+    game, contents = Reenactment("BuildMarines"), []
     for episode in read(script).episodes:
-        stage.start(episode, 0, refills=True)
-        contents.append([int(amount) for amount in spectator.living(stage.games, 0)["contents"] if amount])
+        game.start(episode, 0, refills=True)
+        contents.append([int(amount) for amount in spectator.living(game.games, 0)["contents"] if amount])
     assert contents == [[1800] * 8, [1500] * 7]
 
 

@@ -6,8 +6,8 @@ from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import clamp, find, gap
 from sc2bot.engine.kernel.ground import can_build, free_spot
 from sc2bot.engine.kernel.harvest import go_harvest, is_harvestable
-from sc2bot.engine.kernel.orders import approach, begin, head_for, next_order
-from sc2bot.engine.kernel.units import finish, note, spawn
+from sc2bot.engine.kernel.orders import approach, head_for, next_order, set_order
+from sc2bot.engine.kernel.units import finish, log_event, spawn
 from sc2bot.engine.rules import NONE, REFINERY, TRAINED, WORKER, Rules
 from sc2bot.engine.state import (
     CONSTRUCT,
@@ -38,13 +38,13 @@ def make_way(game: Game, rules: Rules, building: Unit) -> None:
 @compiled
 def go_build(game: Game, rules: Rules, unit: Unit) -> None:
     """Walk to the site and lay the building down."""
-    figures, x, y = rules.types[unit.order_product], unit.order_x, unit.order_y
-    reach = figures.radius + unit.radius + rules.build_reach
-    if not head_for(unit, x, y, figures.half_width, figures.half_height, reach):
+    stats, x, y = rules.types[unit.order_product], unit.order_x, unit.order_y
+    reach = stats.radius + unit.radius + rules.build_reach
+    if not head_for(unit, x, y, stats.half_width, stats.half_height, reach):
         if unit.stalled >= rules.patience:
             next_order(game, rules, unit)
         return
-    if figures.role == REFINERY:
+    if stats.role == REFINERY:
         geyser = find(game, unit.order_target)
         is_free = geyser != NONE and not game.units[geyser].hidden
     else:
@@ -55,7 +55,7 @@ def go_build(game: Game, rules: Rules, unit: Unit) -> None:
         return
     site = game.units[slot]
     site.life *= rules.site_life
-    begin(unit, CONSTRUCT, x, y, site.tag)
+    set_order(unit, CONSTRUCT, x, y, site.tag)
     site.partner, unit.speed = unit.tag, 0.0
     make_way(game, rules, site)
 
@@ -74,7 +74,7 @@ def construct(game: Game, rules: Rules, unit: Unit) -> None:
         next_order(game, rules, unit)
         return
     site = game.units[slot]
-    figures, builder = rules.types[site.kind], builder_of(game, site)
+    stats, builder = rules.types[site.kind], builder_of(game, site)
     unit.order_product = site.kind
     if builder != unit.slot:
         if builder != NONE:
@@ -83,12 +83,12 @@ def construct(game: Game, rules: Rules, unit: Unit) -> None:
             site.partner = unit.tag
         return
     site.progress += 1
-    growth = figures.life * (1 - rules.site_life) / figures.build_loops
-    site.life = clamp(site.life + growth * (1 + 1e-9), 0, figures.life)
-    if site.progress >= figures.build_loops:
+    growth = stats.life * (1 - rules.site_life) / stats.build_loops
+    site.life = clamp(site.life + growth * (1 + 1e-9), 0, stats.life)
+    if site.progress >= stats.build_loops:
         finish(game, rules, site)
-        note(game, site, FINISHED)
-        game.score += figures.score_made
+        log_event(game, site, FINISHED)
+        game.score += stats.score_made
         if site.role == REFINERY and not unit.queued:
             go_harvest(unit, site)
         else:
@@ -97,9 +97,9 @@ def construct(game: Game, rules: Rules, unit: Unit) -> None:
 
 @compiled
 def needs_repair(rules: Rules, worker: Unit, other: Unit) -> bool:
-    figures = rules.types[other.kind]
+    stats = rules.types[other.kind]
     is_friend = other.alive and other.alliance == worker.alliance and other.slot != worker.slot
-    return is_friend and figures.mechanical and other.finished and 0 < other.life < figures.life
+    return is_friend and stats.mechanical and other.finished and 0 < other.life < stats.life
 
 
 @compiled
@@ -107,7 +107,7 @@ def look_for_repairs(game: Game, rules: Rules, unit: Unit) -> None:
     for slot in range(game.top):
         other = game.units[slot]
         if needs_repair(rules, unit, other) and gap(unit, other) <= rules.types[unit.kind].scan:
-            begin(unit, REPAIR, other.x, other.y, other.tag)
+            set_order(unit, REPAIR, other.x, other.y, other.tag)
             return
 
 
@@ -118,12 +118,12 @@ def repair(game: Game, rules: Rules, unit: Unit) -> None:
     if slot == NONE or game.minerals <= 0 or not needs_repair(rules, unit, game.units[slot]):
         next_order(game, rules, unit)
     elif approach(unit, game.units[slot], rules.build_reach):
-        patient = game.units[slot]
-        figures = rules.types[patient.kind]
-        life = clamp(patient.life + figures.life / figures.build_loops, 0, figures.life)
-        game.life_repaired += life - patient.life
-        unit.repair_debt += (life - patient.life) / figures.life * figures.minerals * rules.repair_cost
-        patient.life = life
+        damaged = game.units[slot]
+        stats = rules.types[damaged.kind]
+        life = clamp(damaged.life + stats.life / stats.build_loops, 0, stats.life)
+        game.life_repaired += life - damaged.life
+        unit.repair_debt += (life - damaged.life) / stats.life * stats.minerals * rules.repair_cost
+        damaged.life = life
         due = int(clamp(unit.repair_debt, 0, game.minerals))
         unit.repair_debt -= due
         game.minerals -= due
@@ -133,16 +133,16 @@ def repair(game: Game, rules: Rules, unit: Unit) -> None:
 @compiled
 def release(game: Game, rules: Rules, producer: Unit) -> bool:
     """Put a trained unit beside its producer and send it to the rally point. False if the game is full."""
-    figures = rules.types[producer.kind]
-    product, leader = rules.types[figures.trains], find(game, producer.rally_target)
+    stats = rules.types[producer.kind]
+    product, leader = rules.types[stats.trains], find(game, producer.rally_target)
     if leader != NONE:
         producer.rally_x, producer.rally_y = game.units[leader].x, game.units[leader].y
     angle = math.atan2(producer.rally_y - producer.y, producer.rally_x - producer.x)
-    ring = figures.height / 2 + product.radius + _EXIT_GAP
+    ring = stats.height / 2 + product.radius + _EXIT_GAP
     x, y = free_spot(
         game, rules, producer.x, producer.y, product.radius, ring, angle if producer.rallies else _SOUTH, True
     )
-    slot = spawn(game, rules, figures.trains, producer.alliance, x, y, True)
+    slot = spawn(game, rules, stats.trains, producer.alliance, x, y, True)
     if slot == NONE:
         return False
     unit = game.units[slot]
@@ -151,9 +151,9 @@ def release(game: Game, rules: Rules, producer: Unit) -> bool:
     if leader != NONE and unit.role == WORKER and is_harvestable(unit, game.units[leader]):
         go_harvest(unit, game.units[leader])
     elif leader != NONE:
-        begin(unit, FOLLOW, producer.rally_x, producer.rally_y, producer.rally_target)
+        set_order(unit, FOLLOW, producer.rally_x, producer.rally_y, producer.rally_target)
     elif producer.rallies:
-        begin(unit, MOVE, producer.rally_x, producer.rally_y, 0)
+        set_order(unit, MOVE, producer.rally_x, producer.rally_y, 0)
     return True
 
 

@@ -22,7 +22,7 @@ from sc2bot.engine.kernel.selection import (
 )
 from sc2bot.engine.kernel.units import cancel_training
 from sc2bot.engine.rules import BEACON, FIGHTER, NONE, WORKER, Rules
-from sc2bot.engine.state import MAX_SUPPLY, PLAYING, Game, Lens
+from sc2bot.engine.state import MAX_SUPPLY, PLAYING, Game, Projection
 from sc2bot.interface import CALL, NUM_FUNCTIONS
 
 Call = Annotated[Any, CALL]
@@ -30,7 +30,6 @@ Flags = Annotated[np.ndarray, np.bool_, 1]
 Counters = Annotated[np.ndarray, np.int32, 1]
 
 _MAX_COUNTER = 2**31 - 1  # a map of rich pick-ups can pass it
-_QUICK = sum(1 << row for row, ability in enumerate(a.ABILITIES) if not ability.requires_point)
 
 
 @compiled
@@ -56,8 +55,9 @@ def listed_abilities(game: Game, rules: Rules, leader: int) -> int:
         unit = game.units[slot]
         if unit.selected and unit.kind == game.units[leader].kind:
             listed |= buttons_of(rules, unit)
-    for ability in range(a.BUILD_DEPOT, a.TRAIN_MARINE + 1):
-        if listed >> ability & 1 and can_make(game, rules, rules.products[ability]) != a.SUCCESS:
+    for ability in range(a.NUM_ABILITIES):
+        product = rules.products[ability]
+        if listed >> ability & 1 and product != NONE and can_make(game, rules, product) != a.SUCCESS:
             listed &= ~(1 << ability)
     return listed
 
@@ -69,11 +69,11 @@ def observe_game(game: Game, rules: Rules, available: Flags, player: Counters) -
     for slot in range(game.top):
         unit = game.units[slot]
         if is_own(unit):
-            figures = rules.types[unit.kind]
+            stats = rules.types[unit.kind]
             idle_workers += is_idle_worker(unit)
             army += unit.role == FIGHTER
             if unit.role == WORKER:
-                worker_food += figures.supply
+                worker_food += stats.supply
     army_food = game.food_used - worker_food
     for slot in range(game.top if game.obstacles else 0):
         unit = game.units[slot]
@@ -113,7 +113,7 @@ def toggle_repair(game: Game) -> None:
 
 
 @compiled
-def make_call(game: Game, rules: Rules, lens: Lens, call: Call) -> int:
+def make_call(game: Game, rules: Rules, projection: Projection, call: Call) -> int:
     function, mode = call.function, call.mode
     if function == a.NO_OP:
         return a.SUCCESS
@@ -123,10 +123,10 @@ def make_call(game: Game, rules: Rules, lens: Lens, call: Call) -> int:
     on_minimap = function == a.MOVE_CAMERA or (
         ability != NONE and function == rules.minimap_functions[ability]
     )
-    right = (lens.minimap_width if on_minimap else lens.screen_width) - 1
-    bottom = (lens.minimap_height if on_minimap else lens.screen_height) - 1
+    right = (projection.minimap_width if on_minimap else projection.screen_width) - 1
+    bottom = (projection.minimap_height if on_minimap else projection.screen_height) - 1
     column, row = int(clamp(call.x, 0, right)), int(clamp(call.y, 0, bottom))
-    left, top, scale_x, scale_y = frame(game, lens, on_minimap)
+    left, top, scale_x, scale_y = frame(game, projection, on_minimap)
     x, y = left + (column + 0.5) / scale_x, top - (row + 0.5) / scale_y
     leader, selected = leader_of_selection(game, rules)
     game.chosen_count = 0
@@ -136,10 +136,10 @@ def make_call(game: Game, rules: Rules, lens: Lens, call: Call) -> int:
         game.camera_y = clamp(y, rules.camera_y0, rules.camera_y1)
         return a.SUCCESS
     if function == a.SELECT_POINT:
-        return select_point(game, rules, lens, mode, column, row)
+        return select_point(game, rules, projection, mode, column, row)
     if function == a.SELECT_RECT:
         other_column, other_row = int(clamp(call.x2, 0, right)), int(clamp(call.y2, 0, bottom))
-        return select_rect(game, rules, lens, mode != 0, column, row, other_column, other_row)
+        return select_rect(game, rules, projection, mode != 0, column, row, other_column, other_row)
     if function == a.CONTROL_GROUP:
         return use_control_group(game, mode, call.index)
     if function == a.SELECT_UNIT and selected > 1:
@@ -162,8 +162,8 @@ def make_call(game: Game, rules: Rules, lens: Lens, call: Call) -> int:
     if function == a.REPAIR_AUTOCAST:
         toggle_repair(game)
         return a.SUCCESS
-    at_a_point = on_minimap or _QUICK >> ability & 1 or a.BUILD_DEPOT <= ability <= a.BUILD_CENTER
-    target = NONE if at_a_point else unit_on_pixel(game, rules, lens, column, row)
+    at_a_point = on_minimap or not a.TARGETS_UNITS[ability]
+    target = NONE if at_a_point else unit_on_pixel(game, rules, projection, column, row)
     # A beacon cannot be targeted, so a click on it is a click on the ground under that pixel.
     if target != NONE and game.units[target].role == BEACON:
         target = NONE

@@ -4,7 +4,7 @@ import math
 
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import FAR, TOLERANCE, find, gap, gap_to, length, random, roster
-from sc2bot.engine.kernel.orders import approach, begin, forget_route, next_order
+from sc2bot.engine.kernel.orders import approach, forget_route, next_order, set_order
 from sc2bot.engine.rules import FIGHTER, NONE, WORKER, Rules
 from sc2bot.engine.state import (
     ATTACK,
@@ -38,7 +38,7 @@ def provoke(unit: Unit, attacker: int) -> None:
 
 
 @compiled
-def hurt(game: Game, rules: Rules, victim: Unit, kind: int, attacker_tag: int) -> None:
+def apply_damage(game: Game, rules: Rules, victim: Unit, kind: int, attacker_tag: int) -> None:
     amount = rules.types[kind].damage[victim.kind]
     most = victim.life - 1 if game.scripted else victim.life
     if most <= 0:
@@ -58,7 +58,7 @@ def hurt(game: Game, rules: Rules, victim: Unit, kind: int, attacker_tag: int) -
     if victim.role == WORKER and victim.order == IDLE:
         dx, dy = victim.x - game.units[slot].x, victim.y - game.units[slot].y
         scale = rules.flee_distance / (length(dx, dy) + TOLERANCE)
-        begin(victim, MOVE, victim.x + dx * scale, victim.y + dy * scale, 0)
+        set_order(victim, MOVE, victim.x + dx * scale, victim.y + dy * scale, 0)
     if game.loop >= victim.help_at:
         victim.help_at = game.loop + rules.help_period
         for slot in range(game.top):
@@ -76,7 +76,7 @@ def splash(game: Game, rules: Rules, x: float, y: float, kind: int, alliance: in
     for slot in range(game.top):
         other = game.units[slot]
         if are_foes(alliance, other) and gap_to(other, x, y) <= rules.types[kind].splash:
-            hurt(game, rules, other, kind, attacker_tag)
+            apply_damage(game, rules, other, kind, attacker_tag)
 
 
 @compiled
@@ -84,21 +84,21 @@ def hit(game: Game, rules: Rules, victim: Unit, kind: int, alliance: int, attack
     if rules.types[kind].splash and victim.alliance != alliance:
         splash(game, rules, victim.x, victim.y, kind, alliance, attacker_tag)
     else:
-        hurt(game, rules, victim, kind, attacker_tag)
+        apply_damage(game, rules, victim, kind, attacker_tag)
 
 
 @compiled
 def strike(game: Game, rules: Rules, unit: Unit) -> None:
     """The end of a windup."""
-    figures, slot = rules.types[unit.kind], find(game, unit.foe)
-    if slot == NONE or gap(unit, game.units[slot]) > figures.weapon_range + rules.range_slop:
+    stats, slot = rules.types[unit.kind], find(game, unit.foe)
+    if slot == NONE or gap(unit, game.units[slot]) > stats.weapon_range + rules.range_slop:
         unit.cooldown = 0
         return
-    unit.backswing = figures.backswing * rules.backswing_share
-    if figures.explodes:
+    unit.backswing = stats.backswing * rules.backswing_share
+    if stats.explodes:
         if not game.scripted:
             unit.life, game.has_deaths = 0, True
-    elif figures.missile_speed and game.missile_count < MAX_MISSILES:
+    elif stats.missile_speed and game.missile_count < MAX_MISSILES:
         missile = game.missiles[game.missile_count]
         missile.x, missile.y, missile.kind, missile.alliance = unit.x, unit.y, unit.kind, unit.alliance
         missile.shooter, missile.target = unit.tag, unit.foe
@@ -152,13 +152,13 @@ def keeps_chasing(game: Game, rules: Rules, unit: Unit, foe: Unit) -> bool:
 @compiled
 def present_foe(game: Game, rules: Rules, unit: Unit) -> int:
     """The slot of the unit that it should be fighting, or NONE."""
-    figures = rules.types[unit.kind]
+    stats = rules.types[unit.kind]
     if unit.order == ATTACK:
         slot = find(game, unit.order_target)
         if slot == NONE or game.units[slot].hidden:
             next_order(game, rules, unit)
         elif not game.units[slot].visible:
-            begin(unit, ATTACK_MOVE, unit.order_x, unit.order_y, 0)
+            set_order(unit, ATTACK_MOVE, unit.order_x, unit.order_y, 0)
         else:
             unit.order_x, unit.order_y = game.units[slot].x, game.units[slot].y
             return slot
@@ -171,9 +171,9 @@ def present_foe(game: Game, rules: Rules, unit: Unit) -> int:
         slot = NONE
     has_lost_one = unit.foe != 0 and slot == NONE
     is_due = is_alert or has_lost_one or game.scanning >> unit.phase & 1
-    if not is_due or (slot != NONE and gap(unit, game.units[slot]) <= figures.weapon_range + TOLERANCE):
+    if not is_due or (slot != NONE and gap(unit, game.units[slot]) <= stats.weapon_range + TOLERANCE):
         return slot
-    within = figures.weapon_range if unit.order == HOLD else figures.scan
+    within = stats.weapon_range if unit.order == HOLD else stats.scan
     nearest = choose_target(game, rules, unit, within)
     if nearest != NONE:
         return nearest
@@ -183,7 +183,7 @@ def present_foe(game: Game, rules: Rules, unit: Unit) -> int:
 @compiled
 def fight(game: Game, rules: Rules, unit: Unit) -> bool:
     """One loop of an armed unit. False if it has no foe, and so is free to follow its order."""
-    figures = rules.types[unit.kind]
+    stats = rules.types[unit.kind]
     if unit.windup:
         unit.windup -= 1
     else:
@@ -197,8 +197,8 @@ def fight(game: Game, rules: Rules, unit: Unit) -> bool:
         if slot == NONE:
             return False
         foe = game.units[slot]
-        if not approach(unit, foe, figures.weapon_range):
-            unit.walking = not unit.backswing and unit.order != HOLD and figures.speed > 0
+        if not approach(unit, foe, stats.weapon_range):
+            unit.walking = not unit.backswing and unit.order != HOLD and stats.speed > 0
             return True
         dx, dy = foe.x - unit.x, foe.y - unit.y
         distance = length(dx, dy) + TOLERANCE
@@ -206,10 +206,10 @@ def fight(game: Game, rules: Rules, unit: Unit) -> bool:
         unit.heading_x, unit.heading_y, unit.speed = dx / distance, dy / distance, 0.0
         if unit.cooldown > 0:
             return True
-        turning = 0 if figures.explodes else int(math.degrees(math.acos(cosine)) / rules.turn_degrees)
+        turning = 0 if stats.explodes else int(math.degrees(math.acos(cosine)) / rules.turn_degrees)
         extra = rules.delay_min + (rules.delay_max - rules.delay_min) * random(game)
-        unit.cooldown += figures.weapon_period + extra + turning
-        unit.windup = int(figures.damage_point + 0.5) + turning
+        unit.cooldown += stats.weapon_period + extra + turning
+        unit.windup = int(stats.damage_point + 0.5) + turning
     if not unit.windup:
         strike(game, rules, unit)
     return True

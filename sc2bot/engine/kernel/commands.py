@@ -6,9 +6,9 @@ from sc2bot.engine import abilities as a
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import FAR, clamp, find, length
 from sc2bot.engine.kernel.building import builder_of, make_way, needs_repair
-from sc2bot.engine.kernel.ground import OPEN, can_build, free_spot, node, snap, survey
+from sc2bot.engine.kernel.ground import OPEN, can_build, free_spot, node, redraw_ground, snap
 from sc2bot.engine.kernel.harvest import is_harvestable
-from sc2bot.engine.kernel.orders import give, next_order, pay
+from sc2bot.engine.kernel.orders import give_order, next_order, pay
 from sc2bot.engine.kernel.units import cancel_training, geyser_at, remove
 from sc2bot.engine.rules import BASE, NONE, REFINERY, WORKER, Rules
 from sc2bot.engine.state import (
@@ -30,7 +30,9 @@ from sc2bot.engine.state import (
 )
 from sc2bot.interface import ENEMY, NEUTRAL, OWN
 
-_ON_A_SITE = sum(1 << each for each in (a.CANCEL_SITE, a.HALT, a.DO_SMART, a.RALLY_WORKERS, a.RALLY_UNITS))
+_WHILE_UNFINISHED = sum(
+    1 << each for each in (a.CANCEL_SITE, a.HALT, a.DO_SMART, a.RALLY_WORKERS, a.RALLY_UNITS)
+)
 _BUSY = 1000.0  # added to the distance of a worker that is building already
 
 
@@ -39,7 +41,7 @@ def buttons_of(rules: Rules, unit: Unit) -> int:
     """A bit for each ability that the unit could use, given the money."""
     buttons = rules.types[unit.kind].buttons if unit.alliance == OWN else 0
     if not unit.finished:
-        return buttons & _ON_A_SITE
+        return buttons & _WHILE_UNFINISHED
     buttons &= ~(1 << a.CANCEL_SITE)
     if unit.order != CONSTRUCT:
         buttons &= ~(1 << a.HALT)
@@ -70,14 +72,14 @@ def can_make(game: Game, rules: Rules, kind: int) -> int:
 @compiled
 def order_building(game: Game, rules: Rules, kind: int, x: float, y: float, queued: bool) -> int:
     """The nearest worker that is not building already takes the job."""
-    figures, target = rules.types[kind], 0
-    if figures.role == REFINERY:
+    stats, target = rules.types[kind], 0
+    if stats.role == REFINERY:
         slot = geyser_at(game, x, y)
         if slot == NONE or game.units[slot].hidden:
             return a.BAD_LOCATION
         x, y, target = game.units[slot].x, game.units[slot].y, game.units[slot].tag
     else:
-        x, y = snap(x, figures.width), snap(y, figures.height)
+        x, y = snap(x, stats.width), snap(y, stats.height)
         if not can_build(game, rules, kind, x, y):
             return a.BAD_LOCATION
     best, lowest = 0, FAR
@@ -88,7 +90,7 @@ def order_building(game: Game, rules: Rules, kind: int, x: float, y: float, queu
             cost += _BUSY * (1 + unit.queued)
         if cost < lowest:
             best, lowest = unit.slot, cost
-    is_taken = give(game, rules, game.units[best], BUILD, x, y, target, kind, queued)
+    is_taken = give_order(game, rules, game.units[best], BUILD, x, y, target, kind, queued)
     return a.SUCCESS if is_taken else a.QUEUE_IS_FULL
 
 
@@ -109,7 +111,7 @@ def order_training(game: Game, rules: Rules, kind: int) -> int:
 
 
 @compiled
-def use_on_the_spot(
+def use_instantly(
     game: Game, rules: Rules, unit: Unit, ability: int, x: float, y: float, target: int
 ) -> None:
     """What takes effect at once, with no order: all that a structure does, and a worker's Halt."""
@@ -128,7 +130,7 @@ def use_on_the_spot(
     elif ability == a.LOWER or ability == a.RAISE:
         unit.kind = rules.types[unit.kind].morphs_to
         unit.unit_type = rules.types[unit.kind].unit_type
-        survey(game, rules)
+        redraw_ground(game, rules)
         if ability == a.RAISE:
             make_way(game, rules, unit)
     else:
@@ -139,11 +141,11 @@ def use_on_the_spot(
 @compiled
 def order_on_unit(rules: Rules, unit: Unit, ability: int, other: Unit) -> int:
     """The order that an ability aimed at another unit comes to, or NONE."""
-    figures, is_smart = rules.types[unit.kind], ability == a.DO_SMART
-    if figures.weapon_period and (ability == a.DO_ATTACK or (is_smart and other.alliance == ENEMY)):
+    stats, is_smart = rules.types[unit.kind], ability == a.DO_SMART
+    if stats.weapon_period and (ability == a.DO_ATTACK or (is_smart and other.alliance == ENEMY)):
         return ATTACK_MOVE if other.alliance == NEUTRAL else ATTACK
     if unit.role == WORKER:
-        repairs = ability == a.DO_REPAIR or (is_smart and figures.buttons >> a.DO_REPAIR & 1)
+        repairs = ability == a.DO_REPAIR or (is_smart and stats.buttons >> a.DO_REPAIR & 1)
         if (is_smart or ability == a.DO_REPAIR) and other.alliance == OWN and not other.finished:
             return CONSTRUCT
         if (is_smart or ability == a.DO_GATHER) and is_harvestable(unit, other):
@@ -154,7 +156,7 @@ def order_on_unit(rules: Rules, unit: Unit, ability: int, other: Unit) -> int:
             return REPAIR
     if ability == a.DO_PATROL:
         return PATROL
-    return FOLLOW if (is_smart or ability == a.DO_MOVE) and figures.speed else NONE
+    return FOLLOW if (is_smart or ability == a.DO_MOVE) and stats.speed else NONE
 
 
 @compiled
@@ -210,7 +212,7 @@ def issue(game: Game, rules: Rules, ability: int, x: float, y: float, target: in
         result = can_make(game, rules, kind)
         if result != a.SUCCESS:
             return result
-        if ability >= a.TRAIN_SCV:
+        if a.IS_TRAINING[ability]:
             return order_training(game, rules, kind)
         return order_building(game, rules, kind, x, y, queued)
 
@@ -218,8 +220,8 @@ def issue(game: Game, rules: Rules, ability: int, x: float, y: float, target: in
     result = a.ERROR
     for index in range(game.chosen_count):
         unit = game.units[game.chosen[index]]
-        if unit.role > WORKER or ability == a.HALT:
-            use_on_the_spot(game, rules, unit, ability, x, y, target)
+        if unit.role > WORKER or a.IS_INSTANT[ability]:
+            use_instantly(game, rules, unit, ability, x, y, target)
             result = a.SUCCESS
             continue
         if target == NONE:
@@ -239,6 +241,6 @@ def issue(game: Game, rules: Rules, ability: int, x: float, y: float, target: in
         if order in (RETURN, IDLE, HOLD):
             to_x, to_y = unit.x, unit.y
         product = game.units[target].kind if order == CONSTRUCT else 0
-        if order != NONE and give(game, rules, unit, order, to_x, to_y, tag, product, queued):
+        if order != NONE and give_order(game, rules, unit, order, to_x, to_y, tag, product, queued):
             result = a.SUCCESS
     return result

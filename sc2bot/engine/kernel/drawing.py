@@ -12,7 +12,7 @@ import numpy as np
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import clamp, length
 from sc2bot.engine.rules import BEACON, NONE, PICKUP, WORKER, Rules
-from sc2bot.engine.state import GAS, IDLE, WORLD, Game, Lens, Unit
+from sc2bot.engine.state import GAS, IDLE, WORLD, Game, Projection, Unit
 from sc2bot.interface import ENEMY, MINIMAP_LAYERS, OWN, SCREEN_LAYERS
 
 LAYER_CODES = {name: code for code, name in enumerate(dict.fromkeys(SCREEN_LAYERS + MINIMAP_LAYERS))}
@@ -45,19 +45,29 @@ Grid = Annotated[np.ndarray, np.uint8, 2]
 
 
 @compiled
-def frame(game: Game, lens: Lens, minimap: bool) -> tuple[float, float, float, float]:
+def frame(game: Game, projection: Projection, minimap: bool) -> tuple[float, float, float, float]:
     """The world's x and y at the image's top left corner, and the pixels a cell in x and in y."""
     if minimap:
-        return lens.minimap_left, lens.minimap_top, lens.minimap_scale_x, lens.minimap_scale_y
-    scale = lens.screen_scale
-    left, top = game.camera_x - lens.screen_width / 2 / scale, game.camera_y + lens.screen_height / 2 / scale
+        return (
+            projection.minimap_left,
+            projection.minimap_top,
+            projection.minimap_scale_x,
+            projection.minimap_scale_y,
+        )
+    scale = projection.screen_scale
+    left, top = (
+        game.camera_x - projection.screen_width / 2 / scale,
+        game.camera_y + projection.screen_height / 2 / scale,
+    )
     return left, top, scale, scale
 
 
 @compiled
-def sprite(game: Game, rules: Rules, lens: Lens, unit: Unit, minimap: bool) -> tuple[int, int, int]:
+def sprite(
+    game: Game, rules: Rules, projection: Projection, unit: Unit, minimap: bool
+) -> tuple[int, int, int]:
     """The first column, the first row and the width of a unit's disc."""
-    left, top, scale_x, scale_y = frame(game, lens, minimap)
+    left, top, scale_x, scale_y = frame(game, projection, minimap)
     size = int(2 * rules.types[unit.kind].shown_radius * clamp(scale_x, 0, scale_y) + 0.5)
     size = size if size else 1
     column = math.floor((unit.x - left) * scale_x - size / 2 + 0.5)
@@ -81,13 +91,13 @@ def depth(unit: Unit) -> int:
 
 
 @compiled
-def unit_on_pixel(game: Game, rules: Rules, lens: Lens, x: int, y: int) -> int:
+def unit_on_pixel(game: Game, rules: Rules, projection: Projection, x: int, y: int) -> int:
     """The slot of the unit that the screen shows there, or NONE."""
     best, highest = NONE, 0
     for slot in range(game.top):
         unit = game.units[slot]
         if depth(unit) >= highest:
-            column, row, size = sprite(game, rules, lens, unit, False)
+            column, row, size = sprite(game, rules, projection, unit, False)
             if 0 <= y - row < size and inset(size, y - row) <= x - column < size - inset(size, y - row):
                 best, highest = slot, depth(unit)
     return best
@@ -164,16 +174,16 @@ def add_coverage(image: Image, x: float, y: float, radius: float) -> None:
 
 @compiled
 def draw_unit(
-    game: Game, rules: Rules, lens: Lens, unit: Unit, images: Images, layers: Codes, minimap: bool
+    game: Game, rules: Rules, projection: Projection, unit: Unit, images: Images, layers: Codes, minimap: bool
 ) -> None:
     _, height, width = images.shape
-    column, row, size = sprite(game, rules, lens, unit, minimap)
+    column, row, size = sprite(game, rules, projection, unit, minimap)
     if column > width or row > height or column + size < 0 or row + size < 0:
         return
     for index in range(len(layers)):
         layer = layers[index]
         if layer == _DENSITY_AA:
-            left, top, scale, _ = frame(game, lens, minimap)
+            left, top, scale, _ = frame(game, projection, minimap)
             radius = rules.types[unit.kind].shown_radius * scale
             add_coverage(images[index], (unit.x - left) * scale, (top - unit.y) * scale, radius)
         elif _UNIT_LAYERS >> layer & 1:
@@ -199,9 +209,11 @@ def draw_unit(
 
 
 @compiled
-def draw_game(game: Game, rules: Rules, lens: Lens, images: Images, layers: Codes, minimap: bool) -> None:
+def draw_game(
+    game: Game, rules: Rules, projection: Projection, images: Images, layers: Codes, minimap: bool
+) -> None:
     """The images are blank to begin with."""
-    left, top, scale_x, scale_y = frame(game, lens, minimap)
+    left, top, scale_x, scale_y = frame(game, projection, minimap)
     _, height, width = images.shape
     for index in range(len(layers)):
         layer, image = layers[index], images[index]
@@ -218,14 +230,14 @@ def draw_game(game: Game, rules: Rules, lens: Lens, images: Images, layers: Code
             for row in range(height):
                 fill(image[row], int(rules.ground_height))
         elif layer == _CAMERA:
-            x, y, scale, _ = frame(game, lens, False)
+            x, y, scale, _ = frame(game, projection, False)
             first = int(clamp((x - left) * scale_x + 0.5, 0, width))
-            end = int(clamp((x + lens.screen_width / scale - left) * scale_x + 0.5, 0, width))
-            bottom = int(clamp((top - y + lens.screen_height / scale) * scale_y + 0.5, 0, height))
+            end = int(clamp((x + projection.screen_width / scale - left) * scale_x + 0.5, 0, width))
+            bottom = int(clamp((top - y + projection.screen_height / scale) * scale_y + 0.5, 0, height))
             for row in range(int(clamp((top - y) * scale_y + 0.5, 0, height)), bottom):
                 fill(image[row, first:end], 1)
     game.painted = 0
     for level in range(_DEPTHS):
         for slot in range(game.top):
             if depth(game.units[slot]) == level:
-                draw_unit(game, rules, lens, game.units[slot], images, layers, minimap)
+                draw_unit(game, rules, projection, game.units[slot], images, layers, minimap)

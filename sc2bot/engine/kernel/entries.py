@@ -1,4 +1,4 @@
-"""What Python calls. `rules` and `lens` are arrays of one record."""
+"""What Python calls. `rules` and `projection` are arrays of one record."""
 
 from typing import Annotated
 
@@ -11,23 +11,23 @@ from sc2bot.engine.kernel.basics import find
 from sc2bot.engine.kernel.calls import make_call, observe_game
 from sc2bot.engine.kernel.commands import issue
 from sc2bot.engine.kernel.drawing import draw_game, fill
-from sc2bot.engine.kernel.ground import survey
+from sc2bot.engine.kernel.ground import redraw_ground
 from sc2bot.engine.kernel.loop import run_loop
 from sc2bot.engine.kernel.script import place_groups
 from sc2bot.engine.kernel.selection import choose
-from sc2bot.engine.kernel.vision import look_around, reset_vision
+from sc2bot.engine.kernel.vision import reset_vision, update_vision
 from sc2bot.engine.rules import BEACON, NONE, RULES, Rules
-from sc2bot.engine.state import GAME, LENS, MAX_TYPES, MAX_UNITS, PLAYING, Game
+from sc2bot.engine.state import GAME, MAX_TYPES, MAX_UNITS, PLAYING, PROJECTION, Game
 from sc2bot.interface import CALL
 
 Batch = Annotated[np.ndarray, GAME, 1]
 OneRules = Annotated[np.ndarray, RULES, 1]
-OneLens = Annotated[np.ndarray, LENS, 1]
+OneProjection = Annotated[np.ndarray, PROJECTION, 1]
 Integers = Annotated[np.ndarray, np.int64, 1]
 
 
 @compiled
-def wipe(game: Game, rules: Rules, is_seeded: bool) -> None:
+def clear_state(game: Game, rules: Rules, is_seeded: bool) -> None:
     """Tags go on counting from episode to episode, unless the game starts anew from a seed."""
     for slot in range(MAX_UNITS):
         tag = game.units[slot].tag
@@ -57,24 +57,24 @@ def reset(batch: Batch, rules: OneRules, games: Integers, seeds: Integers) -> No
         game = batch[games[index]]
         if seeds[index] >= 0:
             game.random = seeds[index]
-        wipe(game, rules[0], seeds[index] >= 0)
-        survey(game, rules[0])
+        clear_state(game, rules[0], seeds[index] >= 0)
+        redraw_ground(game, rules[0])
         reset_vision(game, rules[0])
         place_groups(game, rules[0], True)
         if rules[0].fog:
-            look_around(game, rules[0])
+            update_vision(game, rules[0])
 
 
 @entry
 def call(
     batch: Batch,
     rules: OneRules,
-    lens: OneLens,
+    projection: OneProjection,
     calls: Annotated[np.ndarray, CALL, 1],
     results: Annotated[np.ndarray, np.int32, 1],
 ) -> None:
     for index in range(len(batch)):
-        results[index] = make_call(batch[index], rules[0], lens[0], calls[index])
+        results[index] = make_call(batch[index], rules[0], projection[0], calls[index])
 
 
 @entry
@@ -103,14 +103,14 @@ def observe(
 def draw(
     batch: Batch,
     rules: OneRules,
-    lens: OneLens,
+    projection: OneProjection,
     images: Annotated[np.ndarray, np.int16, 4],
     layers: Integers,
     minimap: bool,
 ) -> None:
     for index in range(len(batch)):
         fill(images[index].reshape(-1), 0)
-        draw_game(batch[index], rules[0], lens[0], images[index], layers, minimap)
+        draw_game(batch[index], rules[0], projection[0], images[index], layers, minimap)
 
 
 @entry

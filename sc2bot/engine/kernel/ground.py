@@ -38,7 +38,7 @@ def node(coordinate: float) -> int:
 
 
 @compiled
-def stamp(game: Game, rules: Rules, unit: Unit) -> None:
+def mark_obstacle(game: Game, rules: Rules, unit: Unit) -> None:
     """Mark an obstacle on the grids."""
     kind = rules.types[unit.kind]
     across, up = kind.width / 2, kind.height / 2
@@ -58,7 +58,7 @@ def stamp(game: Game, rules: Rules, unit: Unit) -> None:
 
 
 @compiled
-def survey(game: Game, rules: Rules) -> None:
+def redraw_ground(game: Game, rules: Rules) -> None:
     """Redraw the grids, after an obstacle has gone."""
     for row in range(WORLD):
         for column in range(WORLD):
@@ -73,7 +73,7 @@ def survey(game: Game, rules: Rules) -> None:
     for slot in range(game.top):
         unit = game.units[slot]
         if unit.alive and unit.role >= MINERAL_FIELD:
-            stamp(game, rules, unit)
+            mark_obstacle(game, rules, unit)
 
 
 @compiled

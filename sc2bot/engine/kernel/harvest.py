@@ -2,7 +2,7 @@
 
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import FAR, find, gap, length
-from sc2bot.engine.kernel.orders import approach, begin, next_order
+from sc2bot.engine.kernel.orders import approach, next_order, set_order
 from sc2bot.engine.rules import BASE, MINERAL_FIELD, NONE, REFINERY, Rules
 from sc2bot.engine.state import GAS, GATHER, MINERALS, RETURN, Game, Unit
 
@@ -37,7 +37,7 @@ def nearest_field(game: Game, rules: Rules, x: float, y: float, only_free: bool)
 
 @compiled
 def go_harvest(unit: Unit, source: Unit) -> None:
-    begin(unit, GATHER, source.x, source.y, source.tag)
+    set_order(unit, GATHER, source.x, source.y, source.tag)
     unit.partner = source.tag
 
 
@@ -50,7 +50,7 @@ def take_load(game: Game, rules: Rules, unit: Unit, source: Unit) -> None:
     source.contents -= unit.load
     if not is_gas and not source.contents:
         source.life, game.has_deaths = 0, True
-    begin(unit, RETURN, source.x, source.y, 0)
+    set_order(unit, RETURN, source.x, source.y, 0)
     unit.timer = 0 if is_gas else rules.mineral_pause
 
 
@@ -73,7 +73,7 @@ def gather(game: Game, rules: Rules, unit: Unit) -> None:
     elif approach(unit, source, rules.mine_reach) and source.finished:
         wait, is_gas = busy_for(game, source), source.role == REFINERY
         if unit.carrying:
-            begin(unit, RETURN, source.x, source.y, 0)
+            set_order(unit, RETURN, source.x, source.y, 0)
         elif not wait:
             unit.harvesting, unit.hidden, unit.speed, source.partner = True, is_gas, 0.0, unit.tag
             unit.timer = rules.gas_loops if is_gas else rules.mineral_loops
@@ -124,4 +124,4 @@ def return_load(game: Game, rules: Rules, unit: Unit) -> None:
     if unit.queued or not unit.partner:
         next_order(game, rules, unit)
     else:
-        begin(unit, GATHER, unit.order_x, unit.order_y, unit.partner)
+        set_order(unit, GATHER, unit.order_x, unit.order_y, unit.partner)

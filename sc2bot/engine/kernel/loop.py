@@ -1,4 +1,4 @@
-"""One game loop: every unit decides, then walkers step and push, then the map's script looks on."""
+"""One game loop: every unit decides, then walkers step and push, then the map's script runs."""
 
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import clamp, find, random
@@ -6,10 +6,16 @@ from sc2bot.engine.kernel.building import construct, go_build, look_for_repairs,
 from sc2bot.engine.kernel.combat import fight, fly_missiles
 from sc2bot.engine.kernel.ground import keep_off_obstacles
 from sc2bot.engine.kernel.harvest import gather, return_load
-from sc2bot.engine.kernel.movement import jostle, walk
-from sc2bot.engine.kernel.orders import approach, begin, forget_route, head_for, next_order
-from sc2bot.engine.kernel.script import bury_the_dead, judge, place_groups, test_beacon, test_pickup
-from sc2bot.engine.kernel.vision import look_around
+from sc2bot.engine.kernel.movement import resolve_collisions, walk
+from sc2bot.engine.kernel.orders import approach, forget_route, head_for, next_order, set_order
+from sc2bot.engine.kernel.script import (
+    check_beacon,
+    check_outcome,
+    check_pickup,
+    place_groups,
+    resolve_deaths,
+)
+from sc2bot.engine.kernel.vision import update_vision
 from sc2bot.engine.rules import BEACON, NONE, PICKUP, STRUCTURE, WORKER, Rules
 from sc2bot.engine.state import (
     ATTACK,
@@ -45,7 +51,7 @@ def travel(game: Game, rules: Rules, unit: Unit) -> None:
             slot = find(game, unit.order_target)
             if slot == NONE or not game.units[slot].visible:
                 if rules.follow_through:
-                    begin(unit, MOVE, unit.order_x, unit.order_y, 0)
+                    set_order(unit, MOVE, unit.order_x, unit.order_y, 0)
                 else:
                     next_order(game, rules, unit)
                 continue
@@ -79,9 +85,9 @@ def travel(game: Game, rules: Rules, unit: Unit) -> None:
 
 @compiled
 def recover(rules: Rules, unit: Unit) -> None:
-    figures = rules.types[unit.kind]
-    if figures.regeneration:
-        unit.life = clamp(unit.life + figures.regeneration, 0, figures.life)
+    stats = rules.types[unit.kind]
+    if stats.regeneration:
+        unit.life = clamp(unit.life + stats.regeneration, 0, stats.life)
     # What is left of a loop when a weapon becomes ready counts towards its next period.
     unit.cooldown = unit.cooldown - 1 if unit.cooldown > 0 else 0.0
     if unit.backswing:
@@ -168,24 +174,24 @@ def run_loop(game: Game, rules: Rules) -> None:
         if unit.role <= WORKER:
             unit.restless = False
             if unit.solid:
-                jostle(game, rules, unit)
+                resolve_collisions(game, rules, unit)
             if game.obstacles:
                 keep_off_obstacles(game, rules, unit)
         elif unit.role == BEACON:
-            test_beacon(game, rules, unit)
+            check_beacon(game, rules, unit)
         else:
-            test_pickup(game, rules, unit)
+            check_pickup(game, rules, unit)
 
     if game.missile_count:
         fly_missiles(game, rules)
     if game.has_deaths:
-        bury_the_dead(game, rules)
+        resolve_deaths(game, rules)
     if game.has_losses:
-        if judge(game, rules):
+        if check_outcome(game, rules):
             place_groups(game, rules, False)
         game.has_losses = False
     if rules.fog and game.loop % int(rules.vision_period) == 0:
-        look_around(game, rules)
+        update_vision(game, rules)
     if game.loop % _RATE_WINDOW == 0:
         windows = _RATE_MINUTE // _RATE_WINDOW
         game.mineral_rate = (game.collected_minerals - game.minerals_at_last_rate) * windows

@@ -19,7 +19,7 @@ from sc2bot.engine.state import (
 )
 
 _PROGRESS = 0.02  # coming nearer by less than this does not count
-_SLACK = 0.02  # an overlap that is let be, so that a crowd comes to rest
+_SLACK = 0.02  # an overlap that is tolerated, so that a crowd comes to rest
 _CROWD = 3.0  # within this of its goal, a unit stops on meeting one that has arrived
 _WAYPOINT_REACH = 0.25
 
@@ -27,7 +27,7 @@ _WAYPOINT_REACH = 0.25
 @compiled
 def walk(game: Game, rules: Rules, unit: Unit) -> None:
     """One step towards the unit's goal."""
-    figures = rules.types[unit.kind]
+    stats = rules.types[unit.kind]
     dx, dy = unit.goal_x - unit.x, unit.goal_y - unit.y
     dx -= clamp(dx, -unit.goal_half_width, unit.goal_half_width)
     dy -= clamp(dy, -unit.goal_half_height, unit.goal_half_height)
@@ -51,11 +51,11 @@ def walk(game: Game, rules: Rules, unit: Unit) -> None:
     if distance < TOLERANCE:
         return
     dx, dy = dx / distance, dy / distance
-    speed = figures.speed
-    if figures.acceleration < speed:
+    speed = stats.speed
+    if stats.acceleration < speed:
         kept = clamp(dx * unit.heading_x + dy * unit.heading_y, 0, 1)
-        stoppable = math.sqrt(2 * figures.acceleration * rules.braking * to_goal)
-        speed = clamp(clamp(unit.speed * kept + figures.acceleration, 0, speed), 0, stoppable)
+        stoppable = math.sqrt(2 * stats.acceleration * rules.braking * to_goal)
+        speed = clamp(clamp(unit.speed * kept + stats.acceleration, 0, speed), 0, stoppable)
     unit.speed, unit.heading_x, unit.heading_y = speed, dx, dy
     step = speed if speed < left else left
     unit.x += dx * step
@@ -74,7 +74,7 @@ def stands_firm(rules: Rules, unit: Unit, against: Unit) -> bool:
 
 
 @compiled
-def shove(rules: Rules, unit: Unit, dx: float, dy: float) -> None:
+def push(rules: Rules, unit: Unit, dx: float, dy: float) -> None:
     unit.x += dx
     unit.y += dy
     unit.restless = True
@@ -99,13 +99,13 @@ def separate(game: Game, rules: Rules, mover: Unit, other: Unit) -> None:
     mover_firm, other_firm = stands_firm(rules, mover, other), stands_firm(rules, other, mover)
     if other_firm:
         if not mover_firm:
-            shove(rules, mover, around_x, around_y)
+            push(rules, mover, around_x, around_y)
     elif mover_firm or (mover.walking and not other.walking):
-        shove(rules, other, -around_x * rules.push_share, -around_y * rules.push_share)
+        push(rules, other, -around_x * rules.push_share, -around_y * rules.push_share)
     else:
         share = rules.push_share / 2
-        shove(rules, mover, around_x * share, around_y * share)
-        shove(rules, other, -around_x * share, -around_y * share)
+        push(rules, mover, around_x * share, around_y * share)
+        push(rules, other, -around_x * share, -around_y * share)
     if (mover.order == MOVE or mover.order == ATTACK_MOVE) and other.order == IDLE:
         same_goal = other.order_x == mover.order_x and other.order_y == mover.order_y
         if same_goal and length(mover.order_x - mover.x, mover.order_y - mover.y) < _CROWD:
@@ -113,7 +113,7 @@ def separate(game: Game, rules: Rules, mover: Unit, other: Unit) -> None:
 
 
 @compiled
-def jostle(game: Game, rules: Rules, unit: Unit) -> None:
+def resolve_collisions(game: Game, rules: Rules, unit: Unit) -> None:
     for slot in roster(game, WALKERS):
         other = game.units[slot]
         dx, dy, apart = other.x - unit.x, other.y - unit.y, other.radius + unit.radius - _SLACK

@@ -36,7 +36,7 @@ def forget_route(unit: Unit) -> None:
 
 
 @compiled
-def begin(unit: Unit, order: int, x: float, y: float, target: int) -> None:
+def set_order(unit: Unit, order: int, x: float, y: float, target: int) -> None:
     """Replace the present order, leaving the queue."""
     # A blow that has begun lands if the new order is to fight too; otherwise the weapon is ready again.
     if unit.windup and order != ATTACK and order != ATTACK_MOVE:
@@ -81,11 +81,11 @@ def next_order(game: Game, rules: Rules, unit: Unit) -> None:
     if unit.order == BUILD:
         pay(game, rules, unit.order_product, -1.0)
     if not unit.queued:
-        begin(unit, IDLE, unit.order_x, unit.order_y, 0)
+        set_order(unit, IDLE, unit.order_x, unit.order_y, 0)
         return
     index = first_queued(game, unit)
     entry = game.queue[index]
-    begin(unit, entry.order, entry.x, entry.y, entry.target)
+    set_order(unit, entry.order, entry.x, entry.y, entry.target)
     unit.order_product = entry.product
     dequeue(game, unit, index)
 
@@ -109,7 +109,7 @@ def is_constructing(game: Game, unit: Unit) -> bool:
 
 
 @compiled
-def give(
+def give_order(
     game: Game,
     rules: Rules,
     unit: Unit,
@@ -133,7 +133,7 @@ def give(
         unit.queued += 1
     else:
         if not (target and target == unit.order_target and order == unit.order and order != BUILD):
-            begin(unit, order, x, y, target)
+            set_order(unit, order, x, y, target)
         unit.order_product = product
     if order == BUILD:
         pay(game, rules, product, 1.0)

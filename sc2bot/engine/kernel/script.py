@@ -70,24 +70,24 @@ def position(
     if group.first_points[side] != NONE:
         point = group.first_points[side] + member
         return rules.points[point, 0], rules.points[point, 1]
-    region, figures = group.regions[side], rules.types[group.kind]
+    region, stats = group.regions[side], rules.types[group.kind]
     x, y = game.anchors[region, 0], game.anchors[region, 1]
     if group.layout == SCATTER or x == NONE:
         x, y = random_point(game, rules.regions[region], group)
     if group.layout != SCATTER:
         game.anchors[region, 0], game.anchors[region, 1] = x, y
-    spacing = clamp(2 * figures.radius, 1, 8)
+    spacing = clamp(2 * stats.radius, 1, 8)
     if group.layout == LINE:
         y += ((member + 1) >> 1) * (spacing if member & 1 else -spacing)
     elif group.layout == CENTERED_LINE:
         y += (member - (count - 1) / 2) * spacing
-    if figures.role > WORKER:
+    if stats.role > WORKER:
         return x, clamp(y, rules.y0, rules.y1)
-    margin = clamp(figures.radius * rules.edge_margin, 0, 1)
+    margin = clamp(stats.radius * rules.edge_margin, 0, 1)
     x, y = clamp(x, rules.x0 + margin, rules.x1 - margin), clamp(y, rules.y0 + margin, rules.y1 - margin)
     if group.layout == CLUSTER:
-        return lattice_spot(game, rules, x, y, figures.radius)
-    return free_spot(game, rules, x, y, figures.radius, 0.0, 0.0, True)
+        return lattice_spot(game, rules, x, y, stats.radius)
+    return free_spot(game, rules, x, y, stats.radius, 0.0, 0.0, True)
 
 
 @compiled
@@ -129,12 +129,12 @@ def place_groups(game: Game, rules: Rules, is_start: bool) -> None:
 
 
 @compiled
-def test_beacon(game: Game, rules: Rules, beacon: Unit) -> None:
-    figures = rules.types[beacon.kind]
+def check_beacon(game: Game, rules: Rules, beacon: Unit) -> None:
+    stats = rules.types[beacon.kind]
     for slot in roster(game, OWN_UNITS):
         unit = game.units[slot]
-        if unit.role <= WORKER and length(unit.x - beacon.x, unit.y - beacon.y) <= figures.reach:
-            game.score += figures.score_reached
+        if unit.role <= WORKER and length(unit.x - beacon.x, unit.y - beacon.y) <= stats.reach:
+            game.score += stats.score_reached
             if game.refills:
                 group = rules.groups[beacon.spawn_group]
                 beacon.x, beacon.y = random_point(game, rules.regions[group.regions[0]], group)
@@ -142,12 +142,12 @@ def test_beacon(game: Game, rules: Rules, beacon: Unit) -> None:
 
 
 @compiled
-def test_pickup(game: Game, rules: Rules, pickup: Unit) -> None:
-    figures = rules.types[pickup.kind]
+def check_pickup(game: Game, rules: Rules, pickup: Unit) -> None:
+    stats = rules.types[pickup.kind]
     for slot in roster(game, OWN_UNITS):
         unit = game.units[slot]
-        if unit.role <= WORKER and gap_to(pickup, unit.x, unit.y) - unit.radius <= figures.reach:
-            game.score += figures.score_reached
+        if unit.role <= WORKER and gap_to(pickup, unit.x, unit.y) - unit.radius <= stats.reach:
+            game.score += stats.score_reached
             game.minerals += pickup.contents
             pickup.contents, pickup.timer = 0, rules.pickup_delay
             if not pickup.timer:
@@ -156,7 +156,7 @@ def test_pickup(game: Game, rules: Rules, pickup: Unit) -> None:
 
 
 @compiled
-def bury_the_dead(game: Game, rules: Rules) -> None:
+def resolve_deaths(game: Game, rules: Rules) -> None:
     """An explosion may kill more, so this goes on until nothing else has died."""
     while game.has_deaths:
         game.has_deaths = False
@@ -164,20 +164,20 @@ def bury_the_dead(game: Game, rules: Rules) -> None:
             unit = game.units[slot]
             if not unit.alive or unit.life > 0:
                 continue
-            figures = rules.types[unit.kind]
+            stats = rules.types[unit.kind]
             if unit.alliance == OWN:
-                game.score += figures.score_lost
+                game.score += stats.score_lost
                 game.lost[unit.kind] += 1
             elif unit.alliance == ENEMY:
-                game.score += figures.score_killed
+                game.score += stats.score_killed
                 game.killed[unit.kind] += 1
             remove(game, rules, unit)
-            if figures.explodes:
+            if stats.explodes:
                 splash(game, rules, unit.x, unit.y, unit.kind, unit.alliance, unit.tag)
 
 
 @compiled
-def judge(game: Game, rules: Rules) -> bool:
+def check_outcome(game: Game, rules: Rules) -> bool:
     """After losses: decide any outcome, and say whether the next wave is due."""
     own = goals = refilled = 0
     for slot in range(game.top):

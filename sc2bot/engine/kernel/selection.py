@@ -4,7 +4,7 @@ from sc2bot.engine.abilities import ERROR, SUCCESS
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.drawing import sprite, unit_on_pixel
 from sc2bot.engine.rules import FIGHTER, NONE, WORKER, Rules
-from sc2bot.engine.state import IDLE, Game, Lens, Unit
+from sc2bot.engine.state import IDLE, Game, Projection, Unit
 from sc2bot.interface import OWN
 
 # The modes of each function, as pysc2 numbers them.
@@ -45,16 +45,18 @@ def select_chosen(game: Game, adds: bool) -> int:
 
 
 @compiled
-def is_in_box(game: Game, rules: Rules, lens: Lens, unit: Unit, x0: int, y0: int, x1: int, y1: int) -> bool:
+def is_in_box(
+    game: Game, rules: Rules, projection: Projection, unit: Unit, x0: int, y0: int, x1: int, y1: int
+) -> bool:
     if not is_own(unit) or unit.hidden:
         return False
-    column, row, size = sprite(game, rules, lens, unit, False)
+    column, row, size = sprite(game, rules, projection, unit, False)
     return column <= x1 and x0 < column + size and row <= y1 and y0 < row + size
 
 
 @compiled
-def select_point(game: Game, rules: Rules, lens: Lens, mode: int, x: int, y: int) -> int:
-    slot = unit_on_pixel(game, rules, lens, x, y)
+def select_point(game: Game, rules: Rules, projection: Projection, mode: int, x: int, y: int) -> int:
+    slot = unit_on_pixel(game, rules, projection, x, y)
     if slot == NONE:
         return SUCCESS
     clicked = game.units[slot]
@@ -62,10 +64,10 @@ def select_point(game: Game, rules: Rules, lens: Lens, mode: int, x: int, y: int
         clicked.selected = False
         return SUCCESS
     if mode >= _ALL_OF_TYPE and clicked.alliance == OWN:
-        right, bottom = lens.screen_width - 1, lens.screen_height - 1
+        right, bottom = projection.screen_width - 1, projection.screen_height - 1
         for slot in range(game.top):
             unit = game.units[slot]
-            if unit.kind == clicked.kind and is_in_box(game, rules, lens, unit, 0, 0, right, bottom):
+            if unit.kind == clicked.kind and is_in_box(game, rules, projection, unit, 0, 0, right, bottom):
                 choose(game, slot)
     else:
         choose(game, slot)
@@ -73,14 +75,18 @@ def select_point(game: Game, rules: Rules, lens: Lens, mode: int, x: int, y: int
 
 
 @compiled
-def select_rect(game: Game, rules: Rules, lens: Lens, adds: bool, x0: int, y0: int, x1: int, y1: int) -> int:
+def select_rect(
+    game: Game, rules: Rules, projection: Projection, adds: bool, x0: int, y0: int, x1: int, y1: int
+) -> int:
     """The agent's walkers in the box, or failing those its structures."""
     x0, x1 = (x0, x1) if x0 < x1 else (x1, x0)
     y0, y1 = (y0, y1) if y0 < y1 else (y1, y0)
     for structures in range(2):
         for slot in range(game.top):
             unit = game.units[slot]
-            if (unit.role > WORKER) == structures and is_in_box(game, rules, lens, unit, x0, y0, x1, y1):
+            if (unit.role > WORKER) == structures and is_in_box(
+                game, rules, projection, unit, x0, y0, x1, y1
+            ):
                 choose(game, slot)
         if game.chosen_count:
             break

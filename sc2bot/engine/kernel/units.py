@@ -2,7 +2,7 @@
 
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import find
-from sc2bot.engine.kernel.ground import stamp, survey
+from sc2bot.engine.kernel.ground import mark_obstacle, redraw_ground
 from sc2bot.engine.kernel.orders import drop_orders, pay
 from sc2bot.engine.rules import GEYSER, MINERAL_FIELD, NONE, REFINERY, WORKER, Rules
 from sc2bot.engine.state import (
@@ -25,7 +25,7 @@ _USES = (1 << TAG_SHIFT) - 1
 
 
 @compiled
-def note(game: Game, unit: Unit, what: int) -> None:
+def log_event(game: Game, unit: Unit, what: int) -> None:
     event = game.events[game.event_count % MAX_EVENTS]
     event.event, event.loop, event.tag = what, game.loop, unit.tag
     event.x, event.y, event.unit_type, event.alliance = unit.x, unit.y, unit.unit_type, unit.alliance
@@ -33,7 +33,7 @@ def note(game: Game, unit: Unit, what: int) -> None:
 
 
 @compiled
-def enlist(game: Game, roster: int, slot: int) -> None:
+def add_to_roster(game: Game, roster: int, slot: int) -> None:
     game.rosters[roster, game.roster_sizes[roster]] = slot
     game.roster_sizes[roster] += 1
 
@@ -41,9 +41,9 @@ def enlist(game: Game, roster: int, slot: int) -> None:
 @compiled
 def add_to_rosters(game: Game, unit: Unit) -> None:
     if unit.alliance != NEUTRAL:
-        enlist(game, OWN_UNITS if unit.alliance == OWN else ENEMY_UNITS, unit.slot)
+        add_to_roster(game, OWN_UNITS if unit.alliance == OWN else ENEMY_UNITS, unit.slot)
     if unit.role <= WORKER or unit.role >= MINERAL_FIELD:
-        enlist(game, WALKERS if unit.role <= WORKER else OBSTACLES, unit.slot)
+        add_to_roster(game, WALKERS if unit.role <= WORKER else OBSTACLES, unit.slot)
 
 
 @compiled
@@ -84,31 +84,31 @@ def spawn(game: Game, rules: Rules, kind: int, alliance: int, x: float, y: float
             return NONE
     uses = (game.units[slot].tag + 1) & _USES
     game.units[slot] = game.blank[0]
-    unit, figures = game.units[slot], rules.types[kind]
+    unit, stats = game.units[slot], rules.types[kind]
     unit.alive, unit.slot, unit.tag = True, slot, TAG_BASE + (slot << TAG_SHIFT) + uses
-    unit.kind, unit.unit_type, unit.role, unit.alliance = kind, figures.unit_type, figures.role, alliance
+    unit.kind, unit.unit_type, unit.role, unit.alliance = kind, stats.unit_type, stats.role, alliance
     unit.x, unit.y, unit.heading_y = x, y, -1.0
-    unit.radius, unit.half_width, unit.half_height = figures.radius, figures.half_width, figures.half_height
-    unit.life, unit.contents, unit.phase = figures.life, figures.contents, slot & 7
-    unit.solid = unit.restless = figures.role <= WORKER
+    unit.radius, unit.half_width, unit.half_height = stats.radius, stats.half_width, stats.half_height
+    unit.life, unit.contents, unit.phase = stats.life, stats.contents, slot & 7
+    unit.solid = unit.restless = stats.role <= WORKER
     unit.visible = alliance == OWN or not rules.fog
     add_to_rosters(game, unit)
     if slot >= game.top:
         game.top = slot + 1
     if alliance == OWN:
-        game.food_used += figures.supply
+        game.food_used += stats.supply
     if alliance == ENEMY:
         game.enemies += 1
-    if figures.role >= MINERAL_FIELD:
-        stamp(game, rules, unit)
-    under = geyser_at(game, x, y) if figures.role == REFINERY else NONE
+    if stats.role >= MINERAL_FIELD:
+        mark_obstacle(game, rules, unit)
+    under = geyser_at(game, x, y) if stats.role == REFINERY else NONE
     if under != NONE:
         geyser = game.units[under]
         unit.contents, unit.rally_target = geyser.contents, geyser.tag
         geyser.contents, geyser.hidden, geyser.selected = 0, True, False
     if finished:
         finish(game, rules, unit)
-    note(game, unit, BORN)
+    log_event(game, unit, BORN)
     return slot
 
 
@@ -124,14 +124,14 @@ def cancel_training(game: Game, rules: Rules, unit: Unit, index: int) -> None:
 
 @compiled
 def remove(game: Game, rules: Rules, unit: Unit) -> None:
-    figures = rules.types[unit.kind]
+    stats = rules.types[unit.kind]
     drop_orders(game, rules, unit)
     while unit.training:
         cancel_training(game, rules, unit, unit.training - 1)
     if unit.alliance == OWN:
-        game.food_used -= figures.supply
+        game.food_used -= stats.supply
         if unit.finished:
-            game.food_cap -= figures.provides
+            game.food_cap -= stats.provides
     if unit.alliance == ENEMY:
         game.enemies -= 1
     under = find(game, unit.rally_target) if unit.role == REFINERY else NONE
@@ -141,8 +141,8 @@ def remove(game: Game, rules: Rules, unit: Unit) -> None:
     unit.groups = 0
     drop_from_rosters(game, unit)
     game.has_losses = True
-    note(game, unit, DIED)
+    log_event(game, unit, DIED)
     while game.top and not game.units[game.top - 1].alive:
         game.top -= 1
     if unit.role >= MINERAL_FIELD:
-        survey(game, rules)
+        redraw_ground(game, rules)

@@ -42,7 +42,7 @@ def redraw_fog(game: Game, rules: Rules) -> None:
 
 
 @compiled
-def look_around(game: Game, rules: Rules) -> None:
+def update_vision(game: Game, rules: Rules) -> None:
     """Structures and resources stay shown once found."""
     viewpoints = 1
     for slot in roster(game, OWN_UNITS):
