@@ -36,7 +36,7 @@ def test_shipped_settings_resolve_and_are_stored_whole(env, agent):
 
 
 def test_the_classic_config_switches_every_extension_off():
-    learning = resolve([read_config("classic", "dqn"), from_flags(BEACON)]).learning
+    learning = resolve([read_config("classic", "dqn"), from_flags(BEACON)]).agent_settings
     assert (learning.n_step, learning.target_update, learning.optimizer) == (1, 0, "sgd")
     assert not (learning.double_q or learning.dueling or learning.prioritized)
 
