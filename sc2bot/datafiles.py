@@ -1,5 +1,6 @@
 """Internal. Reads the files that people type, with limits and messages that name the line."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -8,9 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import pydantic
-import yaml
+from ruamel import yaml
 
-from sc2bot.errors import UserError, suggest
+from sc2bot.errors import UserError, cannot, suggest
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 16
@@ -18,10 +19,6 @@ MAX_VALUES = 20_000  # counted after aliases are expanded
 
 KeyPath = tuple[str | int, ...]
 Model = TypeVar("Model", bound=pydantic.BaseModel)
-
-_NUMBER = re.compile(r"[-+]?(\d[\d_]{0,30}\.?[\d_]{0,30}|\.\d[\d_]{0,30})([eE][-+]?\d{1,3})?", re.ASCII)
-_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_NULLS = {"", "~", "null"}
 
 
 def shipped(folder: str) -> Path:
@@ -49,15 +46,12 @@ class Document:
 
 
 def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    with cannot(f"read {path}"), path.open("rb") as file:
+        raw = file.read(MAX_BYTES + 1)
     if len(raw) > MAX_BYTES:
         raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 1024} KB.")
     try:
-        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         line = raw[: error.start].count(b"\n") + 1
         raise UserError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
@@ -126,70 +120,68 @@ def _keys_beside(model: type[pydantic.BaseModel], path: KeyPath) -> list[str]:
     return [field.alias or name for each in models for name, field in each.model_fields.items()]
 
 
+def _fault(at: Any, problem: str) -> Exception:
+    return yaml.error.MarkedYAMLError(problem_mark=at.start_mark, note=problem)
+
+
+class _Composer(yaml.composer.Composer):
+    """Refuses tags, and stops at the limits without reading the rest."""
+
+    nodes = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.parser.peek_event()
+        self.nodes += 1
+        if self.depth > MAX_DEPTH:
+            raise _fault(event, f"nested deeper than the limit of {MAX_DEPTH} levels.")
+        if self.nodes > 2 * MAX_VALUES:  # keys are nodes too
+            raise _fault(event, f"more than the limit of {MAX_VALUES} values.")
+        if getattr(event, "ctag", None):
+            raise _fault(event, "YAML tags are not allowed: this file holds data only.")
+        node = super().compose_node(parent, index)
+        if isinstance(node, yaml.ScalarNode) and not node.style:
+            # YAML 1.2 has no yes or on, and would make a date of a name.
+            is_key = isinstance(parent, yaml.MappingNode) and index is None
+            if is_key or str(node.tag).endswith(("timestamp", "merge", "value")):
+                node.tag = "tag:yaml.org,2002:str"
+            elif node.value.lower() in ("true", "yes", "on", "false", "no", "off"):
+                node.tag = "tag:yaml.org,2002:bool"
+        return node
+
+
+def _note_lines(node: Any, path: KeyPath, lines: dict[KeyPath, int]) -> None:
+    if len(lines) > MAX_VALUES or len(path) > MAX_DEPTH:
+        raise _fault(node, f"aliases expand past {MAX_VALUES} values or {MAX_DEPTH} levels.")
+    for index, item in enumerate([] if isinstance(node, yaml.ScalarNode) else node.value):
+        key, value, name = (*item, item[0].value) if isinstance(item, tuple) else (item, item, index)
+        if isinstance(name, list):
+            raise _fault(key, "a key must be a plain name.")
+        if (*path, name) in lines:
+            raise _fault(key, f"the key '{name}' is already set on line {lines[*path, name]}.")
+        lines[*path, name] = key.start_mark.line + 1
+        _note_lines(value, (*path, name), lines)
+
+
 def _parse(text: str, source: str) -> tuple[Any, dict[KeyPath, int]]:
-    lines: dict[KeyPath, int] = {}
-    values = 0
-
-    def refuse(mark: Any, problem: str) -> UserError:
-        return UserError(f"{source}, line {mark.line + 1}: {problem}")
-
     # It comes with text copied from a web page. YAML takes it for part of the key, and fails further on.
     if found := re.search(r"^ *(\w+:)?\xa0", text, re.MULTILINE):
         line = text.count("\n", 0, found.end()) + 1
         raise UserError(f"{source}, line {line}: a no-break space stands where YAML needs a plain one.")
-
-    # Values are built here, not by PyYAML's constructors, so that no tag can make an object.
-    def build(node: yaml.Node, path: KeyPath) -> Any:
-        nonlocal values
-        values += 1
-        if values > MAX_VALUES or len(path) > MAX_DEPTH:
-            raise refuse(node.start_mark, f"aliases expand past {MAX_VALUES} values or {MAX_DEPTH} levels.")
-        if isinstance(node, yaml.ScalarNode):
-            return node.value if node.style else _plain_scalar(node.value)
-        if isinstance(node, yaml.SequenceNode):
-            lines.update({(*path, i): item.start_mark.line + 1 for i, item in enumerate(node.value)})
-            return [build(item, (*path, i)) for i, item in enumerate(node.value)]
-        mapping = {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise refuse(key.start_mark, "a key must be a plain name.")
-            if key.value in mapping:
-                first = lines[(*path, key.value)]
-                raise refuse(key.start_mark, f"the key '{key.value}' is already set on line {first}.")
-            lines[(*path, key.value)] = key.start_mark.line + 1
-            mapping[key.value] = build(value, (*path, key.value))
-        return mapping
-
+    reader = yaml.YAML(typ="safe", pure=True)
+    reader.Composer = _Composer
+    lines: dict[KeyPath, int] = {}
     try:
-        depth = 0
-        for count, event in enumerate(yaml.parse(text, yaml.BaseLoader)):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_DEPTH:
-                raise refuse(event.start_mark, f"nested deeper than the limit of {MAX_DEPTH} levels.")
-            if count > 3 * MAX_VALUES:
-                raise refuse(event.start_mark, f"more than the limit of {MAX_VALUES} values.")
-            if getattr(event, "tag", None):
-                raise refuse(event.start_mark, "YAML tags are not allowed: this file holds data only.")
-        root = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        tab = "'\\t'" in str(error.problem)
-        problem = "a tab is not allowed in YAML: use spaces." if tab else f"not valid YAML: {error.problem}."
-        raise refuse(error.problem_mark, problem) from None
+        if (root := reader.compose(text)) is None:
+            return None, lines
+        _note_lines(root, (), lines)
+        return reader.constructor.construct_document(root), lines
+    except yaml.error.MarkedYAMLError as error:
+        line, problem = error.problem_mark.line + 1, error.note or f"not valid YAML: {error.problem}."
+        problem = "a tab is not allowed in YAML: use spaces." if "'\\t'" in problem else problem
     except yaml.reader.ReaderError as error:
-        line = text[: error.position].count("\n") + 1
-        raise UserError(f"{source}, line {line}: this is not text: {error.reason}.") from None
-    except UserError:
-        raise
-    except (ValueError, OverflowError):
-        raise UserError(f"{source}: an escape such as \\U in double quotes names no character.") from None
-    return (None if root is None else build(root, ())), lines
-
-
-def _plain_scalar(text: str) -> Any:
-    """Reads numbers as people write them: YAML 1.1 takes 5e-4 for text and 010 for eight."""
-    if text.lower() in _NULLS:
-        return None
-    if not _NUMBER.fullmatch(text):
-        return _WORDS.get(text.lower(), text)
-    digits = text.replace("_", "")
-    return int(digits) if digits.lstrip("+-").isdigit() else float(digits)
+        line, problem = text.count("\n", 0, error.position) + 1, f"this is not text: {error.reason}."
+    except (ValueError, OverflowError, IndexError, AssertionError):
+        raise UserError(
+            f"{source}: a number or a %YAML line is malformed, or an escape such as \\U names no character."
+        ) from None
+    raise UserError(f"{source}, line {line}: {problem}")

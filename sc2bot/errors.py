@@ -1,16 +1,26 @@
 """The error for anything that the user can put right."""
 
+import contextlib
 import difflib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class UserError(ValueError):
     """Bad input or a faulty installation. Commands print the message alone and exit with status 2."""
 
 
+@contextlib.contextmanager
+def cannot(action: str) -> Iterator[None]:
+    """Turns an OSError into a UserError that says "Cannot ACTION" and why."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot {action}: {error.strerror}.") from None
+
+
 def warn(message: str) -> None:
-    """Says on stderr that something went wrong which the program can go on from."""
+    """Prints a warning on stderr."""
     print(f"sc2bot: {message}", file=sys.stderr)
 
 

@@ -19,7 +19,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, cannot
 
 PARTIAL_SUFFIX = ".partial"
 MAX_HEADER_BYTES = 16 * 2**20
@@ -39,14 +39,13 @@ def atomic_write(path: Path) -> Iterator[IO[bytes]]:
     """A file that replaces `path` only once it is whole and on disk."""
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(partial, path)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from None
+        with cannot(f"write {path}"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(partial, path)
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
@@ -81,10 +80,8 @@ def read_archive(
 
     Past `max_bytes_in_memory`, they are mapped from nameless files beside `path`, which go when they do.
     """
-    try:
+    with cannot(f"read {path}"):
         file = path.open("rb")
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     try:
         with file, zipfile.ZipFile(file) as archive:
             header = _read_header(archive, path, kind, newest_version)
@@ -127,11 +124,8 @@ def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path
         if scratch is None or member.file_size < _SMALLEST_MAPPED:
             stream.seek(0)
             return np.lib.format.read_array(stream, allow_pickle=False)
-        try:
-            with tempfile.TemporaryFile(dir=scratch) as file:
-                shutil.copyfileobj(stream, file)
-                file.flush()
-                return np.memmap(file, dtype, "r", shape=shape, order="F" if by_column else "C")
-        except OSError as error:
-            size = f"{member.file_size / 2**30:.1f} GB"
-            raise UserError(f"Cannot unpack {size} into {scratch}: {error.strerror}.") from None
+        unpacking = cannot(f"unpack {member.file_size / 2**30:.1f} GB into {scratch}")
+        with unpacking, tempfile.TemporaryFile(dir=scratch) as file:
+            shutil.copyfileobj(stream, file)
+            file.flush()
+            return np.memmap(file, dtype, "r", shape=shape, order="F" if by_column else "C")

@@ -4,7 +4,9 @@ from sc2bot.datafiles import MAX_BYTES, read_yaml
 from sc2bot.errors import UserError
 
 TYPED = "rate: 5e-4\nsteps: 1e6\nsize: 10_000\nseed: 010\nname: '12'\nflag: Yes\nnothing:\n"
+TYPED += "day: 2020-01-01\n1: OFF\n"
 MEANT = {"rate": 0.0005, "steps": 1e6, "size": 10000, "seed": 10, "name": "12", "flag": True, "nothing": None}
+MEANT |= {"day": "2020-01-01", "1": False}
 
 
 def read(tmp_path, content):

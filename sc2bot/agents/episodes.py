@@ -25,9 +25,9 @@ def play(
     episodes: int,
     seed: int,
     callbacks: Sequence["Callback"] = (),
-    give_up: Callable[[], bool] = lambda: False,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> list[float]:
-    """The scores of `episodes` episodes, or none if it gave up.
+    """The scores of `episodes` episodes, or none if it was stopped.
 
     Each game has a fixed share of them. Taking the first to finish would favour short episodes.
     """
@@ -37,7 +37,7 @@ def play(
     for callback in callbacks:
         callback.begin(observation)
     while min(places) < episodes:
-        if give_up():
+        if should_stop():
             return []
         decision = policy.act(observation, first)
         step = task.step(decision.actions)

@@ -14,7 +14,7 @@ _NAME_COLUMN = 28
 
 
 class Subcommand:
-    """Define flags with `flags.DEFINE_*(..., flag_values=command.flags)`, then call `parse`.
+    """Define flags with `option` and `switch`, then call `parse`.
 
     pysc2's programs define `map`, `agent`, `render` and more globally, so nothing here is global.
     """
@@ -24,6 +24,12 @@ class Subcommand:
         self.flags.set_gnu_getopt(True)
         self._usage, self._summary, self._examples = usage, summary, examples
         self._groups: dict[str, list[str]] = {}
+
+    def option(self, name: str, description: str) -> None:
+        flags.DEFINE_string(name, None, description, flag_values=self.flags)
+
+    def switch(self, name: str, description: str) -> None:
+        flags.DEFINE_bool(name, False, description, flag_values=self.flags)
 
     def group(self, heading: str, names: Iterable[str]) -> None:
         """List these flags under `heading` in the help."""

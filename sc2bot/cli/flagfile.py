@@ -1,40 +1,31 @@
-"""absl's --flagfile. absl itself would read the file in the locale's encoding, and without limits."""
+"""absl's --flagfile, but for reading the file: absl would use the locale's encoding, and no limits."""
 
-import os
-import re
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
+
+from absl import flags
 
 from sc2bot.datafiles import read_text
 from sc2bot.errors import UserError
 
 MAX_FILES = 16
 
-_DIRECTIVE = re.compile(r"--?flagfile(?:=(.*))?", re.DOTALL)
-
 
 def expand_flagfiles(argv: Sequence[str]) -> list[str]:
     """`argv` with each --flagfile replaced by the flags in it."""
-    expanded: list[str] = []
-    waiting, files = list(reversed(argv)), 0
-    while waiting and waiting[-1] != "--":
-        directive = _DIRECTIVE.fullmatch(argument := waiting.pop())
-        if directive is None:
-            expanded.append(argument)
-            continue
-        if directive[1] is None and not waiting:
-            raise UserError("--flagfile needs the name of a file.")
-        name = waiting.pop() if directive[1] is None else directive[1]
-        if (files := files + 1) > MAX_FILES:
-            raise UserError(f"More than the limit of {MAX_FILES} flag files. Does {name} include itself?")
-        waiting += reversed(_flags_in(name) if name else [])
-    return expanded + waiting[::-1]
+    files = itertools.count(1)
 
+    class Reader(flags.FlagValues):
+        def _get_flag_file_lines(self, filename: str, parsed_file_stack: object = None) -> list[str]:
+            if next(files) > MAX_FILES:
+                raise UserError(f"Over the limit of {MAX_FILES} flag files. Does {filename} include itself?")
+            lines = map(str.strip, read_text(Path(filename)).splitlines() if filename else [])
+            return self.read_flags_from_files([x for x in lines if x and not x.startswith(("#", "//"))])
 
-def _flags_in(name: str) -> list[str]:
     try:
-        text = read_text(Path(os.path.expanduser(name)))
+        return Reader().read_flags_from_files(argv)
+    except flags.IllegalFlagValueError:
+        raise UserError("--flagfile needs the name of a file.") from None
     except UserError as error:
         raise UserError(f"Cannot read the --flagfile. {error}") from None
-    lines = (line.strip() for line in text.splitlines())
-    return [line for line in lines if line and not line.startswith(("#", "//"))]

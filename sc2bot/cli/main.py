@@ -1,14 +1,11 @@
 """The `sc2bot` command: finds the subcommand and turns a user's mistake into one message."""
 
-import codecs
-import contextlib
 import errno
 import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import Any
 
 from sc2bot._version import __version__
 from sc2bot.errors import UserError, suggest, warn
@@ -45,7 +42,9 @@ def _help() -> str:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    _print_in_any_locale()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # a path keeps its bytes
     name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
     try:
         status = _run(name, arguments)
@@ -83,17 +82,3 @@ def _drop_unwritten_output() -> None:
         sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _print_in_any_locale() -> None:
-    """A path keeps its bytes, so that it can be copied. Other text that the locale lacks is escaped."""
-
-    def substitute(error: Any) -> tuple[str | bytes, int]:
-        with contextlib.suppress(UnicodeError):
-            return codecs.lookup_error("surrogateescape")(error)
-        return codecs.backslashreplace_errors(error)
-
-    codecs.register_error("sc2bot", substitute)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="sc2bot")

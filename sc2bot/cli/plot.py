@@ -4,8 +4,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from absl import flags
-
 from sc2bot.cli.command import Subcommand
 from sc2bot.errors import UserError
 
@@ -19,11 +17,9 @@ def main(argv: Sequence[str]) -> int:
         "their seed make one curve: their mean, in a band from the lowest to the highest.",
         ["plot model/MoveToBeacon-dqn", "plot model/* --out=curves.svg"],
     )
-    flags.DEFINE_string(
+    command.option(
         "out",
-        None,
         "The .png, .svg or .pdf file to write. Default: curves.png, in the run's folder if there is one run.",
-        flag_values=command.flags,
     )
     runs = [Path(os.path.expanduser(argument)) for argument in command.parse(argv)]
     if not runs:

@@ -5,8 +5,6 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from absl import flags
-
 import sc2bot
 from sc2bot.agents.base import DivergedError
 from sc2bot.agents.registry import AGENTS
@@ -31,12 +29,9 @@ def main(argv: Sequence[str]) -> int:
         f"{PASS_SCORE} over {EPISODES} episodes. The exit status is {FAILURE_STATUS} if any fails.",
         ["sanity", "sanity --agent=ppo --seed=1"],
     )
-    values = command.flags
-    flags.DEFINE_string("agent", None, f"Check only one of {', '.join(AGENTS)}.", flag_values=values)
-    flags.DEFINE_string("seed", None, "Seeds the training. Default: 0.", flag_values=values)
-    flags.DEFINE_string(
-        "number_steps", None, "Steps for each agent, in place of its config's.", flag_values=values
-    )
+    command.option("agent", f"Check only one of {', '.join(AGENTS)}.")
+    command.option("seed", "Seeds the training. Default: 0.")
+    command.option("number_steps", "Steps for each agent, in place of its config's.")
     if spare := command.parse(argv):
         raise UserError(f"sanity takes only flags, such as --agent=ppo; got '{spare[0]}'.")
     settings = given_settings(command)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from absl import flags
-
 from sc2bot.cli.command import Subcommand
 from sc2bot.datafiles import parse_value
 from sc2bot.errors import UserError
@@ -14,13 +12,10 @@ _TEXT = {"env", "agent", "save_dir", "config", "init_from", "game_version", "ray
 
 
 def define_task_flags(command: Subcommand, agents: str) -> None:
-    values = command.flags
-    flags.DEFINE_string(
-        "env", None, "A minigame, the path of a map file, or a Gymnasium id.", flag_values=values
-    )
-    flags.DEFINE_string("map", None, "Another name for --env.", flag_values=values)
-    flags.DEFINE_string("agent", None, f"{agents}. Default: dqn.", flag_values=values)
-    flags.DEFINE_string("save_dir", None, "The run folder. Default: model/TASK-AGENT.", flag_values=values)
+    command.option("env", "A minigame, the path of a map file, or a Gymnasium id.")
+    command.option("map", "Another name for --env.")
+    command.option("agent", f"{agents}. Default: dqn.")
+    command.option("save_dir", "The run folder. Default: model/TASK-AGENT.")
 
 
 def define_settings(
@@ -30,8 +25,8 @@ def define_settings(
     names = [name for name in group.model_fields if name not in command.flags and only in (None, name)]
     for name in names:
         field = group.model_fields[name]
-        define = flags.DEFINE_bool if field.annotation is bool else flags.DEFINE_string
-        define(name, None, " ".join((field.description or name).split()), flag_values=command.flags)
+        define = command.switch if field.annotation is bool else command.option
+        define(name, " ".join((field.description or name).split()))
     command.group(heading or (group.__doc__ or "").split(".")[0].strip(), names)
 
 

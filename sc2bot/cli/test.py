@@ -6,8 +6,6 @@ import shlex
 from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
-from absl import flags
-
 from sc2bot.agents.registry import AGENTS, BASELINES
 from sc2bot.cli.command import Subcommand
 from sc2bot.cli.setting_flags import define_settings, define_task_flags, given_settings
@@ -32,7 +30,7 @@ def main(argv: Sequence[str], training_flags: Container[str] = ()) -> int:
         ],
     )
     define_task_flags(command, ", ".join([*AGENTS, *BASELINES]))
-    flags.DEFINE_bool("json", False, "Print one JSON object and nothing else.", flag_values=command.flags)
+    command.switch("json", "Print one JSON object and nothing else.")
     define_settings(command, TestSettings)
     define_settings(command, EnvSettings)
     for name in (each[2:].partition("=")[0] for each in argv if each.startswith("--")):

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from absl import flags
-
 from sc2bot.agents.registry import AGENTS
 from sc2bot.cli import test
 from sc2bot.cli.command import Subcommand
@@ -27,23 +25,17 @@ def main(argv: Sequence[str]) -> int:
         ],
     )
     define_task_flags(command, ", ".join(AGENTS))
-    values = command.flags
-    flags.DEFINE_string(
-        "config",
-        None,
-        "A YAML file of settings, or a shipped one's name, such as classic.",
-        flag_values=values,
-    )
-    flags.DEFINE_bool(
-        "test", False, "Do not learn: the same as sc2bot test, with its flags.", flag_values=values
-    )
+    command.option("config", "A YAML file of settings, or a shipped one's name, such as classic.")
+    command.switch("test", "Do not learn: the same as sc2bot test, with its flags.")
     for group in (Invocation, RunSettings, EnvSettings, AgentSettings):
         define_settings(command, group)
     _define_agent_settings(command)
 
     arguments = expand_flagfiles(argv)
     if switches := {each for each in arguments if each.lower() in ("--test", "--test=true", "--test=1")}:
-        return test.main([each for each in arguments if each not in switches], training_flags=set(values))
+        return test.main(
+            [each for each in arguments if each not in switches], training_flags=set(command.flags)
+        )
     if spare := command.parse(arguments):
         raise UserError(f"train takes only flags, such as --env={spare[0]}; got '{spare[0]}'.")
     settings = given_settings(command)

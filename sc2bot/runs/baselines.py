@@ -1,4 +1,4 @@
-"""Scores to hold a result against: our own baselines, and published ones from the real game."""
+"""Baseline scores: our random and scripted agents', and published ones from the real game."""
 
 import contextlib
 
@@ -7,6 +7,7 @@ import numpy as np
 from sc2bot.agents.episodes import games_for, play
 from sc2bot.agents.policy import Policy
 from sc2bot.agents.random_agent import RandomPolicy
+from sc2bot.engine import RULES_VERSION
 from sc2bot.envs.catalog import EnvName, find_env, open_task
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError
@@ -27,8 +28,8 @@ PUBLISHED: dict[str, dict[str, float]] = {
 
 
 def describe_game(backend: str, game: str | None) -> str:
-    whose = {"engine": ", sc2bot's engine", "blizzard": ", the real game"}.get(game or "", "")
-    return f"backend {backend}{whose}"
+    whose = {"engine": f", sc2bot's engine, rules version {RULES_VERSION}", "blizzard": ", the real game"}
+    return f"backend {backend}{whose.get(game or '', '')}"
 
 
 def baseline_settings(agent: str, env: EnvName, settings: dict[str, object]) -> EnvSettings:

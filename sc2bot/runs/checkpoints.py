@@ -35,7 +35,7 @@ class Header(pydantic.BaseModel):
     game: str | None
     eval_score: float | None = None
     settings: dict[str, Any]
-    task: dict[str, Any]  # what the weights are tied to
+    task: dict[str, Any]  # the observations and actions that the weights were trained with
     agent: dict[str, Any] = {}
     has_memory: bool = False
 
@@ -190,7 +190,7 @@ class Checkpoints:
             return {}
         free = psutil.virtual_memory().available
         try:
-            # The agent copies it, so one that would not fit twice waits on the disk.
+            # The agent copies it, so one that would not fit in RAM twice is mapped from the disk.
             return read_archive(path, "memory", CHECKPOINT_FORMAT, free, max_bytes_in_memory=free / 3)[1]
         except DamagedFileError as error:
             if not last_resort:

@@ -1,6 +1,5 @@
 """Reads the learning curves of runs, and groups those that differ only in their seed."""
 
-import math
 import os
 import sys
 from collections.abc import Sequence
@@ -37,9 +36,9 @@ class Band(NamedTuple):
 @dataclass(frozen=True)
 class Run:
     folder: Path
-    settings: dict[str, Any]  # but for the incidental; a map file goes by its name alone
+    settings: dict[str, Any]  # without the _INCIDENTAL keys; a map file goes by its name alone
     playable_env: str
-    game: str  # whose it was, in words; empty for a Gymnasium task
+    game: str  # the engine or the real game, in words; empty for a Gymnasium task
     rows: list[dict[str, Any]]
 
     def curve(self, against: str, score: str) -> Curve:
@@ -62,8 +61,8 @@ def read_groups(folders: Sequence[Path]) -> list[Group]:
     alike: dict[str, list[Run]] = {}
     for run in _read_runs(folders):
         alike.setdefault(repr((run.game, sorted(run.settings.items()))), []).append(run)
-    families = list(alike.values())
-    return [Group(str(runs[0].settings["env"]), _label(runs, families), runs) for runs in families]
+    groups = list(alike.values())
+    return [Group(str(runs[0].settings["env"]), _label(runs, groups), runs) for runs in groups]
 
 
 def band(curves: Sequence[Curve]) -> Band | None:
@@ -77,7 +76,7 @@ def band(curves: Sequence[Curve]) -> Band | None:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and abs(value) < 1e30 and not math.isnan(value)
+    return isinstance(value, int | float) and abs(value) < 1e30  # false for NaN too
 
 
 def _read_runs(folders: Sequence[Path]) -> list[Run]:
@@ -112,12 +111,12 @@ def _read_run(folder: Path) -> Run:
     return run
 
 
-def _label(runs: list[Run], families: list[list[Run]]) -> str:
+def _label(runs: list[Run], groups: list[list[Run]]) -> str:
     """The agent, and what sets these runs apart from that agent's others on the task."""
     own = runs[0].settings
-    rivals = [each[0].settings for each in families]
-    rivals = [other for other in rivals if all(other.get(key) == own.get(key) for key in ("env", "agent"))]
-    keys = sorted({key for other in rivals for key in own | other if own.get(key) != other.get(key)})
+    peers = [each[0].settings for each in groups]
+    peers = [other for other in peers if all(other.get(key) == own.get(key) for key in ("env", "agent"))]
+    keys = sorted({key for other in peers for key in own | other if own.get(key) != other.get(key)})
     differences = [f"{key}={own.get(key)!s:.20}" for key in keys]
     parts = [
         str(own.get("agent", "")),

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import filelock
-import yaml
+from ruamel.yaml import YAML
 
 from sc2bot._version import __version__
 from sc2bot.datafiles import MAX_BYTES, Document, read_yaml
+from sc2bot.engine import RULES_VERSION
 from sc2bot.envs.catalog import EnvName
 from sc2bot.envs.task import Task
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, cannot
 from sc2bot.runs.config import Config, with_map_beside
 from sc2bot.storage import PARTIAL_SUFFIX, atomic_write
 
@@ -31,6 +32,11 @@ _MAX_STAGES = 200
 
 def default_run_dir(env: EnvName, agent: str, seed: int = 0) -> Path:
     return Path("model") / (f"{env.label}-{agent}" + (f"-seed{seed}" if seed else ""))
+
+
+def rules_version(game: str | None) -> int | None:
+    """Only our engine's rules have one."""
+    return RULES_VERSION if game == "engine" else None
 
 
 class RunFolder:
@@ -48,7 +54,7 @@ class RunFolder:
         return with_map_beside(read_yaml(self._config), self.path)
 
     def games(self) -> list[str | None]:
-        """Whose games the run has been trained on, in order."""
+        """Which games ("engine", "blizzard") the run has been trained on, in order."""
         return list(dict.fromkeys(stage.get("game") for stage in self._stages()))
 
     @contextlib.contextmanager
@@ -84,8 +90,9 @@ class RunFolder:
                         folder.rmdir()
 
     def describe(self, config: Config, task: "Task | ActorPool", step: int) -> None:
-        """Stores the settings, and whose game and which versions the run goes on with from `step`."""
-        stage = {"backend": task.backend, "game": task.game, "build": task.build, "versions": _versions()}
+        """Stores the settings, and the game and the versions in use from `step` on."""
+        stage: dict[str, Any] = {"backend": task.backend, "game": task.game, "build": task.build}
+        stage |= {"rules_version": rules_version(task.game), "versions": _versions()}
         stages = self._stages()
         if not stages or any(stages[-1].get(key) != value for key, value in stage.items()):
             stages = [*stages[-_MAX_STAGES:], {"from_step": step, **stage}]
@@ -97,20 +104,20 @@ class RunFolder:
             source = Path(config.env.name)
             flat["env"] = f"map/{source.name}"
             _write(self.path / flat["env"], source.read_bytes())
-        _write(
-            self._config, yaml.safe_dump(flat, sort_keys=False, default_flow_style=None, width=110).encode()
-        )
+        writer = YAML(typ="safe", pure=True)
+        writer.width, writer.sort_base_mapping_type_on_output = 110, False  # type: ignore[assignment]
+        with atomic_write(self._config) as file:
+            writer.dump(flat, file)
 
     def _stages(self) -> list[dict[str, Any]]:
         if not os.path.exists(self._record):
             return []
+        with cannot(f"read {self._record}"), self._record.open("rb") as file:
+            content = file.read(MAX_BYTES)
         try:
-            with self._record.open("rb") as file:
-                record = json.loads(file.read(MAX_BYTES))
+            record = json.loads(content)
             newer = record["format"] > RUN_FORMAT
             stages = [] if newer else [dict(each) for each in record["stages"]]
-        except OSError as error:
-            raise UserError(f"Cannot read {self._record}: {error.strerror}.") from None
         except (ValueError, KeyError, TypeError, RecursionError):
             raise UserError(f"{self._record} is damaged, or is not an sc2bot run's record.") from None
         if newer:

@@ -13,7 +13,7 @@ import numpy as np
 
 from sc2bot.agents.base import Metrics
 from sc2bot.envs.minigame.actions import ActionCodec
-from sc2bot.errors import UserError
+from sc2bot.errors import cannot
 
 _FILE = "metrics.jsonl"
 _MAX_ROW_BYTES = 2**20
@@ -29,20 +29,12 @@ def _rows(path: Path) -> Iterator[tuple[dict[str, Any], int]]:
     """Each whole row, and the offset of its end."""
     if not path.is_file():
         return
-    with _reporting("read", path), path.open("rb") as file:
+    with cannot(f"read {path}"), path.open("rb") as file:
         while line := file.readline(_MAX_ROW_BYTES):
             with contextlib.suppress(ValueError, RecursionError):
                 row = json.loads(line)
                 if line.endswith(b"\n") and isinstance(row, dict) and isinstance(row.get("step"), int):
                     yield row, file.tell()
-
-
-@contextlib.contextmanager
-def _reporting(verb: str, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UserError(f"Cannot {verb} {path}: {error.strerror}.") from None
 
 
 class MetricsWriter:
@@ -54,7 +46,7 @@ class MetricsWriter:
         self._path = run_dir / _FILE
         self._events = run_dir / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
         end = max((end for row, end in _rows(self._path) if row["step"] <= step), default=0)
-        with _reporting("write", self._path):
+        with cannot(f"write {self._path}"):
             self._path.touch()
             os.truncate(self._path, end)
             self._events.parent.mkdir(exist_ok=True)
@@ -73,7 +65,7 @@ class MetricsWriter:
             elif math.isfinite(value):
                 row[name] = value if isinstance(value, int) else float(f"{value:.6g}")
                 summary.value.add(tag=name, simple_value=float(value))
-        with _reporting("write", self._path), self._path.open("a", encoding="utf-8") as file:
+        with cannot(f"write {self._path}"), self._path.open("a", encoding="utf-8") as file:
             file.write(json.dumps(row) + "\n")
         self._write_event(step=step, summary=summary)
 
@@ -81,7 +73,7 @@ class MetricsWriter:
         from tensorboard.compat.proto.event_pb2 import Event
         from tensorboard.summary.writer.record_writer import RecordWriter
 
-        with _reporting("write", self._events), self._events.open("ab") as file:
+        with cannot(f"write {self._events}"), self._events.open("ab") as file:
             RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
 
 

@@ -18,14 +18,13 @@ from sc2bot.runs import loading
 
 def load(run_dir: str | os.PathLike[str], *, checkpoint: str | int = "best", seed: int = 0) -> "Player":
     """The agent of a run, at its test epsilon."""
-    return Player(run_dir, checkpoint, seed)
+    return Player(loading.from_run(run_dir, checkpoint), seed)
 
 
 class Player:
     """Plays one environment at a time. Get one from `sc2bot.load`."""
 
-    def __init__(self, run_dir: str | os.PathLike[str], checkpoint: str | int, seed: int) -> None:
-        source = loading.from_run(run_dir, checkpoint)
+    def __init__(self, source: loading.StoredPolicy, seed: int) -> None:
         self._config = config = source.config
         # Only the spaces are wanted, and the engine gives the same ones without a game to launch.
         offline = {} if config.env.kind == "installed_map" else {"backend": "builtin"}

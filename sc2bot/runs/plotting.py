@@ -1,7 +1,6 @@
-"""Draws groups of learning curves beside the scores to hold them against."""
+"""Draws groups of learning curves beside the baselines' scores."""
 
 import itertools
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
 
 from sc2bot.datafiles import validate
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
 from sc2bot.runs.baselines import PUBLISHED, baseline_scores
 from sc2bot.runs.curves import Curve, Group, Run, band
 from sc2bot.settings.env import EnvSettings
@@ -113,7 +112,7 @@ def _references(run: Run) -> list[tuple[str, float, str, str]]:
         game = validate(EnvSettings, stored, lambda path: str(run.folder / "config.yaml"))
         baselines = baseline_scores(run.playable_env, game, BASELINE_EPISODES)
     except UserError as error:
-        print(f"sc2bot: no random or scripted line for {env}. {error}", file=sys.stderr)
+        warn(f"no random or scripted line for {env}. {error}")
         return lines
     where = " (sc2bot's engine)" if run.game else ""
     return lines + [

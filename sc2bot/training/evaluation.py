@@ -16,7 +16,7 @@ from sc2bot.errors import UserError, suggest
 from sc2bot.runs import loading
 from sc2bot.runs.baselines import baseline_policy, baseline_settings
 from sc2bot.runs.config import from_flags, identify
-from sc2bot.runs.folder import RunFolder, default_run_dir
+from sc2bot.runs.folder import RunFolder, default_run_dir, rules_version
 from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.run import TestSettings
@@ -37,6 +37,7 @@ class Evaluation:
     min: float
     max: float
     scores: list[float] = field(repr=False)
+    rules_version: int | None = None  # of our engine
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,7 @@ def _play(
         for callback in callbacks:
             stack.callback(callback.close)
         scores = play(task, policy, test.episodes, seed, callbacks)
-    mean, std = float(np.mean(scores)), float(np.std(scores))
+    summary = float(np.mean(scores)), float(np.std(scores)), min(scores), max(scores)
     return Evaluation(
-        env.label, task.backend, task.game, len(scores), epsilon, mean, std, min(scores), max(scores), scores
+        env.label, task.backend, task.game, len(scores), epsilon, *summary, scores, rules_version(task.game)
     )

@@ -72,7 +72,7 @@ def run_loop(driver: Driver, monitor: Monitor, is_done: Callable[[], bool]) -> N
     except DivergedError:
         raise
     except UserError:
-        # The games of training or of an evaluation have given out, but what was learned is sound.
+        # The games of training or of an evaluation have failed, but the weights are good.
         with driver.paused():
             monitor.save()
         raise

@@ -1,4 +1,4 @@
-"""Keeps a run's books while it trains: metrics, evaluations and checkpoints."""
+"""Logs metrics, evaluates and saves checkpoints while a run trains."""
 
 import collections
 import contextlib
@@ -84,7 +84,7 @@ class Monitor:
         self._cleanup.close()
 
     def _is_comparable(self, best: Header) -> bool:
-        """A score on another game, or at another pace or episode length, is no bar for this one's."""
+        """A score on another game, or at another pace or episode length, cannot be compared."""
         return (
             self._config.run.eval_episodes > 0
             and best.game == self._game
@@ -124,7 +124,7 @@ class Monitor:
         task, settings = self._validation_task, self._config.run
         seed = game_seed(Purpose.VALIDATION, settings.seed)
         policy = self._agent.policy(task.num_envs, self._agent.default_test_epsilon, seed)
-        scores = play(task, policy, settings.eval_episodes, seed, give_up=self._interrupted)
+        scores = play(task, policy, settings.eval_episodes, seed, should_stop=self._interrupted)
         if not scores:
             return {}
         score = float(np.mean(scores))

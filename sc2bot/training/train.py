@@ -87,7 +87,7 @@ def train(
         resumed: Header | None = checkpoint.header if checkpoint else None
         learner.prepare(resolved.env.label, resumed.settings if resumed else {})
         del checkpoint  # it holds a second copy of the memory
-        interruption.raise_if_requested()  # before settings that the user thought better of are stored
+        interruption.raise_if_requested()  # so that an interrupted start leaves the stored settings alone
 
         max_seconds = 60 * (invocation.max_minutes or math.inf)
         display = ProgressDisplay(learner.steps, resolved.run.number_steps, max_seconds, quiet)

@@ -16,12 +16,12 @@ def sc2bot(*arguments, stdout=subprocess.PIPE, **environment):
     return subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, env=os.environ | environment)
 
 
-def test_an_ascii_locale_escapes_text_and_keeps_a_paths_bytes(tmp_path):
+def test_an_ascii_locale_gets_utf8_and_keeps_a_paths_bytes(tmp_path):
     path = tmp_path / "été.yaml"
     path.write_text("based_on: MoveToBeacon\ndescription: très loin", "utf-8")
     listed = sc2bot("maps", path, **ASCII)
     assert (listed.returncode, listed.stderr) == (0, b"")
-    assert rb"tr\xe8s loin" in listed.stdout
+    assert "très loin".encode() in listed.stdout
     path.unlink()
     assert bytes(path) in sc2bot("maps", path, **ASCII).stderr
 

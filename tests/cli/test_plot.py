@@ -2,7 +2,6 @@ import json
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-import yaml
 from PIL import Image
 
 from sc2bot.cli.main import main
@@ -13,7 +12,7 @@ from sc2bot.runs.plotting import draw_plot
 def write_run(folder, scores, game=None, **settings):
     folder.mkdir()
     (folder / "run.json").write_text(json.dumps({"format": 1, "stages": [{"from_step": 0, "game": game}]}))
-    (folder / "config.yaml").write_text(yaml.safe_dump({"env": "CartPole-v1", "agent": "dqn", **settings}))
+    (folder / "config.yaml").write_text(json.dumps({"env": "CartPole-v1", "agent": "dqn", **settings}))
     rows = [{"step": 100 * i, "seconds": 2 * i, "score": score} for i, score in enumerate(scores, 1)]
     (folder / "metrics.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     return folder

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from sc2bot.cli.main import COMMANDS, main
+from sc2bot.engine import RULES_VERSION
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.metrics import read_metrics
 
@@ -34,6 +35,7 @@ def test_train_then_test_in_the_default_folder(tmp_path, capsys):
         "min",
         "max",
         "scores",
+        "rules_version",
     ]
     assert result["mean"] == pytest.approx(sum(result["scores"]) / 3)
     assert [each.name for each in (tmp_path / "model").iterdir()] == ["CartPole-v1-dqn"]
@@ -42,7 +44,10 @@ def test_train_then_test_in_the_default_folder(tmp_path, capsys):
 def test_a_score_stands_beside_the_baselines_and_names_its_game(capsys):
     assert main(["test", "--env=MoveToBeacon", "--agent=random", "--episodes=4"]) == 0
     heading, own, beside = capsys.readouterr().out.splitlines()
-    assert heading == "MoveToBeacon (backend builtin, sc2bot's engine), 4 episodes"
+    assert (
+        heading
+        == f"MoveToBeacon (backend builtin, sc2bot's engine, rules version {RULES_VERSION}), 4 episodes"
+    )
     assert all(word in own for word in ("random", "mean", "deviation", "minimum", "maximum"))
     assert beside.startswith("scripted agent: mean 2")
 
@@ -125,3 +130,11 @@ def test_a_signal_saves_first_and_tensorflow_says_nothing(tmp_path, stop):
     assert trainer.returncode == 128 + stop
     assert Checkpoints(tmp_path / "run/checkpoints").steps() == [read_metrics(tmp_path / "run")[-1]["step"]]
     assert {line.split()[0] for line in lines} == {"Training", "step", "Saved", "Test"}
+
+
+def test_a_run_and_its_report_record_the_version_of_the_rules(tmp_path, capsys):
+    flags = "--env=MoveToBeacon --save_dir=run --number_steps=1 --eval_episodes=0 --noxla"
+    assert main(["train", *flags.split()]) == 0
+    assert json.loads((tmp_path / "run/run.json").read_text())["stages"][0]["rules_version"] == RULES_VERSION
+    assert main(["test", "--env=MoveToBeacon", "--agent=random", "--episodes=1", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["rules_version"] == RULES_VERSION
