@@ -155,4 +155,4 @@ def test_every_shipped_config_is_valid(agent, env):
     built = build_agent(agent, task.spec, config.agent_settings, config.run)
     assert len(built.learner.network.variables) > 4
     for path in (shipped("configs") / agent).glob("*.yaml"):
-        assert isinstance(resolve([read_config(path, agent), flags]).learning, AGENTS[agent].settings)
+        assert isinstance(resolve([read_config(path, agent), flags]).agent_settings, AGENTS[agent].settings)

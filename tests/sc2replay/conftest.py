@@ -1,0 +1,1 @@
+from tests.fidelity.conftest import read  # noqa: F401
