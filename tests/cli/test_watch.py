@@ -15,6 +15,7 @@ from PIL import Image
 import sc2bot
 from sc2bot.cli.main import main
 from sc2bot.recording import folder
+from sc2bot.training.watch import watch as watch_in_python
 from tests.recording.sample_games import BEACON, FORMAT_1, Chaser, play
 from tests.sc2replay.synthetic import Script, start_roaches
 
@@ -73,6 +74,25 @@ def test_with_a_display_the_page_is_opened(run, monkeypatch):
     monkeypatch.setattr(webbrowser, "open", opened.append)
     assert watch(run) == watch(run, "--out=quiet.html") == 0
     assert opened == [(run / "replay.html").as_uri()]
+
+
+def test_a_notebook_gets_the_page_or_the_video_and_no_browser(run, monkeypatch):
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setitem(sys.modules, "ipykernel", None)
+    monkeypatch.setattr(webbrowser, "open", pytest.fail)
+    first, second = (watch_in_python(run, episode=number) for number in (1, 2))
+    assert first.path == second.path == run / "replay.html"
+    assert "Training, step 0" in first._repr_html_()
+    assert "Training, step 0" not in second._repr_html_()
+    for name in ("a.gif", "a.mp4"):
+        shown = watch_in_python(run, out=run / name)
+        assert base64.b64encode((run / name).read_bytes()).decode() in shown._repr_html_()
+
+
+@pytest.mark.parametrize("wrong", [{"source": 3}, {"episode": 0}, {"episode": "2"}, {"out": True}])
+def test_a_wrong_argument_from_python_is_named(wrong):
+    with pytest.raises(sc2bot.UserError, match=r"must be a path|is a whole number"):
+        watch_in_python(**{"source": FORMAT_1} | wrong)
 
 
 def test_only_our_own_page_is_replaced(run):
@@ -198,6 +218,7 @@ def test_mp4_names_its_missing_package(monkeypatch, capsys):
     [
         ([], "Name one thing to watch"),
         ([FORMAT_1, "--env=MoveToBeacon"], "Name one thing to watch"),
+        ([FORMAT_1, FORMAT_1], "Name one thing to watch"),
         (["missing"], "There is no file or folder at missing"),
         (["notes.txt"], "neither a recording of sc2bot's nor a StarCraft II replay"),
         (["cut.SC2Replay"], "cut.SC2Replay is a damaged replay"),
