@@ -101,8 +101,13 @@ def _restore_fixed_shuffle(colors: Any) -> None:
 def _uncover_replay_module(package: Any) -> None:
     """The package pysc2/lib/replay/ hides pysc2/lib/replay.py, which the replay player needs."""
     hidden = Path(package.__file__).parent.with_suffix(".py")
+
+    def get_replay_version(data: bytes) -> Any:
+        # Given every field of a version, pysc2 does not look in its own table, which ends at 5.0.9.
+        return runpy.run_path(str(hidden))["get_replay_version"](data)._replace(binary="installed")
+
     if hidden.is_file() and not hasattr(package, "get_replay_version"):
-        package.get_replay_version = lambda data: runpy.run_path(str(hidden))["get_replay_version"](data)
+        package.get_replay_version = get_replay_version
 
 
 def _allow_unparsed_flags(protocol: Any) -> None:

@@ -1,3 +1,7 @@
+import shlex
+import sys
+from pathlib import Path
+
 import pytest
 
 
@@ -9,3 +13,10 @@ def stand_in(monkeypatch, tmp_path):
     root = write_installation(tmp_path / "game")
     monkeypatch.setenv("SC2PATH", str(root))
     return root
+
+
+@pytest.fixture
+def quirky_game(stand_in):
+    """Makes the stand-in's version 4.1.2 behave like Blizzard's."""
+    command = shlex.join([sys.executable, str(Path(__file__).parent / "backends/quirky_game.py")])
+    (stand_in / "Versions/Base60321/SC2_x64").write_text(f'#!/bin/sh\nexec {command} "$@"\n')

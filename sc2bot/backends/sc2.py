@@ -1,27 +1,38 @@
 """The `sc2` backend: the installed game through pysc2, each game in processes of its own."""
 
+import contextlib
+import functools
+import hashlib
 import logging
+import os
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numpy as np
 
 from sc2bot.backends.base import Backend, Ending, Frames, GameSpec
-from sc2bot.backends.sc2_installation import find_installation
+from sc2bot.backends.sc2_frames import Row, blank_frames, store_row
+from sc2bot.backends.sc2_installation import find_installation, version_caveat
 from sc2bot.backends.sc2_process import GameFailure, GameProcess, Launch
 from sc2bot.engine.maps import load_map
-from sc2bot.errors import UserError
-from sc2bot.interface import CALL, NUM_FUNCTIONS, PLAYER_COUNTERS, SPECTATED_UNIT, Snapshot
+from sc2bot.errors import UserError, warn
+from sc2bot.interface import CALL, SPECTATED_UNIT, Snapshot
 
 MAX_GAMES = 64  # each takes two large processes
 MAX_RESTARTS = 3  # of one game, with no whole episode in between
 LAUNCH_SECONDS = 180  # allowed for a launch, on top of game_timeout
 
 _log = logging.getLogger(__name__)
+_warn_once = functools.cache(warn)  # training opens a second backend for its evaluations
 
 
 class Sc2Backend(Backend):
-    def __init__(self, spec: GameSpec, game_timeout: float, game_version: str | None) -> None:
+    def __init__(
+        self, spec: GameSpec, game_timeout: float, game_version: str | None, quiet: bool = False
+    ) -> None:
         if spec.num_games > MAX_GAMES:
             raise UserError(
                 f"The sc2 backend runs at most {MAX_GAMES} games at once; got {spec.num_games}. "
@@ -36,8 +47,9 @@ class Sc2Backend(Backend):
         time_limit = load_map(spec.map).loops if spec.map.lower().endswith((".yaml", ".yml")) else 0
         map_file = installation.find_map(spec.map)
         self._launch = Launch(spec, map_file, time_limit, game_version, 2 * self._launch_timeout)
-        self._frames = _blank_frames(spec)
-        self._seeds: dict[int, int] = {}
+        self._frames = blank_frames(spec)
+        self._map_lock = _map_lock(installation.root)
+        self._reload_seeds: dict[int, np.random.Generator] = {}
         self._failures = [0] * spec.num_games
         self._last_failure: dict[int, GameFailure] = {}
         # A game that has failed is missing from here until its next reset.
@@ -48,6 +60,9 @@ class Sc2Backend(Backend):
             for process in self._processes.values():
                 process.kill()
             raise
+        self.caveat = version_caveat(self.build) if self.game == "blizzard" else None
+        if self.caveat and not quiet:
+            _warn_once(self.caveat)
 
     def reset(self, games: np.ndarray, seeds: np.ndarray | None = None) -> Frames:
         chosen = dict(
@@ -55,14 +70,14 @@ class Sc2Backend(Backend):
         )
         for game, seed in chosen.items():
             if seed is not None:
-                self._seeds[game] = seed
-            elif game not in self._seeds:
+                self._reload_seeds[game] = np.random.default_rng(seed)
+            elif game in self._reload_seeds:
+                self._send(game, "restart")
+            else:
                 raise ValueError("A game's first reset must have a seed.")
-            self._send(game, "reset", seed)
+        restarted = {game: self._receive(game) for game, seed in chosen.items() if seed is None}
         for game, seed in chosen.items():
-            while (row := self._receive(game)) is None:
-                self._relaunch(game, seed)
-            self._store(game, row)
+            store_row(self._frames, game, restarted.get(game) or self._reload(game, seed))
         return self._frames
 
     def step(self, calls: np.ndarray) -> Frames:
@@ -70,7 +85,7 @@ class Sc2Backend(Backend):
             self._send(game, "step", dict(zip(CALL.names or (), call, strict=True)))
         for game in range(self.spec.num_games):
             row = self._receive(game)
-            self._store(game, row or {"reward": 0, "ending": Ending.BROKEN})
+            store_row(self._frames, game, row or {"reward": 0, "ending": Ending.BROKEN})
             if row and row["ending"] != Ending.NONE:
                 self._failures[game] = 0
         return self._frames
@@ -104,24 +119,52 @@ class Sc2Backend(Backend):
         try:
             for process in self._processes.values():
                 self.game, self.build = process.receive(self._launch_timeout)
+                with self._loading():
+                    process.send("load")
+                    missing = process.receive(self._launch_timeout)
+                if missing:
+                    raise UserError(
+                        f"The game ({self.build}) does not send the {' or the '.join(missing)}, which this "
+                        "run reads. Use version 4.10 or later, or a config that does without."
+                    )
         except GameFailure as failure:
             raise UserError(
                 f"The game {executable} did not start {self._launch.map_file.name}. {failure.report}"
             ) from None
 
-    def _relaunch(self, game: int, seed: int | None) -> None:
-        """Starts a failed game again and asks it to reset."""
+    def _reload(self, game: int, seed: int | None) -> Row:
+        """Loads the map anew, after launching the game again if it has failed."""
+        if seed is None:
+            # Reusing the old seed would repeat episodes already played.
+            seed = int(self._reload_seeds[game].integers(2**32))
+        while True:
+            if game not in self._processes:
+                self._relaunch(game)
+            with self._loading():
+                self._send(game, "reload", seed)
+                if row := self._receive(game):
+                    return row
+
+    def _relaunch(self, game: int) -> None:
         if self._failures[game] > MAX_RESTARTS:
             raise UserError(
                 f"Game {game} failed again after {MAX_RESTARTS} restarts, without finishing an episode. "
                 f"{self._last_failure[game].report}"
             )
-        if seed is None:
-            # Reusing the old seed would repeat episodes already played.
-            seed = self._seeds[game] = int(np.random.default_rng(self._seeds[game]).integers(2**32))
         self._processes[game] = GameProcess(self._launch)
-        if self._receive(game, self._launch_timeout):
-            self._send(game, "reset", seed)
+        self._receive(game, self._launch_timeout)
+        with self._loading():
+            self._send(game, "load")
+            self._receive(game, self._launch_timeout)
+
+    @contextlib.contextmanager
+    def _loading(self) -> Iterator[None]:
+        """One game at a time, across processes: on Windows they all share one temporary map file."""
+        with contextlib.ExitStack() as stack:
+            # A suspended program may hold the lock for good. A clash costs no more than a restart.
+            with contextlib.suppress(filelock.Timeout):
+                stack.enter_context(self._map_lock.acquire(self._launch_timeout))
+            yield
 
     def _send(self, game: int, method: str, *arguments: Any) -> None:
         if game in self._processes:
@@ -140,20 +183,8 @@ class Sc2Backend(Backend):
             self._last_failure[game] = failure
             return None
 
-    def _store(self, game: int, row: dict[str, Any]) -> None:
-        for name, value in row.items():
-            getattr(self._frames, name)[game] = value
 
-
-def _blank_frames(spec: GameSpec) -> Frames:
-    games, view = spec.num_games, spec.view
-    return Frames(
-        screen=np.zeros((games, len(view.screen_layers), *view.screen_size[::-1]), np.int16),
-        minimap=np.zeros((games, len(view.minimap_layers), *view.minimap_size[::-1]), np.int16),
-        available=np.zeros((games, NUM_FUNCTIONS), bool),
-        player=np.zeros((games, len(PLAYER_COUNTERS)), np.int32),
-        score=np.zeros(games, np.int64),
-        reward=np.zeros(games, np.float32),
-        loop=np.zeros(games, np.int32),
-        ending=np.zeros(games, np.int8),
-    )
+def _map_lock(root: Path) -> filelock.BaseFileLock:
+    """One for each user and installation."""
+    key = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')} {root}")).hexdigest()[:12]
+    return filelock.FileLock(Path(tempfile.gettempdir()) / f"sc2bot-map-{key}.lock")

@@ -1,5 +1,6 @@
 """One game played through pysc2's SC2Env, with calls in and rows of Frames out. Only workers import this."""
 
+import contextlib
 import importlib.util
 import math
 import sys
@@ -9,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from sc2bot.backends.base import Ending
+from sc2bot.backends.sc2_frames import Row, function_call, read_row
 from sc2bot.backends.sc2_process import Launch
 from sc2bot.compat import enable_pysc2
-from sc2bot.interface import MINIMAP_LAYERS, NUM_FUNCTIONS, OWN, SCREEN_LAYERS, SPECTATED_UNIT, Snapshot
+from sc2bot.interface import MINIMAP_LAYERS, OWN, SPECTATED_UNIT, Snapshot
 
 
 def _defer_import(name: str) -> None:
@@ -28,9 +30,9 @@ enable_pysc2()
 # SC2Env imports its viewer, and with it pygame and SciPy: most of a worker's start-up, and never used.
 _defer_import("pysc2.lib.renderer_human")
 
-from pysc2 import maps  # noqa: E402
+from pysc2 import maps, run_configs  # noqa: E402
 from pysc2.env import sc2_env  # noqa: E402
-from pysc2.lib import actions, remote_controller  # noqa: E402
+from pysc2.lib import remote_controller  # noqa: E402
 from s2clientprotocol import raw_pb2, sc2api_pb2  # noqa: E402
 
 # Our server's answer to a ping starts its data_version with this. The game's is a hash.
@@ -77,24 +79,15 @@ class _ProcessCheck:
 
 
 class _Env(sc2_env.SC2Env):
-    """SC2Env, which can also load its map anew with another seed. The launch is the slow part."""
+    """SC2Env on a game that runs already, which can also load its map anew with another seed."""
 
-    def __init__(self, timeout: float, **arguments: Any) -> None:
-        self._timeout = math.ceil(timeout)
+    def __init__(self, controller: Any, **arguments: Any) -> None:
+        self._controller = controller
         super().__init__(**arguments)
 
     def _launch_game(self) -> None:
-        process = self._run_config.start(want_rgb=False, connect=False)
-        self._ports, self._sc2_procs = [], [process]  # type: ignore[var-annotated]
-        self._controllers = [
-            remote_controller.RemoteController(
-                process.host, process.port, _ProcessCheck(process), self._timeout
-            )
-        ]
-
-    @property
-    def controller(self) -> Any:
-        return self._controllers[0]
+        self._ports, self._sc2_procs = [], []  # type: ignore[var-annotated]
+        self._controllers = [self._controller]
 
     def reload(self, seed: int) -> Any:
         self._random_seed = seed
@@ -104,52 +97,65 @@ class _Env(sc2_env.SC2Env):
 
 
 class Game:
-    """`reset` and `step` return one row of Frames, as a dict."""
-
-    _env: _Env
+    def __init__(self) -> None:
+        self._cleanup = contextlib.ExitStack()
 
     def launch(self, launch: Launch) -> tuple[str, str]:
         """Starts the game, and returns its `Backend.game` and `Backend.build`."""
-        view, self._time_limit = launch.spec.view, launch.time_limit
-        self._screen_layers = [SCREEN_LAYERS.index(name) for name in view.screen_layers]
-        self._minimap_layers = [MINIMAP_LAYERS.index(name) for name in view.minimap_layers]
+        self._launch = launch
+        process = run_configs.get(launch.version).start(want_rgb=False, connect=False)
+        self._cleanup.callback(process.close)
+        self._controller = remote_controller.RemoteController(
+            process.host, process.port, _ProcessCheck(process), math.ceil(launch.timeout)
+        )
+        self._cleanup.callback(self._controller.quit)
+        ping = self._controller.ping()
+        if ping.data_version.startswith(_ENGINE_MARK):
+            return "engine", ping.data_version
+        return "blizzard", ping.game_version
+
+    def load(self) -> list[str]:
+        """Loads the map for the first time. Returns the layers of the view that the game does not send."""
+        spec, view = self._launch.spec, self._launch.spec.view
         self._env = _Env(
-            launch.timeout,
-            map_name=_MapFile(launch.map_file),
+            self._controller,
+            map_name=_MapFile(self._launch.map_file),
             players=[sc2_env.Agent(sc2_env.Race.terran, "sc2bot")],
             agent_interface_format=sc2_env.AgentInterfaceFormat(
                 feature_dimensions=sc2_env.Dimensions(screen=view.screen_size, minimap=view.minimap_size),
                 use_unit_counts=True,  # the cheapest way to have the game list its units
                 send_observation_proto=True,
             ),
-            step_mul=launch.spec.step_mul,
-            game_steps_per_episode=launch.spec.game_steps_per_episode,
+            step_mul=spec.step_mul,
+            game_steps_per_episode=spec.game_steps_per_episode,
             ensure_available_actions=False,
-            version=launch.version,
+            version=self._launch.version,
         )
         self._type_names = self._env.static_data().units
-        ping = self._env.controller.ping()
-        if ping.data_version.startswith(_ENGINE_MARK):
-            return "engine", ping.data_version
-        return "blizzard", ping.game_version
+        sent = self._controller.observe().observation.feature_layer_data
+        return [
+            *(f"screen layer {name}" for name in view.screen_layers if not getattr(sent.renders, name).data),
+            *(
+                f"minimap layer {name}"
+                for name in view.minimap_layers
+                if not getattr(sent.minimap_renders, name).data
+            ),
+        ]
 
-    def reset(self, seed: int | None) -> dict[str, Any]:
-        if seed is None:
-            row = self._show(self._env.reset())
-            # The real maps do not bring back a mined-out field, which makes each later episode poorer.
-            if self._count_resources() >= self._resources_when_loaded:
-                return row
-            seed = int(self._reload_seeds.integers(2**32))
-        self._reload_seeds: np.random.Generator = np.random.default_rng(seed)
+    def reload(self, seed: int) -> Row:
         row = self._show(self._env.reload(seed))
-        self._resources_when_loaded: int = self._count_resources()
+        self._resources_when_loaded = self._count_resources()
         return row
 
-    def step(self, call: dict[str, int]) -> dict[str, Any]:
+    def restart(self) -> Row:
+        """Empty if the map must be loaded anew: the real maps do not bring back a mined-out field."""
+        row = self._show(self._env.reset())
+        return row if self._count_resources() >= self._resources_when_loaded else {}
+
+    def step(self, call: dict[str, int]) -> Row:
         # The real game's first observation lists no unit commands, and pysc2 must not be sent one.
-        function = actions.FUNCTIONS[call["function"] if call["function"] in self._available else 0]
-        arguments = [_argument(kind.name, call) for kind in function.args]
-        return self._show(self._env.step([actions.FunctionCall(function.id, arguments)]))
+        is_available = call["function"] in self._observation["available_actions"].tolist()
+        return self._show(self._env.step([function_call(call if is_available else {"function": 0})]))
 
     def spectate(self) -> Snapshot:
         observation = self._response.observation
@@ -169,36 +175,24 @@ class Game:
         )
 
     def replay(self) -> bytes:
-        return self._env.controller.save_replay()
+        return self._controller.save_replay()
 
     def close(self) -> None:
-        if hasattr(self, "_env"):
-            self._env.close()
+        self._cleanup.close()
 
-    def _show(self, time_steps: Any) -> dict[str, Any]:
+    def _show(self, time_steps: Any) -> Row:
         (time_step,) = time_steps
         self._observation = observation = time_step.observation
         self._response = observation["_response_observation"]()
-        self._available = set(observation["available_actions"].tolist())
-        available = np.zeros(NUM_FUNCTIONS, bool)
-        available[observation["available_actions"]] = True
-        return {
-            "screen": np.asarray(observation["feature_screen"])[self._screen_layers].astype(np.int16),
-            "minimap": np.asarray(observation["feature_minimap"])[self._minimap_layers].astype(np.int16),
-            "available": available,
-            "player": np.asarray(observation["player"]),
-            "score": self._response.observation.score.score,
-            "reward": float(time_step.reward),
-            "loop": self._response.observation.game_loop,
-            "ending": int(self._ending() if time_step.last() else Ending.NONE),
-        }
+        ending = self._ending() if time_step.last() else Ending.NONE
+        return read_row(time_step, self._launch.spec) | {"ending": int(ending)}
 
     def _ending(self) -> Ending:
         """The discount cannot tell: it is 0 on a time-out too, which the game reports as a victory."""
         me = self._response.observation.player_common.player_id
         results = [each.result for each in self._response.player_result if each.player_id == me]
         has_units = any(unit.alliance == OWN for unit in self._response.observation.raw_data.units)
-        early = self._response.observation.game_loop < self._time_limit
+        early = self._response.observation.game_loop < self._launch.time_limit
         if not results or (results == [sc2api_pb2.Victory] and has_units and not early):
             return Ending.TIME_UP
         return Ending.FINISHED
@@ -216,14 +210,6 @@ class Game:
         cells = minimap[np.ix_(rows.astype(int), columns.astype(int))].astype(np.uint8)
         area = start.playable_area
         return None if (cells[area.p0.y : area.p1.y, area.p0.x : area.p1.x] == _VISIBLE).all() else cells
-
-
-def _argument(kind: str, call: dict[str, int]) -> list[int]:
-    if kind in ("screen", "minimap"):
-        return [call["x"], call["y"]]
-    if kind == "screen2":
-        return [call["x2"], call["y2"]]
-    return [call["index"] if kind.endswith("_id") else call["mode"]]
 
 
 def _spectated(unit: Any) -> tuple[Any, ...]:
@@ -245,4 +231,4 @@ def _spectated(unit: Any) -> tuple[Any, ...]:
         "contents": unit.mineral_contents + unit.vespene_contents,
         "carrying": max((_CARRYING.get(buff, 0) for buff in unit.buff_ids), default=0),
     }
-    return tuple(values[name] for name in SPECTATED_UNIT.names or ())
+    return tuple(values.get(name, 0) for name in SPECTATED_UNIT.names or ())

@@ -13,6 +13,8 @@ GAME_DOWNLOAD = "https://github.com/Blizzard/s2client-proto#downloads"
 MAPS_DOWNLOAD = "https://github.com/google-deepmind/pysc2#get-the-maps"
 
 _FIRST_VERSION_WITH_API = "3.16.1"
+_ENGINE_VERSION = (4, 10)
+_FIRST_VERSION_WITH_MOVE = (4, 7, 1)  # as ability 3794, which pysc2 sends
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,19 @@ class Installation:
                     f"pysc2 does not know the game version '{version}'.{suggest(name, installed)}"
                 )
             build = known[name]
+        return self.executable_of_build(build, version)
+
+    def executable_of_build(self, build: int, version: str | None) -> Path:
+        """`version` is only for the messages."""
         path = self.root / "Versions" / f"Base{build:05d}" / self.executable_name
-        if build < known[_FIRST_VERSION_WITH_API]:
+        if build < _known_builds()[_FIRST_VERSION_WITH_API]:
             raise UserError(
                 f"{path} is older than {_FIRST_VERSION_WITH_API}, the first version with the API."
+            )
+        if not path.is_file() and path.with_suffix(".exe").is_file():
+            raise UserError(
+                f"{self.root} holds the game for Windows, which pysc2 cannot start from Linux or WSL. "
+                f"Install the Linux package ({GAME_DOWNLOAD}), or run sc2bot in Windows itself."
             )
         if not path.is_file():
             what = f"Version {version} of the game" if version else "The game's executable"
@@ -102,6 +113,22 @@ def find_installation() -> Installation:
             f"({GAME_DOWNLOAD}), or set SC2PATH to its folder. --backend=builtin needs no game."
         )
     return Installation(root, config._exec_name)
+
+
+def version_caveat(game_version: str) -> str | None:
+    """Why scores on this version of Blizzard's game, such as "4.1.2.60321", may not match the engine's."""
+    numbers = tuple(map(int, re.findall(r"[0-9]+", game_version)))
+    if numbers[:2] == _ENGINE_VERSION:
+        return None
+    if numbers > _ENGINE_VERSION:
+        return (
+            f"StarCraft II {game_version} is newer than 4.10, whose balance the engine and the shipped "
+            "policies follow. Unit figures and starting supply may differ, and so may scores."
+        )
+    reason = "it may lack feature layers, and its balance may differ from the engine's"
+    if numbers < _FIRST_VERSION_WITH_MOVE:
+        reason = f"it probably ignores pysc2's Move command, which came with 4.7.1. Also, {reason}"
+    return f"StarCraft II {game_version} is older than 4.10: {reason}. Downloads: {GAME_DOWNLOAD}"
 
 
 def _known_builds() -> dict[str, int]:

@@ -17,21 +17,22 @@ def play_replay(path: Path) -> int:
     installation = find_installation()
     if path.suffix.lower() != ".sc2replay":
         raise UserError(f"pysc2's player opens only files named *.SC2Replay. Rename {path}.")
-    version = _recorded_version(path)
+    version, build = _recorded_version(path)
     try:
-        installation.executable(version)
+        installation.executable_of_build(build, version)
     except UserError as error:
         raise UserError(f"{path} plays only in the version that recorded it, {version}. {error}") from None
     # In a child, because the player defines global flags and owns a window.
     return subprocess.call([*module_command(__name__), f"--replay={path.absolute()}", "--nosave_replay"])
 
 
-def _recorded_version(path: Path) -> str:
+def _recorded_version(path: Path) -> tuple[str, int]:
     try:
         archive = Archive(path)
         with decoding("header"):
             numbers = decode_header(archive.replay_header)["m_version"]
-            return ".".join(str(numbers[part]) for part in ("m_major", "m_minor", "m_revision"))
+            version = ".".join(str(numbers[part]) for part in ("m_major", "m_minor", "m_revision"))
+            return version, int(numbers["m_baseBuild"])
     except DamageError as damage:
         raise UserError(f"{path} is a damaged replay: {damage}.") from None
 
@@ -39,7 +40,7 @@ def _recorded_version(path: Path) -> str:
 def _run_player() -> None:
     enable_pysc2()
     from pysc2.bin import play
-    from pysc2.lib import protocol, remote_controller
+    from pysc2.lib import protocol, remote_controller, sc_process
 
     try:
         play.entry_point()
@@ -48,6 +49,7 @@ def _run_player() -> None:
         remote_controller.RequestError,
         protocol.ConnectionError,
         protocol.ProtocolError,
+        sc_process.SC2LaunchError,
         ValueError,  # the replay's map is not installed
     ) as error:
         print(f"sc2bot: The game could not play the replay. {error}", file=sys.stderr)

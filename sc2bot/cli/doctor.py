@@ -1,5 +1,6 @@
 """`sc2bot doctor`: checks what training needs, and what the real game needs."""
 
+import contextlib
 import json
 import os
 import platform
@@ -104,24 +105,28 @@ def check_game(version: str | None) -> Iterator[Check]:
     yield from maps
     playable = [check.name for check in maps if check.status == "ok"]
     if executable.status == "ok" and playable:
-        yield _attempt("Game version", _launch, playable[0], version)
+        yield _launch(playable[0], version)
 
 
-def _attempt(name: str, find: Callable[..., str | Path], *arguments: str | None) -> Check:
+def _attempt(name: str, find: Callable[..., Path], argument: str | None) -> Check:
     try:
-        return Check(name, "ok", str(find(*arguments)))
+        return Check(name, "ok", str(find(argument)))
     except UserError as error:
         return Check(name, "fault", str(error))
 
 
-def _launch(map_name: str, version: str | None) -> str:
-    backend = Sc2Backend(GameSpec(map_name, View((64, 64), ("player_relative",))), _WAIT_SECONDS, version)
+def _launch(map_name: str, version: str | None) -> Check:
+    spec = GameSpec(map_name, View((64, 64), ("player_relative",)))
     try:
-        backend.reset(np.array([0]), np.array([0]))
-    finally:
-        backend.close()
+        with contextlib.closing(Sc2Backend(spec, _WAIT_SECONDS, version, quiet=True)) as backend:
+            backend.reset(np.array([0]), np.array([0]))
+    except UserError as error:
+        return Check("Game version", "fault", str(error))
     whose = "sc2bot's engine, not Blizzard's game," if backend.game == "engine" else "StarCraft II"
-    return f"{backend.build}: {whose} started and played {map_name}"
+    played = f"{backend.build}: {whose} started and played {map_name}"
+    if backend.caveat:
+        return Check("Game version", "note", f"{played}. {backend.caveat}")
+    return Check("Game version", "ok", played)
 
 
 def _probe(name: str, requirement: str, code: str, *arguments: str) -> Check:

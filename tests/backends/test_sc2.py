@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import json
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -245,13 +244,28 @@ def test_a_map_file_won_early_is_a_termination(stand_in, tmp_path):
     assert (frames.ending[0], frames.player[0, 8]) == (Ending.FINISHED, 4)
 
 
-def test_the_real_games_quirks(stand_in):
-    quirky = shlex.join([sys.executable, str(Path(__file__).with_name("quirky_game.py"))])
-    executable = stand_in / "Versions/Base60321/SC2_x64"
-    executable.write_text(f'#!/bin/sh\nexec {quirky} "$@"\n')
+def test_games_load_their_maps_one_at_a_time(quirky_game, caplog):
+    spec, both = GameSpec("MoveToBeacon", SMALL_VIEW, num_games=2), np.arange(2)
+    with contextlib.closing(open_backend("sc2", spec, game_version="4.1.2")) as backend:
+        assert backend.reset(both, both).screen.any(axis=(1, 2, 3)).all()
+    assert "failed" not in caplog.text
+
+
+def test_a_layer_that_the_game_does_not_send_is_an_error(quirky_game, processes):
+    view = View((32, 32), ("player_relative", "active"), (32, 32), ("camera", "unit_type"))
+    with pytest.raises(
+        UserError, match=r"4\.1\.2.*send the screen layer active or the minimap layer unit_type,"
+    ):
+        open_backend("sc2", GameSpec("BuildMarines", view), game_version="4.1.2")
+    assert not processes("sc2bot.backends.sc2_worker")
+
+
+def test_the_real_games_quirks(quirky_game, capsys):
+    sc2._warn_once.cache_clear()
     spec = GameSpec("BuildMarines", SMALL_VIEW, step_mul=7200)
     with contextlib.closing(open_backend("sc2", spec, game_version="4.1.2")) as backend:
         assert (backend.game, backend.build) == ("blizzard", "4.1.2.60321")
+        assert "older than 4.10: it probably ignores pysc2's Move" in capsys.readouterr().err
         frames = backend.reset(FIRST, FIRST)
         assert not frames.available[0, 12:].any()
 

@@ -4,7 +4,7 @@ import pytest
 
 from sc2bot.backends.base import GameSpec
 from sc2bot.backends.sc2 import Sc2Backend
-from sc2bot.backends.sc2_installation import find_installation
+from sc2bot.backends.sc2_installation import find_installation, version_caveat
 from sc2bot.errors import UserError
 from sc2bot.interface import View
 
@@ -50,6 +50,7 @@ def test_the_newest_build_is_the_default_and_a_version_picks_another(root):
         ("Maps/x", 0o644, "no build: expected {root}/Versions/BaseNNNNN"),
         ("Versions/Base75689/other", 0o755, "expected {root}/Versions/Base75689/SC2_x64"),
         ("Versions/Base75689/SC2_x64", 0o644, "not executable"),
+        ("Versions/Base75689/SC2_x64.exe", 0o755, "{root} holds the game for Windows"),
         ("Versions/Base52910/SC2_x64", 0o755, "older than 3.16.1"),
         ("Versions/Base75689 copy/SC2_x64", 0o755, "Base75689 copy for a build"),
         ("Versions/Base75689/SC2_x64", 0o755, "expected {root}/Maps/mini_games/MoveToBeacon.SC2Map"),
@@ -59,6 +60,13 @@ def test_each_fault_names_its_path(root, file, mode, message):
     add(root / file, mode=mode)
     with pytest.raises(UserError, match=re.escape(message.format(root=root))):
         open_beacon()
+
+
+def test_only_the_engines_own_version_has_no_caveat():
+    assert version_caveat("4.10.0.75689") is None and version_caveat("4.10.4.76811") is None
+    assert "Move" in version_caveat("4.7.0.70154") and "Move" in version_caveat("3.16.1.55958")
+    assert "older" in version_caveat("4.7.1.70326") and "Move" not in version_caveat("4.7.1.70326")
+    assert "newer" in version_caveat("4.11.0.77379") and "supply" in version_caveat("5.0.16.97000")
 
 
 def test_maps_are_found_by_name_or_path(root):

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -23,6 +24,20 @@ def test_pysc2s_player_launches_the_installed_game_and_offers_it_the_replay(stan
     errors = capfd.readouterr().err
     assert "could not play the replay" in errors and "does not support playing replays" in errors
     assert "Traceback" not in errors
+
+
+def test_a_build_that_pysc2s_table_lacks_is_started_with_the_replays_data_version(
+    stand_in, real_replay, capfd
+):
+    retail = next(
+        Path(os.environ["SC2BOT_TEST_REPLAYS"]).glob("FindAndDefeatZerglings_2026-02-10*")
+    )  # 5.0.15
+    executable = shutil.copytree(stand_in / "Versions/Base75689", stand_in / "Versions/Base95841") / "SC2_x64"
+    executable.write_text(executable.read_text().replace("exec ", 'echo "$0 $*" >&2\nexec ', 1))
+    assert play_replay(retail) == 2
+    errors = capfd.readouterr().err
+    assert re.search("Base95841/SC2_x64 .*-dataVersion 536442325AEC578B31B2482F733396D5", errors)
+    assert "does not support playing replays" in errors
 
 
 def test_a_missing_build_is_named(stand_in, real_replay):

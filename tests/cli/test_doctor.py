@@ -36,6 +36,15 @@ def test_a_crashing_tensorflow_is_a_fault_and_no_game_is_not(tmp_path, monkeypat
     assert str(tmp_path / "StarCraftII") in lines[3] and lines[-1] == "Faults: 1."
 
 
+def test_an_old_game_is_a_note(quirky_game):
+    *_, check = doctor.check_game("4.1.2")
+    assert (
+        check.status == "note"
+        and "played MoveToBeacon" in check.detail
+        and "ignores pysc2's Move" in check.detail
+    )
+
+
 @pytest.mark.parametrize(("folder", "faulty"), [("nowhere", 1), ("", 8)])
 def test_a_wrong_sc2path_is_a_fault(tmp_path, monkeypatch, folder, faulty):
     monkeypatch.setenv("SC2PATH", str(tmp_path / folder))
