@@ -12,7 +12,7 @@ MAX_REGIONS = 16
 MAX_ORDERS = 32  # queued by one unit
 MAX_QUEUED = 512  # queued by all units
 MAX_MISSILES = 256
-MAX_EVENTS = 256
+MAX_EVENTS = 4 * MAX_UNITS  # a new wave removes and adds every unit in one loop
 MAX_TRAINING = 5
 MAX_SUPPLY = 200
 MAX_FRONTIER = 2048
@@ -110,7 +110,7 @@ UNIT = record(
 
 QUEUED_ORDER = record(target="i8", x="f4", y="f4", slot="i2", order="u1", product="u1")
 MISSILE = record(target="i8", shooter="i8", x="f4", y="f4", kind="u1", alliance="u1")
-EVENT = record(tag="i8", loop="i4", x="f4", y="f4", unit_type="i2", alliance="u1", event="u1")
+EVENT = record(tag="i8", loop="i4", x="f4", y="f4", unit_type="i2", alliance="u1", event="u1", killed="?")
 
 GAME = record(
     random="u8",

@@ -29,6 +29,7 @@ def log_event(game: Game, unit: Unit, what: int) -> None:
     event = game.events[game.event_count % MAX_EVENTS]
     event.event, event.loop, event.tag = what, game.loop, unit.tag
     event.x, event.y, event.unit_type, event.alliance = unit.x, unit.y, unit.unit_type, unit.alliance
+    event.killed = unit.life <= 0  # or else the map took it away
     game.event_count += 1
 
 
