@@ -3,11 +3,24 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
-from sc2bot.interface import Snapshot, View
+from sc2bot.interface import NUM_FUNCTIONS, PLAYER_COUNTERS, Snapshot, View
+
+MAX_FEATURE_UNITS = 256  # of more on one screen, pysc2's first are kept
+# Of pysc2's feature_units, as its whole numbers, but for "order": what kind of order `order_id_0` is.
+UNIT_COLUMNS = (
+    "unit_type", "alliance", "x", "y", "health", "shield", "health_ratio", "build_progress", "is_selected",
+    "weapon_cooldown", "order_length", "order", "assigned_harvesters",
+)  # fmt: skip
+(
+    UNIT_TYPE, ALLIANCE, X, Y, HEALTH, SHIELD, HEALTH_RATIO, BUILD_PROGRESS, IS_SELECTED,
+    WEAPON_COOLDOWN, ORDER_LENGTH, ORDER, ASSIGNED_HARVESTERS,
+) = range(len(UNIT_COLUMNS))  # fmt: skip
+# Values of "order". pysc2's names for the middle three begin with Attack, Harvest and Build.
+NO_ORDER, ATTACKS, HARVESTS, BUILDS, OTHER_ORDER = range(5)
 
 
 class Ending(IntEnum):
@@ -26,6 +39,8 @@ class GameSpec:
     num_games: int = 1
     step_mul: int = 8
     game_steps_per_episode: int = 0  # loops; 0 leaves it to the map
+    feature_units: bool = False
+    randomize: bool = False  # the engine draws its uncertain constants anew for each game
 
 
 @dataclass
@@ -40,6 +55,28 @@ class Frames:
     reward: np.ndarray  # float32 [N], as pysc2 gives it: 0 after a reset and on an episode's first step
     loop: np.ndarray  # int32 [N]
     ending: np.ndarray  # int8 [N], an Ending
+    units: np.ndarray  # int32 [N, rows, UNIT_COLUMNS]; no rows unless the spec asks for them
+    unit_count: np.ndarray  # int32 [N], the rows in use
+    damage_dealt: np.ndarray  # float32 [N], score_by_vital's total_damage_dealt, life and shields
+    collected: np.ndarray  # float32 [N], score_cumulative's collected_minerals and collected_vespene
+
+    @classmethod
+    def blank(cls, spec: GameSpec) -> Self:
+        games, view = spec.num_games, spec.view
+        return cls(
+            screen=np.zeros((games, len(view.screen_layers), *view.screen_size[::-1]), np.int16),
+            minimap=np.zeros((games, len(view.minimap_layers), *view.minimap_size[::-1]), np.int16),
+            available=np.zeros((games, NUM_FUNCTIONS), bool),
+            player=np.zeros((games, len(PLAYER_COUNTERS)), np.int32),
+            score=np.zeros(games, np.int64),
+            reward=np.zeros(games, np.float32),
+            loop=np.zeros(games, np.int32),
+            ending=np.zeros(games, np.int8),
+            units=np.zeros((games, MAX_FEATURE_UNITS * spec.feature_units, len(UNIT_COLUMNS)), np.int32),
+            unit_count=np.zeros(games, np.int32),
+            damage_dealt=np.zeros(games, np.float32),
+            collected=np.zeros(games, np.float32),
+        )
 
 
 class Backend(ABC):

@@ -1,18 +1,17 @@
 """The backend that plays on our own engine."""
 
-import itertools
-import os
-from concurrent.futures import ThreadPoolExecutor
+import functools
 
 import numpy as np
 
 from sc2bot.backends.base import Backend, Ending, Frames, GameSpec
+from sc2bot.backends.feature_units import list_units
+from sc2bot.cores import in_parts
 from sc2bot.engine import BUILD, spectator
 from sc2bot.engine.games import Games, layer_codes
-from sc2bot.interface import NUM_FUNCTIONS, PLAYER_COUNTERS, Snapshot
+from sc2bot.interface import Snapshot
 
-# With fewer, handing the work to a thread costs more than it saves.
-MIN_GAMES_PER_THREAD = 64
+_FIELDS = ("score", "loop", "outcome", "timed_out", "damage_dealt", "collected_minerals", "collected_gas")
 
 
 class BuiltinBackend(Backend):
@@ -27,21 +26,8 @@ class BuiltinBackend(Backend):
         self._games = Games(spec.map, count, screen_size=view.screen_size, minimap_size=view.minimap_size)
         self._screen_layers = layer_codes(view.screen_layers)
         self._minimap_layers = layer_codes(view.minimap_layers)
-        self._frames = Frames(
-            screen=np.zeros((count, len(view.screen_layers), *view.screen_size[::-1]), np.int16),
-            minimap=np.zeros((count, len(view.minimap_layers), *view.minimap_size[::-1]), np.int16),
-            available=np.zeros((count, NUM_FUNCTIONS), np.bool_),
-            player=np.zeros((count, len(PLAYER_COUNTERS)), np.int32),
-            score=np.zeros(count, np.int64),
-            reward=np.zeros(count, np.float32),
-            loop=np.zeros(count, np.int32),
-            ending=np.zeros(count, np.int8),
-        )
-        self._fields = {name: self._games.state[name] for name in ("score", "loop", "outcome", "timed_out")}
-        threads = max(1, min(_usable_cores(), count // MIN_GAMES_PER_THREAD))
-        edges = [count * index // threads for index in range(threads + 1)]
-        self._parts = [slice(*pair) for pair in itertools.pairwise(edges)]
-        self._pool = ThreadPoolExecutor(threads - 1, "sc2bot-engine") if threads > 1 else None
+        self._frames = Frames.blank(spec)
+        self._fields = {name: self._games.state[name] for name in _FIELDS}
 
     def reset(self, games: np.ndarray, seeds: np.ndarray | None = None) -> Frames:
         frames = self._frames
@@ -49,20 +35,18 @@ class BuiltinBackend(Backend):
         for game in np.asarray(games).tolist():
             self._show(slice(game, game + 1))
         frames.score[games] = frames.reward[games] = frames.loop[games] = frames.ending[games] = 0
+        frames.damage_dealt[games] = frames.collected[games] = 0
         return frames
 
     def step(self, calls: np.ndarray) -> Frames:
-        pool, (first, *others) = self._pool, self._parts
-        jobs = [pool.submit(self._play, calls, part) for part in others] if pool else []
-        self._play(calls, first)
-        for job in jobs:
-            job.result()
-
+        in_parts(functools.partial(self._play, calls), len(calls))
         frames, now = self._frames, self._fields
         # pysc2 gives no reward for an episode's first step.
         frames.reward[:] = (now["score"] - frames.score) * (frames.loop > 0)
         frames.score[:] = now["score"]
         frames.loop[:] = now["loop"]
+        frames.damage_dealt[:] = now["damage_dealt"]
+        frames.collected[:] = now["collected_minerals"] + now["collected_gas"]
         limit = self.spec.game_steps_per_episode
         frames.ending[:] = Ending.TIME_UP.value * (frames.loop >= limit) if limit else Ending.NONE.value
         if now["outcome"].any():
@@ -74,8 +58,7 @@ class BuiltinBackend(Backend):
         return spectator.snapshot(self._games, game)
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown()
+        """It holds nothing but memory."""
 
     def _play(self, calls: np.ndarray, part: slice) -> None:
         self._games.call(calls[part], part)
@@ -85,11 +68,9 @@ class BuiltinBackend(Backend):
     def _show(self, part: slice) -> None:
         frames = self._frames
         self._games.observe(frames.available[part], frames.player[part], part)
+        if self.spec.feature_units:
+            list_units(self._games, part, frames.units[part], frames.unit_count[part])
         if len(self._screen_layers):
             self._games.draw(frames.screen[part], self._screen_layers, False, part)
         if len(self._minimap_layers):
             self._games.draw(frames.minimap[part], self._minimap_layers, True, part)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -55,7 +55,7 @@ def task_config(env: EnvName | str) -> Document | None:
     if env.kind != "map_file":
         return None
     from sc2bot.engine.maps import load_map
-    from sc2bot.envs.minigame.defaults import derived_settings, fits_its_base
+    from sc2bot.envs.minigame.plane_defaults import derived_settings, fits_its_base
 
     game_map = load_map(env.name)
     if game_map.based_on and fits_its_base(game_map):

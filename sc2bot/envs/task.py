@@ -1,12 +1,14 @@
 """A batch of minigames or Gymnasium environments, as agents and the training loop see it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from sc2bot.interface import Snapshot
+from sc2bot.settings.features import BEARINGS
 
 if TYPE_CHECKING:
     from sc2bot.envs.minigame.actions import ActionCodec
@@ -16,12 +18,38 @@ if TYPE_CHECKING:
 #   "minimap"    uint8 [N, H, W, C], 0..255
 #   "vector"     float32 [N, D]; player counters scaled to about 0..1, or a Gymnasium task's vector
 #   "available"  bool [N, codec.num_slots], whenever actions are discrete
+# With the setting unit_list, also:
+#   "units"      float32 [N, unit_list, features]; see UNIT_FEATURES
+#   "polar"      float32 [N, BEARINGS, features]; the screen and minimap around the selected units
+#   "summary"    float32 [N, D]; totals of the units, the time, and the last function called
+#   "choices"    int32 [N, spec.choices.size]; the actions on offer, and -1 for those that are not
 Observation = dict[str, np.ndarray]
 
 
 class ArraySpec(NamedTuple):
     shape: tuple[int, ...]  # without the batch axis
     dtype: np.dtype
+
+
+class ChoiceLayout(NamedTuple):
+    """The order of "choices": the non-spatial actions, each listed unit's clicks, then each bearing's."""
+
+    other_size: int
+    units: int
+    on_units: tuple[int, ...]  # the slot of each click that a unit has
+    on_ground: tuple[int, ...]  # the slot of each click that a bearing has
+
+    @property
+    def ground_start(self) -> int:
+        return self.other_size + self.units * len(self.on_units)
+
+    @property
+    def size(self) -> int:
+        return self.ground_start + BEARINGS * len(self.on_ground)
+
+    @property
+    def slots(self) -> np.ndarray:
+        return np.array([*range(self.other_size), *self.on_units * self.units, *self.on_ground * BEARINGS])
 
 
 @dataclass(frozen=True)
@@ -33,6 +61,8 @@ class TaskSpec:
     minimap_plane_names: tuple[str, ...] = ()
     vector_names: tuple[str, ...] = ()
     frames: int = 1  # "screen" holds this many frames along its channels, oldest first
+    network: Callable[["TaskSpec"], Any] | None = None  # gives a Keras model, in place of the config's layers
+    choices: ChoiceLayout | None = None
 
 
 class EpisodeResult(NamedTuple):
@@ -79,6 +109,9 @@ class Task(ABC):
 
         A Snapshot or an RGB image. Needs a task opened with `spectated=True`.
         """
+
+    def stagger(self) -> None:  # noqa: B027
+        """After `reset`: cut the first episodes short, as broken, so that the games fall out of step."""
 
     def game_replay(self, env: int) -> bytes | None:
         """The game's own .SC2Replay so far, where it makes one."""

@@ -28,7 +28,7 @@ _ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 def can_copy(spec: TaskSpec, network: PolicyNetwork) -> bool:
     """On a task without a screen, the builder accepts dense layers only."""
-    return "screen" not in spec.observations and not network.state_size
+    return "screen" not in spec.observations and not network.state_size and not spec.network
 
 
 class DenseCopy:

@@ -1,15 +1,18 @@
 """The network of a policy-gradient agent: a distribution over actions and, with a critic, a value."""
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
 from sc2bot.envs.task import TaskSpec
+from sc2bot.errors import UserError
+from sc2bot.networks.builder import Network, action_mask
 from sc2bot.networks.distributions import Categorical, Distribution, Gaussian
+from sc2bot.networks.given import NEEDS_VALUE, given_network
 from sc2bot.networks.layers.builder import Symbol
 from sc2bot.networks.layers.recurrent import RecurrentBuilder
-from sc2bot.networks.two_head import Network, action_mask
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings, PpoSettings
 
 _POLICY_SCALE = 0.01  # so that all actions start about equally likely
@@ -88,6 +91,10 @@ class PolicyNetwork:
         return Gaussian(tf.concat([mean, tf.zeros_like(mean) + self._log_std], 1))
 
     def _tower(self, heads: list[str], seed: int) -> Network:
+        if self._spec.network:
+            if self._lstm_units:
+                raise UserError("lstm_units needs a network of layer lists, such as --config=minigame.")
+            return given_network(self._spec, seed, functools.partial(_named_heads, heads))
         builder = RecurrentBuilder(self._spec, self._settings, seed)
         trunk, outputs = builder.trunk(), {}
         if self._lstm_units:
@@ -103,3 +110,9 @@ class PolicyNetwork:
             return builder.actions(trunk, _POLICY_SCALE)
         features = builder.block("other_head", self._settings.other_head, trunk)
         return builder.output(features, len(self._spec.action_bounds[0]), _POLICY_SCALE)
+
+
+def _named_heads(heads: list[str], policy: tf.Tensor, value: tf.Tensor | None) -> dict[str, tf.Tensor]:
+    if value is None and "value" in heads:
+        raise UserError(NEEDS_VALUE)
+    return {name: {"policy": policy, "value": value}[name] for name in heads}

@@ -17,7 +17,7 @@ MIN_RESOLUTION, MAX_RESOLUTION = 8, 256
 MAX_PLANES = 32
 MAX_FUNCTIONS = 128
 REAL_GAMES = 2  # played at once by default: each is a large process
-_MAP_SIDE = 64
+MAP_SIDE = 64
 
 
 def _size(resolution: Any) -> tuple[int, int]:
@@ -118,6 +118,10 @@ class EnvSettings(Settings):
     """Planes of the minimap: own, enemy, neutral, selected, visibility, camera, and more."""
     counters: Names = Field((), max_length=MAX_PLANES)
     """Figures shown beside the screen: minerals, food_left, idle_worker_count, game_loop, and more."""
+    unit_list: int = Field(0, ge=0, le=256)
+    """Also see a list of up to this many of the screen's units, and click on them or around the selection."""
+    unit_types: Names = Field((), max_length=MAX_PLANES)
+    """The types that the unit list tells apart, such as Marine."""
     functions: Names = Field(
         ("no_op", "select_army", "select_point", "Attack_screen", "Move_screen"), max_length=MAX_FUNCTIONS
     )
@@ -128,13 +132,19 @@ class EnvSettings(Settings):
     take_turns: bool = False
     """Offer selections and commands in turn, wherever both are available."""
     reward_scaling: float = Field(1.0, gt=0, le=1000)
-    """Multiplies the game's reward, before any cost is taken off. Reported scores stay the game's own."""
+    """Multiplies the game's reward, before any other term. Reported scores stay the game's own."""
+    damage_reward: Cost = 0.0
+    """Added to the reward for each point of damage dealt."""
+    mining_reward: Cost = 0.0
+    """Added to the reward for each mineral or unit of gas collected."""
     action_cost: Cost = 0.0
     """Taken off the reward for each available action other than no_op."""
     time_cost: Cost = 0.0
     """Taken off the reward at every step."""
     invalid_cost: Cost = 0.0
     """Taken off the reward for an unavailable action, which is played as no_op."""
+    randomize: bool = False
+    """With the builtin backend: draw the engine's uncertain constants anew for each game."""
     game_timeout: float = Field(120.0, gt=0, le=86_400)
     """With the sc2 backend: seconds to wait for an answer before the game is started again."""
     game_version: str | None = None
@@ -159,7 +169,7 @@ class EnvSettings(Settings):
     def minimap_pixels(self) -> tuple[int, int, int, int]:
         """As `window_pixels`, of the minimap."""
         width, height = self.minimap_size
-        return _pixels(self.minimap_window, width, height, width / _MAP_SIDE, height / _MAP_SIDE)
+        return _pixels(self.minimap_window, width, height, width / MAP_SIDE, height / MAP_SIDE)
 
     @field_validator("screen_layers")
     @classmethod
@@ -208,13 +218,20 @@ class EnvSettings(Settings):
     def _check_window(self) -> Self:
         for name, window, pixels, width in (
             ("screen", self.screen_window, self.window_pixels, CAMERA_WIDTH),
-            ("minimap", self.minimap_window, self.minimap_pixels, _MAP_SIDE),
+            ("minimap", self.minimap_window, self.minimap_pixels, MAP_SIDE),
         ):
             if any(right <= left or bottom <= top for left, top, right, bottom in (pixels, window or pixels)):
                 raise ValueError(
                     f"{name}_window {list(window or ())} holds no pixel of the {name}. "
                     f"Its edges are left, top, right and bottom, and the {name} is {width} wide"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _check_minimap_centre(self) -> Self:
+        clicks = self.unit_list and any(parse_function(name).target == "minimap" for name in self.functions)
+        if (clicks or (self.unit_list and self.minimap_layers)) and "selected" not in self.minimap_layers:
+            raise ValueError("with a unit_list, a minimap needs the plane 'selected' among minimap_layers")
         return self
 
     @model_validator(mode="after")

@@ -58,3 +58,12 @@ COUNTER_SCALES = {
     "army_count": 200,
     "game_loop": 14_400,
 }
+
+BEARINGS = 16  # of the polar planes, and of clicks on the ground
+# Of each listed unit. One more for each of the settings' unit_types follows them.
+UNIT_FEATURES = (
+    "present", "own", "enemy", "neutral", "selected", "bearing", "x", "y", "dx", "dy", "distance",
+    "ring_0", "ring_1", "ring_2", "ring_3", "life", "frailty", "wounds", "cooldown", "orders", "working",
+    "building", "harvesters", "speed_x", "speed_y", "speed_away", "to_friend", "to_stranger",
+    "to_unselected_stranger", "friends_near", "strangers_near",
+)  # fmt: skip

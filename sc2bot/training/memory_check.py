@@ -63,7 +63,7 @@ def _values_per_observation(spec: TaskSpec, settings: AgentSettings) -> int:
     """In the outputs of all the layers from the observation to the actions."""
     import keras
 
-    from sc2bot.networks.two_head import NetworkBuilder
+    from sc2bot.networks.builder import NetworkBuilder
 
     builder = NetworkBuilder(spec, settings, seed=0)
     output = builder.actions(builder.trunk()) if spec.codec else builder.trunk()

@@ -4,9 +4,9 @@ import dataclasses
 import numpy as np
 import pytest
 
-from sc2bot.backends import builtin
 from sc2bot.backends.base import Ending, GameSpec
 from sc2bot.backends.builtin import BuiltinBackend
+from sc2bot.cores import parts_for_cores
 from sc2bot.interface import CALL, View
 
 VIEW = View((32, 24), ("player_relative", "unit_hit_points"), (16, 16), ("camera",))
@@ -54,10 +54,10 @@ def test_losing_the_army_finishes_a_game_and_its_reset_leaves_the_others():
 def test_threads_change_nothing(monkeypatch):
     results = []
     for cores in (1, 3):
-        monkeypatch.setattr(builtin, "_usable_cores", lambda cores=cores: cores)
+        monkeypatch.setattr("sc2bot.cores.usable_cores", lambda cores=cores: cores)
         backend, frames = start("DefeatZerglingsAndBanelings", 200)
         with contextlib.closing(backend):
-            assert len(backend._parts) == cores
+            assert len(parts_for_cores(backend.spec.num_games)) == cores
             for _ in range(15):
                 backend.step(calls(200, 12, 16, 8))
         results.append(dataclasses.astuple(frames))

@@ -11,9 +11,10 @@ import tensorflow as tf
 from sc2bot.agents.dqn import losses
 from sc2bot.agents.dqn.replay_buffer import Batch
 from sc2bot.envs.task import Observation, TaskSpec
+from sc2bot.networks.builder import Network, NetworkBuilder, action_mask, input_signature
+from sc2bot.networks.given import given_network
 from sc2bot.networks.graphs import graph_function
 from sc2bot.networks.layers.builder import apply
-from sc2bot.networks.two_head import Network, NetworkBuilder, action_mask, input_signature
 from sc2bot.settings.dqn import DqnSettings
 
 _FIRST_OUTPUT_SCALE = 0.1  # the maximum over many cells starts near 0, not far above it
@@ -25,6 +26,8 @@ class Update(NamedTuple):
 
 
 def q_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
+    if spec.network:
+        return given_network(spec, seed, lambda q, value: q if value is None else losses.dueling_q(value, q))
     builder = NetworkBuilder(spec, settings, seed)
     trunk = builder.trunk()
     q = builder.actions(trunk, _FIRST_OUTPUT_SCALE)
@@ -81,7 +84,7 @@ class Learner:
                 mask, temperature = self._mask(batch.observation), self._settings.imitation_temperature
                 unlike = losses.imitation_loss(q, taken, mask, temperature)
                 loss += tf.reduce_mean(batch.demonstrated * unlike)
-        return tape.gradient(loss, self.online.variables), Update(loss, errors)
+        return tape.gradient(loss, self.online.variables, unconnected_gradients="zero"), Update(loss, errors)
 
     def apply_gradients(self, gradients: Sequence[tf.Tensor], learning_rate: float | tf.Tensor) -> None:
         if self._settings.max_gradient_norm:

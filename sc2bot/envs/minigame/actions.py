@@ -5,7 +5,7 @@ Non-spatial actions come first. Spatial function f at row y, column x of the gri
 non-spatial action, then one for each spatial function.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, reduce
 from operator import and_
 from typing import Any
@@ -71,6 +71,15 @@ class ActionCodec:
                 cells = self.aimed_cells(slot, screen)
                 mask[..., start : start + self._cells] &= cells.reshape(*cells.shape[:-2], self._cells)
         return mask
+
+    def allowed(self, observation: Mapping[str, np.ndarray]) -> np.ndarray:
+        """bool [..., size]: the actions that an observation, or each of a batch, offers."""
+        if "choices" not in observation:
+            return self.mask(observation["available"], observation.get("screen"))
+        choices = observation["choices"]
+        mask = np.zeros((*choices.shape[:-1], self.size + 1), bool)  # the last place takes each -1
+        np.put_along_axis(mask, choices, True, axis=-1)
+        return mask[..., :-1]
 
     def slots_of(self, mask: np.ndarray) -> np.ndarray:
         """The inverse of `mask`."""

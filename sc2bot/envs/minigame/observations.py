@@ -1,11 +1,16 @@
 """What a backend shows, as the arrays that an agent sees."""
 
+import dataclasses
+import functools
+from collections.abc import Callable
+
 import numpy as np
 
 from sc2bot.backends.base import Frames
 from sc2bot.envs.frame_stack import FrameStack
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.minigame.planes import PlaneEncoder
+from sc2bot.envs.minigame.surroundings import Surroundings
 from sc2bot.envs.minigame.unit_types import unit_type_id
 from sc2bot.envs.task import ArraySpec, Observation, TaskSpec
 from sc2bot.interface import PLAYER_COUNTERS, View
@@ -33,22 +38,23 @@ class ObservationEncoder:
         self.view = View(
             settings.screen_size, self._screen.layers, settings.minimap_size, self._minimap.layers
         )
-        self.spec = self._describe(settings)
+        self.spec, self._surroundings = self._describe(settings), None
+        if settings.unit_list:
+            added = self._surroundings = Surroundings(map_name, settings, codec, self.spec.observations)
+            observations = self.spec.observations | added.specs
+            self.spec = dataclasses.replace(self.spec, observations=observations, choices=added.layout)
 
     def start(self, frames: Frames) -> Observation:
         """Every game has begun an episode."""
-        observation = self._encode(frames, np.arange(len(frames.loop)))
-        return observation | {"screen": self._stack.start(observation["screen"])}
+        return self._encode(frames, np.arange(len(frames.loop)), self._stack.start)
 
     def advance(self, frames: Frames, played: np.ndarray) -> Observation:
         """Every game has made a step."""
-        observation = self._encode(frames, np.arange(len(frames.loop)), played)
-        return observation | {"screen": self._stack.push(observation["screen"])}
+        return self._encode(frames, np.arange(len(frames.loop)), self._stack.push, played)
 
     def restart(self, frames: Frames, games: np.ndarray, next_observation: Observation) -> Observation:
         """A copy of `next_observation`, in which `games` have begun an episode."""
-        first = self._encode(frames, games)
-        first["screen"] = self._stack.restart(games, first["screen"])
+        first = self._encode(frames, games, functools.partial(self._stack.restart, games))
         if len(games) == len(frames.loop):
             return first
         observation = {key: values.copy() for key, values in next_observation.items()}
@@ -56,8 +62,14 @@ class ObservationEncoder:
             values[games] = first[key]
         return observation
 
-    def _encode(self, frames: Frames, games: np.ndarray, played: np.ndarray | None = None) -> Observation:
-        observation = {"screen": self._screen.encode(frames.screen, games)}
+    def _encode(
+        self,
+        frames: Frames,
+        games: np.ndarray,
+        stacked: Callable[[np.ndarray], np.ndarray],
+        played: np.ndarray | None = None,
+    ) -> Observation:
+        observation = {"screen": stacked(self._screen.encode(frames.screen, games))}
         if self._minimap.layers:
             observation["minimap"] = self._minimap.encode(frames.minimap, games)
         if self._unseen_at is not None:
@@ -68,6 +80,8 @@ class ObservationEncoder:
         observation["available"] = self._codec.available(
             frames.available[games], observation["screen"], played
         )
+        if self._surroundings:
+            self._surroundings.add_to(observation, frames, games, played)
         return observation
 
     def _count_unseen(self, in_sight: np.ndarray, games: np.ndarray, begins: bool) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sc2bot.cores import in_parts
 from sc2bot.engine.compiling import cached_njit
 from sc2bot.settings.features import Plane
 
@@ -34,7 +35,8 @@ class PlaneEncoder:
         planes = np.empty((len(games), *self.shape), np.uint8)
         pixels = layers.view(np.uint16).reshape(len(layers), len(self.layers), len(self._offset_of_pixel))
         flat = planes.reshape(len(games), -1)
-        _encode(pixels, games, self._layer_of_pass, self._tables, self._offset_of_pixel, flat)
+        tables = self._layer_of_pass, self._tables, self._offset_of_pixel
+        in_parts(lambda part: _encode(pixels, games[part], *tables, flat[part]), len(games))
         return planes
 
 

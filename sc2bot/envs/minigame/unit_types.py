@@ -1,8 +1,12 @@
-"""The id that the unit_type layer shows for a unit's name."""
+"""Unit types by name: their ids in the unit_type layer, and their figures."""
+
+from collections.abc import Sequence
 
 from sc2bot.compat import enable_pysc2
 from sc2bot.engine.maps import find_map, load_map
+from sc2bot.engine.schema import UnitType
 from sc2bot.errors import UserError, suggest
+from sc2bot.interface import MINIGAMES
 
 _LARGEST_ID = 2**15 - 1
 
@@ -18,6 +22,18 @@ def unit_type_id(name: str, map_name: str) -> int:
         if known.lower() == name.lower():
             return type_id
     raise UserError(f"screen_layers: {map_name} has no unit type '{name}'.{suggest(name, ids)}")
+
+
+def unit_types(names: Sequence[str], map_name: str) -> dict[str, UnitType]:
+    """From the map's file. A map of the real game has those of the common table."""
+    known = load_map(map_name if find_map(map_name) else MINIGAMES[0]).units
+    spellings = {name.lower(): name for name in known} | {name: name for name in known}
+    types = {}
+    for name in names:
+        if not (spelled := spellings.get(name) or spellings.get(name.lower())):
+            raise UserError(f"unit_types: {map_name} has no unit type '{name}'.{suggest(name, known)}")
+        types[spelled] = known[spelled]
+    return types
 
 
 def _of_the_map_file(map_name: str) -> dict[str, int]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from sc2bot.backends import open_backend
 from sc2bot.backends.base import Ending, Frames, GameSpec
+from sc2bot.engine.maps import load_map
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.minigame.observations import ObservationEncoder
 from sc2bot.envs.task import EpisodeResult, Observation, Step, Task
@@ -23,14 +24,22 @@ class MinigameTask(Task):
         self.codec = GameCodec(settings)
         self._encoder = ObservationEncoder(map_name, settings, self.codec)
         _refuse_oversized(self._encoder, num_envs)
-        self._settings, self._spectated = settings, spectated
+        self._map_name, self._settings, self._spectated = map_name, settings, spectated
         self._envs = np.arange(num_envs)
         self._lengths = np.zeros(num_envs, np.int64)
+        self._totals = np.zeros(num_envs, np.float32)  # of the shaping that each episode has earned
+        self._cuts: np.ndarray | None = None  # the steps that each first episode has left
         self._available: np.ndarray | None = None
         self._screen: np.ndarray | None = None
         self._last_moments: dict[int, Snapshot] = {}
         game = GameSpec(
-            map_name, self._encoder.view, num_envs, settings.step_mul, settings.game_steps_per_episode
+            map_name,
+            self._encoder.view,
+            num_envs,
+            settings.step_mul,
+            settings.game_steps_per_episode,
+            feature_units=settings.unit_list > 0,
+            randomize=settings.randomize,
         )
         self._games = open_backend(settings.backend, game, settings.game_timeout, settings.game_version)
         self.spec, self.num_envs = self._encoder.spec, num_envs
@@ -42,7 +51,8 @@ class MinigameTask(Task):
     def reset_each(self, seeds: np.ndarray | None) -> Observation:
         """Starts every environment anew with its own seed. Without seeds, their random streams go on."""
         observation = self._encoder.start(self._games.reset(self._envs, seeds))
-        self._lengths[:] = 0
+        self._lengths[:] = self._totals[:] = 0
+        self._cuts = None
         self._last_moments = {}
         self._keep_offer(observation)
         return observation
@@ -56,10 +66,12 @@ class MinigameTask(Task):
         played = np.where(is_valid, actions, _NO_OP)
         frames = self._games.step(self.codec.calls(played))
         self._lengths += 1
+        if self._cuts is not None:
+            self._cut_short(frames, self._cuts)
 
         # All of this is read before the reset below, which overwrites `frames`.
         next_observation = observation = self._encoder.advance(frames, played)
-        reward = self._shaped(frames.reward, played, is_valid)
+        reward = self._shaped(frames, played, is_valid)
         terminated = frames.ending == Ending.FINISHED.value
         broken = frames.ending == Ending.BROKEN.value
         truncated = broken | (frames.ending == Ending.TIME_UP.value)
@@ -73,6 +85,13 @@ class MinigameTask(Task):
         self._keep_offer(observation)
         return Step(observation, next_observation, reward, terminated, truncated, broken, episodes)
 
+    def stagger(self) -> None:
+        """Games in step would show an agent one moment of a long episode at a time. Game 0 is never cut."""
+        if self.backend == "builtin":
+            loops = load_map(self._map_name).loops
+            steps = min(loops, self._settings.game_steps_per_episode or loops) // self._settings.step_mul
+            self._cuts = self._envs * steps // self.num_envs
+
     def spectate(self, env: int, final: bool = False) -> Snapshot:
         if final and env in self._last_moments:
             return self._last_moments[env]
@@ -85,14 +104,23 @@ class MinigameTask(Task):
     def close(self) -> None:
         self._games.close()
 
+    def _cut_short(self, frames: Frames, cuts: np.ndarray) -> None:
+        cuts[frames.ending != Ending.NONE.value] = 0
+        frames.ending[cuts == 1] = Ending.BROKEN.value
+        self._cuts = cuts - 1 if cuts.max() > 1 else None
+
     def _keep_offer(self, observation: Observation) -> None:
         """Copies, since the caller may change its arrays."""
         self._available = observation["available"].copy()
         self._screen = observation["screen"].copy() if self.codec.aims else None
 
-    def _shaped(self, game_reward: np.ndarray, played: np.ndarray, is_valid: np.ndarray) -> np.ndarray:
+    def _shaped(self, frames: Frames, played: np.ndarray, is_valid: np.ndarray) -> np.ndarray:
         settings = self._settings
-        reward = game_reward * settings.reward_scaling - settings.time_cost
+        reward = frames.reward * settings.reward_scaling - settings.time_cost
+        if settings.damage_reward or settings.mining_reward:
+            totals = settings.damage_reward * frames.damage_dealt + settings.mining_reward * frames.collected
+            reward += totals - self._totals
+            self._totals = totals
         if settings.action_cost:
             reward[played != _NO_OP] -= settings.action_cost
         if settings.invalid_cost:
@@ -105,7 +133,7 @@ class MinigameTask(Task):
             for env in ended.tolist()
             if frames.ending[env] != Ending.BROKEN.value
         ]
-        self._lengths[ended] = 0
+        self._lengths[ended] = self._totals[ended] = 0
         if self._spectated:
             self._last_moments = {env: self._games.spectate(env) for env in ended.tolist()}
         return episodes

@@ -6,8 +6,8 @@ import keras
 import tensorflow as tf
 
 from sc2bot.errors import UserError
+from sc2bot.networks.builder import NetworkBuilder
 from sc2bot.networks.layers.builder import MAX_PARAMETERS, Symbol, apply
-from sc2bot.networks.two_head import NetworkBuilder
 from sc2bot.settings.network import Layer
 
 

@@ -1,11 +1,6 @@
-"""The two-head network: a trunk reads the screen, the map head values each cell, and the other head the rest.
+"""A two-head network made of the layer lists in a config."""
 
-screen -> trunk -+-> other head -> [B, non-spatial actions]          -+-> [B, codec.size]
-                 +-> map head   -> [B, spatial functions x H x W]    -+
-                 +-> value head -> [B]
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -51,15 +46,17 @@ class NetworkBuilder(LayerBuilder):
         return apply(lambda column: column[:, 0], value)
 
     def model(self, outputs: Any) -> "Network":
-        return Network(keras.Model(self._inputs, outputs), self._weighted)
+        return Network(
+            keras.Model(self._inputs, outputs),
+            [weight for layer in self._weighted for weight in layer.weights],
+        )
 
 
 class Network:
     """A model that takes an Observation. Checkpoints rely on `variables` being in the config's order."""
 
-    def __init__(self, model: keras.Model, layers: Sequence[keras.layers.Layer]) -> None:
-        self._model = model
-        self.variables = [weight for layer in layers for weight in layer.weights]
+    def __init__(self, model: Callable[[dict[str, Any]], Any], variables: Sequence[Any]) -> None:
+        self._model, self.variables = model, list(variables)
 
     def __call__(self, observation: dict[str, Any]) -> Any:
         return self._model({name: each for name, each in observation.items() if name != "available"})

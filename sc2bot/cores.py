@@ -1,0 +1,37 @@
+"""Internal. Spreads work on a batch of games over the cores that this process may use."""
+
+import functools
+import itertools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+# With fewer, handing the work to a thread costs more than it saves.
+MIN_GAMES_PER_THREAD = 64
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def even_parts(count: int, parts: int) -> list[slice]:
+    return [slice(*ends) for ends in itertools.pairwise(count * at // parts for at in range(parts + 1))]
+
+
+def parts_for_cores(count: int) -> list[slice]:
+    return even_parts(count, max(1, min(usable_cores(), count // MIN_GAMES_PER_THREAD)))
+
+
+def in_parts(work: Callable[[slice], None], count: int) -> None:
+    """Calls `work` on parts of `count` games at once. It must release the GIL to gain by that."""
+    first, *others = parts_for_cores(count)
+    jobs = [_threads(os.getpid()).submit(work, part) for part in others]
+    work(first)
+    for job in jobs:
+        job.result()
+
+
+@functools.cache
+def _threads(process: int) -> ThreadPoolExecutor:
+    """One pool a process, since a forked child has none of its parent's threads."""
+    return ThreadPoolExecutor(thread_name_prefix="sc2bot")

@@ -1,0 +1,61 @@
+"""A network that is given as a Keras model, checked against its task."""
+
+from collections.abc import Callable
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from sc2bot.envs.task import TaskSpec
+from sc2bot.errors import UserError
+from sc2bot.networks.builder import Network
+
+NEEDS_VALUE = "This agent needs a network that gives a pair: the actions' outputs, and the state's value."
+_TRIAL_BATCH = 2
+
+
+def given_network(spec: TaskSpec, seed: int, finish: Callable[[tf.Tensor, tf.Tensor | None], Any]) -> Network:
+    """`finish` makes the agent's outputs from the model's: [B, actions], and a value [B] or None."""
+    assert spec.network is not None
+    keras.utils.set_random_seed(seed % 2**32)
+    model = spec.network(spec)
+    if not isinstance(model, keras.Model):
+        raise UserError(f"network must give a Keras model; it gave {type(model).__name__}.")
+    names = [name for name in spec.observations if name != "available"]
+    # A functional model takes only the inputs that it declares.
+    declared = getattr(model, "input", None)
+    if isinstance(declared, dict) and declared.keys() <= set(names):
+        names = list(declared)
+
+    def heads(observation: dict[str, Any]) -> tuple[tf.Tensor, tf.Tensor | None]:
+        outputs = model({name: observation[name] for name in names})
+        is_pair = isinstance(outputs, list | tuple) and len(outputs) == 2
+        return (outputs[0], tf.reshape(outputs[1], [-1])) if is_pair else (outputs, None)
+
+    finish(*_tried(heads, spec))
+    if model.non_trainable_weights:
+        raise UserError(
+            "network must have only trainable weights, and so no frozen layer or BatchNormalization."
+        )
+    return Network(lambda observation: finish(*heads(observation)), model.trainable_weights)
+
+
+def _tried(heads: Callable[..., Any], spec: TaskSpec) -> tuple[tf.Tensor, tf.Tensor | None]:
+    shapes = {name: each for name, each in spec.observations.items() if name != "available"}
+    try:
+        actions, value = heads(
+            {name: np.zeros((_TRIAL_BATCH, *shape), dtype) for name, (shape, dtype) in shapes.items()}
+        )
+    except (ValueError, TypeError, KeyError, tf.errors.InvalidArgumentError) as error:
+        offered = ", ".join(f"{name} {each.shape}" for name, each in shapes.items())
+        raise UserError(f"network's model must take a dict of {offered}. It said: {error!s:.400}") from None
+    size = spec.codec.size if spec.codec else np.size(spec.action_bounds or ()) // 2
+    shape = tuple(getattr(actions, "shape", ()))
+    if shape != (_TRIAL_BATCH, size):
+        raise UserError(
+            f"network's model must give the shape (batch, {size}); it gave (batch, *{shape[1:]})."
+        )
+    if value is not None and value.shape != (_TRIAL_BATCH,):
+        raise UserError("network's model must give one value for each state, as its second output.")
+    return actions, value
