@@ -1,4 +1,4 @@
-"""`sc2bot pysc2`: runs a pysc2 program as it is, on the engine or on the installed game."""
+"""`sc2bot pysc2`: runs a pysc2 or python-sc2 program as it is, on the engine or on the installed game."""
 
 import importlib.machinery
 import importlib.util
@@ -20,10 +20,12 @@ _STARTUP_FOLDER = Path(installation.__file__).resolve().parent / "startup"
 def main(argv: Sequence[str]) -> int:
     command = Subcommand(
         "pysc2 [--real_game] (-m MODULE | SCRIPT) [ARGUMENTS]",
-        "Run a pysc2 program unchanged, with sc2bot's engine in place of the game. Everything after the "
-        "program's name goes to the program, and its exit status is passed on.",
+        "Run a program with sc2bot's engine in place of the game. It must be written for the minigames or a "
+        ".yaml map file, on pysc2's present API (4.0.0) or python-sc2. Everything after the program's name "
+        "goes to the program, and its exit status is passed on.",
         [
             "pysc2 -m pysc2.bin.agent --map=MoveToBeacon --max_episodes=1",
+            "pysc2 -m pysc2.bin.agent --map=my_map.yaml",
             "pysc2 my_agent.py --my_flag=1",
             "pysc2 --real_game my_agent.py",
             "pysc2 -m sc2bot test --env=MoveToBeacon --agent=scripted --backend=sc2",
@@ -41,7 +43,8 @@ def main(argv: Sequence[str]) -> int:
     search_path = [str(_STARTUP_FOLDER), environment.get("PYTHONPATH")]
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
     if not command.flags.real_game:
-        environment["SC2PATH"] = str(installation.shared_installation())
+        environment["SC2PATH"] = environment["SC2BOT_STAND_IN"] = str(installation.shared_installation())
+        environment["SC2_WSL_DETECT"] = "0"  # or python-sc2 would look for a game in Windows
 
     if os.name == "posix":
         # The program becomes this process, so signals reach it and its status is ours.

@@ -32,7 +32,8 @@ def check_create(request: Any) -> GameMap:
     if minigame not in MINIGAMES:
         raise Refusal(
             f"sc2bot's engine does not support the map {name[:200]}. It plays no ladder, melee or custom "
-            f".SC2Map maps, only {', '.join(MINIGAMES)}. Use the real game for others.",
+            f".SC2Map maps, only {', '.join(MINIGAMES)} and its own .yaml map files. "
+            "Use the real game for others.",
             "InvalidMapPath",
         )
     return load_map(minigame)
@@ -67,6 +68,11 @@ def check_join(request: Any) -> None:
 
 def _load_sent_map(path: PureWindowsPath, content: bytes) -> GameMap:
     """Loads the bytes in the request, so that a client cannot make the server read a file."""
+    if not content:
+        raise Refusal(
+            f"{path.as_posix()[:200]} is empty, or its bytes were not sent in local_map.map_data.",
+            "InvalidMapData",
+        )
     with tempfile.TemporaryDirectory(prefix="sc2bot-map-") as folder:
         file = Path(folder) / path.name
         try:

@@ -9,7 +9,8 @@ from sc2bot.engine import BUILD, abilities, queries, spectator, state
 from sc2bot.engine.games import Games
 from sc2bot.engine.maps import GameMap
 from sc2bot.interface import MINIMAP_LAYERS, PLAYER_COUNTERS, SCREEN_LAYERS, Snapshot
-from sc2bot.recording.format import Origin, RecordedCall
+from sc2bot.recording.description import Origin
+from sc2bot.recording.format import RecordedCall
 from sc2bot.recording.recorder import Recorder
 from sc2bot.server.actions import ActionHandler
 from sc2bot.server.geometry import Geometry
@@ -36,6 +37,10 @@ class Match:
             crop_minimap=options.feature_layer.crop_to_playable_area,
             disable_fog=create.disable_fog,
         )
+        # The raw placement grid shows the terrain alone, and python-sc2 finds its bases on it.
+        self.games.reset([0], [0])
+        self.games.clear(0)
+        self.buildable_terrain = self.games.state["buildable"][0].copy()
         self._handler = ActionHandler(self.games, self.geometry, options)
         self._layers: list[FeatureLayers] = []
         if options.HasField("feature_layer"):

@@ -4,12 +4,13 @@ from sc2bot.compat import enable_pysc2
 
 enable_pysc2()
 
+from pysc2.lib import units as known_units  # noqa: E402
 from s2clientprotocol import common_pb2 as common  # noqa: E402
 from s2clientprotocol import data_pb2 as data  # noqa: E402
 from s2clientprotocol import raw_pb2 as raw  # noqa: E402
 from s2clientprotocol import sc2api_pb2 as api  # noqa: E402
 
-__all__ = ["AGENT_ID", "ENEMY_ID", "NEUTRAL_ID", "Refusal", "api", "common", "data", "raw"]
+__all__ = ["AGENT_ID", "ENEMY_ID", "NEUTRAL_ID", "Refusal", "api", "common", "data", "known_units", "raw"]
 
 AGENT_ID, ENEMY_ID, NEUTRAL_ID = 1, 2, 16
 

@@ -12,6 +12,7 @@ from sc2bot.interface import MINIGAMES
 from sc2bot.server import admission, static_data
 from sc2bot.server.match import MAX_ACTIONS, Match
 from sc2bot.server.messages import AGENT_ID, Refusal, api
+from sc2bot.server.query import answer_query
 
 # The version whose rules the engine follows. Clients tell us from the real game by data_version.
 _GAME_VERSION, _BASE_BUILD = "4.10.0.75689", 75689
@@ -42,6 +43,7 @@ class Session:
             "data": self._data,
             "observation": self._observation,
             "action": self._action,
+            "query": self._query,
             "step": self._step,
             "save_replay": self._save_replay,
             "quit": self._quit,
@@ -120,11 +122,11 @@ class Session:
         self._created, self._match = (admission.check_create(request), request), None
 
     def _join_game(self, request: Any, response: Any) -> None:
-        admission.check_join(request)
         if self._match:
             raise Refusal("The game has been joined already: send create_game or restart_game.")
         if self._created is None:
             raise Refusal("There is no game to join: send create_game first.")
+        admission.check_join(request)
         self._match = Match(*self._created, request)
         response.player_id = AGENT_ID
 
@@ -155,6 +157,10 @@ class Session:
         if len(request.actions) > MAX_ACTIONS:
             raise Refusal(f"The request has {len(request.actions)} actions; the limit is {MAX_ACTIONS}.")
         response.result.extend([match.act(action) for action in request.actions])
+
+    def _query(self, request: Any, response: Any) -> None:
+        match = self._joined()
+        answer_query(request, response, match.games, match.geometry)
 
     def _step(self, request: Any, response: Any) -> None:
         match = self._playing()

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from sc2bot.engine import queries
-from sc2bot.engine.abilities import ABILITIES
+from sc2bot.engine.abilities import ABILITIES, LOWER
 from sc2bot.engine.games import Games
-from sc2bot.interface import LOOPS_PER_SECOND, MINIGAMES
+from sc2bot.engine.maps import GameMap
+from sc2bot.engine.rules import NONE
+from sc2bot.interface import ENEMY, LOOPS_PER_SECOND, MINIGAMES
 from sc2bot.server.images import image
 from sc2bot.server.match import Match
-from sc2bot.server.messages import AGENT_ID, ENEMY_ID, api, common, data
+from sc2bot.server.messages import AGENT_ID, ENEMY_ID, api, common, data, known_units
 
 # For playing by hand in pysc2's viewer.
 _HOTKEYS = {
@@ -20,9 +21,9 @@ _HOTKEYS = {
     "Rally_Workers": "Y", "Rally_Units": "Y", "Cancel_Last": "Escape", "Cancel": "Escape", "Halt": "T",
     "Morph_SupplyDepot_Lower": "R", "Morph_SupplyDepot_Raise": "R",
 }  # fmt: skip
-_FOOTPRINT_RADII = {
-    "Build_SupplyDepot": 1, "Build_Barracks": 1.5, "Build_Refinery": 1.5, "Build_CommandCenter": 2.5,
-}  # fmt: skip
+_TARGETS = {"none": "None", "point": "Point", "point_or_unit": "PointOrUnit"}
+_RACES = {unit.value: race for race in ("Terran", "Zerg", "Protoss") for unit in getattr(known_units, race)}
+_LARVA = 151  # python-sc2 looks it up to price any Zerg unit
 
 
 def game_info(match: Match) -> Any:
@@ -36,8 +37,11 @@ def game_info(match: Match) -> Any:
     info.player_info.add(
         player_id=AGENT_ID, type=api.Participant, race_requested=common.Terran, race_actual=common.Terran
     )
-    if queries.has_enemy(games):
-        info.player_info.add(player_id=ENEMY_ID, type=api.Computer, race_requested=common.Zerg)
+    if enemies := [group.unit for group in games.map.groups.values() if group.alliance == ENEMY]:
+        race = _race(games.map, enemies[0]) or "Zerg"
+        info.player_info.add(
+            player_id=ENEMY_ID, type=api.Computer, race_requested=race, difficulty=api.VeryEasy
+        )
 
     pathable = geometry.raw_grid(games.state["pathable"][0])
     height = games.screen(0, ["height_map"]).max()
@@ -46,7 +50,7 @@ def game_info(match: Match) -> Any:
         "map_size": {"x": pathable.shape[1], "y": pathable.shape[0]},
         "playable_area": {"p0": geometry.to_raw(x0, y0), "p1": geometry.to_raw(x1, y1)},
         "pathing_grid": image(pathable, 1),
-        "placement_grid": image(geometry.raw_grid(games.state["buildable"][0]), 1),
+        "placement_grid": image(geometry.raw_grid(match.buildable_terrain), 1),
         "terrain_height": image(np.full(pathable.shape, height), 8),
     }
     info.MergeFrom(api.ResponseGameInfo(start_raw=start))
@@ -57,7 +61,7 @@ def catalog(games: Games, request: Any) -> Any:
     """The engine has no upgrades or effects."""
     response = api.ResponseData()
     if request.ability_id:
-        _add_abilities(response.abilities)
+        _add_abilities(response.abilities, games)
     if request.unit_type_id:
         _add_units(response.units, games)
     if request.buff_id:
@@ -66,31 +70,44 @@ def catalog(games: Games, request: Any) -> Any:
     return response
 
 
-def _add_abilities(entries: Any) -> None:
-    for ability in ABILITIES:
-        builds = ability.name in _FOOTPRINT_RADII
-        target = "Point" if builds else "PointOrUnit" if ability.requires_point else "None"
+def _add_abilities(entries: Any, games: Games) -> None:
+    units = list(games.map.units.values())
+    for ability, product in zip(ABILITIES, games.rules["products"][0].tolist(), strict=True):
+        building = units[product] if ability.kind == "build" and product != NONE else None
         for ability_id in dict.fromkeys((ability.general_id, *ability.listed_ids)):
             entries.add(
                 ability_id=ability_id,
                 remaps_to_ability_id=None if ability_id == ability.general_id else ability.general_id,
                 link_name=ability.name,
+                button_name=ability.name.rpartition("_")[2],
                 friendly_name=ability.name.replace("_", " "),
                 hotkey=_HOTKEYS.get(ability.name),
                 available=True,
-                target="Unit" if ability.name == "Build_Refinery" else target,
+                target="Unit" if building and building.role == "refinery" else _TARGETS[ability.target],
                 allow_minimap=len(ability.functions) > 1,
-                is_building=builds,
-                footprint_radius=_FOOTPRINT_RADII.get(ability.name),
+                is_building=ability.kind == "build",
+                footprint_radius=max(building.footprint) / 2 if building and building.footprint else None,
             )
 
 
 def _add_units(entries: Any, games: Games) -> None:
-    for name, unit in games.map.units.items():
+    units, raised_forms = games.map.units, games.map.raised_forms
+    if _LARVA not in games.map.type_names:
+        entries.add(unit_id=_LARVA, name="Larva", available=True, race="Zerg")
+    for (name, unit), made_with in zip(units.items(), games.rules["types"][0]["made_with"], strict=False):
+        alias = units[raised_forms[name]].id if name in raised_forms else None
+        row = LOWER if alias else made_with
         entry = entries.add(
             unit_id=unit.id,
             name=name,
             available=True,
+            race=_race(games.map, name),
+            ability_id=None if row == NONE else ABILITIES[row].listed_ids[0],
+            tech_requirement=units[unit.requires].id if unit.requires else None,
+            tech_alias=[alias] if alias else [],
+            unit_alias=alias,
+            has_minerals=unit.role == "minerals",
+            has_vespene=unit.role in ("geyser", "refinery"),
             mineral_cost=unit.minerals,
             vespene_cost=unit.gas,
             food_required=unit.supply,
@@ -99,7 +116,7 @@ def _add_units(entries: Any, games: Games) -> None:
             sight_range=unit.sight,
             movement_speed=unit.speed,
             armor=unit.armor,
-            attributes=_attributes(unit.attributes),
+            attributes=_attributes([*unit.attributes, *(["structure"] if unit.footprint else [])]),
         )
         if weapon := unit.weapon:
             entry.weapons.add(
@@ -114,6 +131,12 @@ def _add_units(entries: Any, games: Games) -> None:
                     for attribute in _attributes([name])
                 ],
             )
+
+
+def _race(game_map: GameMap, name: str) -> str | None:
+    """By pysc2's lists of ids. A unit of the map's own has the race of the one that it is based on."""
+    unit = game_map.units[name]
+    return _RACES.get(unit.id) or (_race(game_map, unit.based_on) if unit.based_on else None)
 
 
 def _attributes(names: Any) -> list[str]:

@@ -1,9 +1,11 @@
 """`sc2bot pysc2` with unmodified pysc2 programs."""
 
+import json
 import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -51,6 +53,50 @@ def test_pysc2s_agent_program_plays_and_saves_a_replay(sc2bot_pysc2, data_home, 
     (saved,) = (data_home / "sc2bot" / "Replays").glob(f"*/{map_name}_*.SC2Replay")
     episodes = load_recording(saved).episodes
     assert episodes[0].about.origin.title == map_name and episodes[0].about.command_names
+
+
+def test_pysc2_plays_a_map_file_by_its_path_and_hears_what_else_the_engine_plays(sc2bot_pysc2, tmp_path):
+    (tmp_path / "my map.yaml").write_text("based_on: DefeatRoaches\ngroups: {roaches: {count: 6}}")
+    (tmp_path / "program.py").write_text("""
+from pysc2.env import sc2_env
+from pysc2.maps import lib
+
+class ByFilename(lib.Map):
+    filename, players = "my map.yaml", 1
+
+class Arena(lib.Map):
+    directory, filename, players = "Mine", "Arena", 1
+
+interface = sc2_env.AgentInterfaceFormat(use_raw_units=True, use_raw_actions=True)
+players = [sc2_env.Agent(sc2_env.Race.terran)]
+for name in ("ByFilename", "Arena", "mistyped.yaml"):
+    try:
+        with sc2_env.SC2Env(map_name=name, players=players, agent_interface_format=interface) as env:
+            print(len(env.reset()[0].observation.raw_units))
+    except Exception as error:
+        print(error)
+""")
+    *_, units, refusal, missing = sc2bot_pysc2("program.py").stdout.splitlines()
+    assert units == "15" and "sc2bot's engine does not support the map Mine/Arena" in refusal
+    assert missing == f"There is no map file {tmp_path / 'mistyped.yaml'}."
+
+    result = sc2bot_pysc2("-m", "pysc2.bin.agent", "--map=my map.yaml", "--max_agent_steps=5", "--norender")
+    assert result.returncode == 0 and re.search(r"Wrote replay to: .*/my map_", result.stderr), result.stderr[
+        -3000:
+    ]
+
+
+def test_python_sc2_fights_trains_and_builds(sc2bot_pysc2, tmp_path):
+    pytest.importorskip("sc2", reason="burnysc2 is not installed")
+    (tmp_path / "Gas.yaml").write_text("based_on: CollectMineralsAndGas\nminerals: 400")
+    result = sc2bot_pysc2(str(Path(__file__).with_name("python_sc2_bot.py")), "DefeatRoaches", "Gas.yaml")
+    assert result.returncode == 0 and "Warning: " not in result.stderr, (result.stdout + result.stderr)[
+        -3000:
+    ]
+    fight, economy = (json.loads(line) for line in result.stdout.splitlines() if line.startswith("{"))
+    assert fight["score"] > 0
+    assert [economy[name] for name in ("SupplyDepot", "Refinery", "Barracks")] == [1, 1, 1]
+    assert economy["Marine"] >= 2 and economy["SCV"] >= 12 and economy["gas"] > 0
 
 
 def test_arguments_status_and_fixes_reach_the_program_and_its_children(sc2bot_pysc2, tmp_path):

@@ -57,7 +57,7 @@ def test_requests_before_a_game_are_refused(player, kind):
 
 def test_join_needs_a_game_that_is_not_yet_joined(player):
     with pytest.raises(ProtocolError, match="no game to join"):
-        player.join()
+        player.controller.join_game(api.RequestJoinGame())
     player.start("MoveToBeacon")
     with pytest.raises(ProtocolError, match="joined already"):
         send(player, join_game={"race": 1, "options": {}})
@@ -70,6 +70,7 @@ def test_join_needs_a_game_that_is_not_yet_joined(player):
         ({"local_map": BEACON}, "MissingPlayerSetup"),
         ({"local_map": BEACON, "player_setup": [PARTICIPANT] * 2}, "not support two-player"),
         ({"local_map": {"map_path": "Melee/Simple64.SC2Map"}, "player_setup": [PARTICIPANT]}, "no ladder"),
+        ({"local_map": {"map_path": "mine.yaml"}, "player_setup": [PARTICIPANT]}, "not sent in local_map"),
         ({"battlenet_map_name": "Acropolis LE", "player_setup": [PARTICIPANT]}, "no ladder"),
         (
             {
@@ -109,7 +110,6 @@ def test_a_refused_join_says_why_and_can_be_tried_again(player, fields, message)
     ("request_", "message"),
     [
         ({"debug": {}}, "not support debug"),
-        ({"query": {}}, "not support query"),
         ({"start_replay": {}}, "sc2bot watch"),
         ({"save_map": {}}, "two-player"),
         ({"action": {"actions": [{}] * (MAX_ACTIONS + 1)}}, "the limit is 1000"),

@@ -18,7 +18,10 @@ _here = os.path.dirname(os.path.abspath(__file__))
 
 # By its path, because importing the package would slow down every process, pysc2 or not.
 _compat = os.path.join(_here, os.pardir, os.pardir, "compat.py")
-vars(_load(importlib.util.spec_from_file_location("_sc2bot_compat", _compat)))["enable_pysc2"]()
+_names = vars(_load(importlib.util.spec_from_file_location("_sc2bot_compat", _compat)))
+if os.environ.get("SC2PATH", "") == os.environ.get("SC2BOT_STAND_IN"):
+    _names["_PATCHES"].update(importlib.import_module("sc2bot_map_files").PATCHES)
+_names["enable_pysc2"]()
 
 # Python runs only the first sitecustomize that it finds, so run the one that this file hides.
 _last_place = max(place for place, folder in enumerate(sys.path) if os.path.abspath(folder) == _here)

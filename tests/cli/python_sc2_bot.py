@@ -1,0 +1,48 @@
+"""A python-sc2 bot that uses that library's everyday calls. It prints what it has at the end, as JSON."""
+
+import json
+import sys
+from collections import Counter
+
+from sc2 import maps
+from sc2.bot_ai import BotAI
+from sc2.data import Race
+from sc2.ids.unit_typeid import UnitTypeId as Type
+from sc2.main import run_game
+from sc2.player import Bot
+
+
+class Builder(BotAI):
+    async def on_start(self):
+        self.client.game_step = 32
+
+    async def on_step(self, iteration):
+        for marine in self.units(Type.MARINE).idle:
+            if self.enemy_units:
+                marine.attack(self.enemy_units.closest_to(marine))
+        if not self.townhalls:
+            return
+        await self.distribute_workers()
+        base = self.townhalls.first
+        for kind in (Type.SUPPLYDEPOT, Type.REFINERY, Type.BARRACKS):
+            is_wanted = not self.structures(kind) and not self.already_pending(kind)
+            if is_wanted and self.tech_requirement_progress(kind) == 1 and self.can_afford(kind):
+                near = self.vespene_geyser.random_or(None) if kind == Type.REFINERY else base.position
+                if near:
+                    await self.build(kind, near, random_alternative=False)
+        for barracks in self.structures(Type.BARRACKS).ready.idle:
+            barracks.train(Type.MARINE, can_afford_check=True)
+        if self.supply_workers + self.already_pending(Type.SCV) < 13:
+            base.train(Type.SCV, can_afford_check=True)
+
+    async def on_end(self, result):
+        owned = Counter(unit.name for unit in self.all_own_units.ready)
+        print(
+            json.dumps({"result": result.name, "score": self.state.score.score, "gas": self.vespene, **owned})
+        )
+
+
+for name in sys.argv[1:]:
+    run_game(
+        maps.get(name), [Bot(Race.Terran, Builder())], realtime=False, random_seed=0, game_time_limit=150
+    )
