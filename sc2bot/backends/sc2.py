@@ -14,7 +14,7 @@ import filelock
 import numpy as np
 
 from sc2bot.backends.base import Backend, Ending, Frames, GameSpec
-from sc2bot.backends.sc2_frames import Row, blank_frames, store_row
+from sc2bot.backends.sc2_frames import Row, store_row
 from sc2bot.backends.sc2_installation import find_installation, version_caveat
 from sc2bot.backends.sc2_process import GameFailure, GameProcess, Launch
 from sc2bot.engine.maps import load_map
@@ -47,7 +47,7 @@ class Sc2Backend(Backend):
         time_limit = load_map(spec.map).loops if spec.map.lower().endswith((".yaml", ".yml")) else 0
         map_file = installation.find_map(spec.map)
         self._launch = Launch(spec, map_file, time_limit, game_version, 2 * self._launch_timeout)
-        self._frames = blank_frames(spec)
+        self._frames = Frames.blank(spec)
         self._map_lock = _map_lock(installation.root)
         self._reload_seeds: dict[int, np.random.Generator] = {}
         self._failures = [0] * spec.num_games

@@ -7,23 +7,9 @@ import numpy as np
 
 from sc2bot.backends.base import Frames, GameSpec
 from sc2bot.compat import enable_pysc2
-from sc2bot.interface import MINIMAP_LAYERS, NUM_FUNCTIONS, PLAYER_COUNTERS, SCREEN_LAYERS
+from sc2bot.interface import MINIMAP_LAYERS, NUM_FUNCTIONS, SCREEN_LAYERS
 
 Row = dict[str, Any]  # one game's part of Frames, by field
-
-
-def blank_frames(spec: GameSpec) -> Frames:
-    games, view = spec.num_games, spec.view
-    return Frames(
-        screen=np.zeros((games, len(view.screen_layers), *view.screen_size[::-1]), np.int16),
-        minimap=np.zeros((games, len(view.minimap_layers), *view.minimap_size[::-1]), np.int16),
-        available=np.zeros((games, NUM_FUNCTIONS), bool),
-        player=np.zeros((games, len(PLAYER_COUNTERS)), np.int32),
-        score=np.zeros(games, np.int64),
-        reward=np.zeros(games, np.float32),
-        loop=np.zeros(games, np.int32),
-        ending=np.zeros(games, np.int8),
-    )
 
 
 def read_row(time_step: Any, spec: GameSpec) -> Row:

@@ -5,7 +5,7 @@ Which function may click where follows from what the function means, and from no
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -85,7 +85,7 @@ class Choices:
         )
         self._codec = codec
         army = next((slot for slot, each in enumerate(codec.functions) if each.name == "select_army"), -1)
-        self._tables = (
+        self._tables: tuple[Any, ...] = (
             np.array(on_units, np.int64).reshape(-1, 2),
             np.array(on_ground, np.float64).reshape(-1, 6),
             kind_of_id,
@@ -134,7 +134,7 @@ def _room(building: UnitType | None) -> tuple[float, float, float]:
 
 
 def _type_table(types: Sequence[UnitType]) -> np.ndarray:
-    """For each kind: what it is as a neutral unit and as the agent's, whether it fights, and its footprint."""
+    """For each kind: what it is when neutral and when the agent's, whether it fights, and its footprint."""
     rows = [
         (
             _ROLES.get(each.role, 0),
