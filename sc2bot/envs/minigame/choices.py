@@ -85,7 +85,7 @@ class Choices:
         )
         self._codec = codec
         army = next((slot for slot, each in enumerate(codec.functions) if each.name == "select_army"), -1)
-        self._tables: tuple[Any, ...] = (
+        self._tables: Any = (
             np.array(on_units, np.int64).reshape(-1, 2),
             np.array(on_ground, np.float64).reshape(-1, 6),
             kind_of_id,
