@@ -11,6 +11,7 @@ import os
 import secrets
 import shutil
 import tempfile
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -27,7 +28,9 @@ MAX_ARRAYS = 10_000
 
 _HEADER = "header.json"
 _SMALLEST_MAPPED = 2**16
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, SyntaxError)
+_ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, RuntimeError, OverflowError)
+_ARRAY_DAMAGE = (ValueError, TypeError, SyntaxError, tokenize.TokenError)
+_COUNT_FROM_END = 12  # where a zip's last record has the number of entries
 
 
 class DamagedFileError(UserError):
@@ -85,16 +88,19 @@ def read_archive(
     try:
         with file, zipfile.ZipFile(file) as archive:
             header = _read_header(archive, path, kind, newest_version)
+            if len(archive.infolist()) > MAX_ARRAYS + 1:
+                raise UserError(f"{path} holds more than the limit of {MAX_ARRAYS:,} arrays.")
+            _check_directory(archive, file)
             members = {each.filename.removesuffix(".npy"): each for each in archive.infolist()}
             members = {k: v for k, v in members.items() if k != _HEADER and (wanted is None or wanted(k))}
             size = sum(each.file_size for each in members.values())
-            if len(members) > MAX_ARRAYS or size > max_bytes:
+            if size > max_bytes:
                 raise UserError(f"{path} unpacks to more than the limit of {max_bytes // 2**20} MB.")
             scratch = path.parent if size > max_bytes_in_memory else None
             return header, {name: _read_array(archive, each, scratch) for name, each in members.items()}
     except UserError:
         raise
-    except (OSError, *_DAMAGE) as error:
+    except (*_ZIP_DAMAGE, *_ARRAY_DAMAGE) as error:
         raise DamagedFileError(f"{path} is damaged or is not a {kind} ({error}).") from None
 
 
@@ -113,17 +119,32 @@ def _read_header(archive: zipfile.ZipFile, path: Path, kind: str, newest_version
     return header
 
 
+def _check_directory(archive: zipfile.ZipFile, file: IO[bytes]) -> None:
+    """No checksum covers a zip's directory, where one wrong bit can hide entries or change their sizes."""
+    file.seek(-_COUNT_FROM_END - len(archive.comment), os.SEEK_END)
+    if int.from_bytes(file.read(2), "little") != len(archive.infolist()):
+        raise ValueError("entries are missing")
+    for member in archive.infolist():
+        if member.filename != _HEADER:
+            with archive.open(member) as stream:
+                _read_layout(stream, member)
+
+
+def _read_layout(stream: IO[bytes], member: zipfile.ZipInfo) -> tuple[tuple[int, ...], bool, np.dtype]:
+    # NumPy allocates whatever the array's header claims, so compare that with the entry's size first.
+    if np.lib.format.read_magic(stream) != (1, 0):
+        raise ValueError(f"{member.filename} has an unknown layout")
+    shape, by_column, dtype = np.lib.format.read_array_header_1_0(stream)
+    if dtype.hasobject or math.prod(shape) * dtype.itemsize != member.file_size - stream.tell():
+        raise ValueError(f"{member.filename} is not a plain array")
+    return shape, by_column, dtype
+
+
 def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path | None) -> np.ndarray:
     with archive.open(member) as stream:
-        # NumPy allocates whatever the array's header claims, so hold that against the real size first.
-        if np.lib.format.read_magic(stream) != (1, 0):
-            raise ValueError(f"{member.filename} has an unknown layout")
-        shape, by_column, dtype = np.lib.format.read_array_header_1_0(stream)
-        if dtype.hasobject or math.prod(shape) * dtype.itemsize != member.file_size - stream.tell():
-            raise ValueError(f"{member.filename} is not a plain array")
         if scratch is None or member.file_size < _SMALLEST_MAPPED:
-            stream.seek(0)
             return np.lib.format.read_array(stream, allow_pickle=False)
+        shape, by_column, dtype = _read_layout(stream, member)
         unpacking = cannot(f"unpack {member.file_size / 2**30:.1f} GB into {scratch}")
         with unpacking, tempfile.TemporaryFile(dir=scratch) as file:
             shutil.copyfileobj(stream, file)
