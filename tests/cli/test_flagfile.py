@@ -38,3 +38,19 @@ def test_a_faulty_file_is_refused(tmp_path, content, message):
     (tmp_path / "flags").write_bytes(content)
     with pytest.raises(UserError, match=message):
         expand_flagfiles(["--flagfile=flags"])
+
+
+@pytest.mark.parametrize(
+    ("line", "flag"),
+    [
+        ('--save_dir="my run"', "--save_dir=my run"),
+        ("--save_dir=runs/a  # first try", "--save_dir=runs/a"),
+        ("--save_dir='a #1' # it's mine", "--save_dir=a #1"),
+        ("--save_dir=C:\\Bo's\\a#1", "--save_dir=C:\\Bo's\\a#1"),
+        ("--trunk='[{kind: places}]'", "--trunk=[{kind: places}]"),
+        ("--noxla\t# slow", "--noxla"),
+    ],
+)
+def test_quotes_and_comments_are_dropped_from_every_flag(tmp_path, line, flag):
+    (tmp_path / "flags").write_text(line)
+    assert expand_flagfiles(["--flagfile=flags"]) == [flag]
