@@ -12,14 +12,37 @@ from sc2bot.errors import UserError
 
 if TYPE_CHECKING:
     from sc2bot import compat
+    from sc2bot.agents.base import Agent
     from sc2bot.runs.player import load
+    from sc2bot.runs.plotting import plot
+    from sc2bot.training.comparison import compare
     from sc2bot.training.evaluation import evaluate
     from sc2bot.training.train import train
+    from sc2bot.training.watch import watch
 
-__all__ = ["UserError", "__version__", "compat", "evaluate", "load", "train"]
+__all__ = [
+    "Agent",
+    "UserError",
+    "__version__",
+    "compare",
+    "compat",
+    "evaluate",
+    "load",
+    "plot",
+    "train",
+    "watch",
+]
 
 # Loaded on first use, so that `import sc2bot` stays quick.
-_MODULE_OF = {"train": "training.train", "evaluate": "training.evaluation", "load": "runs.player"}
+_MODULE_OF = {
+    "train": "training.train",
+    "evaluate": "training.evaluation",
+    "load": "runs.player",
+    "watch": "training.watch",
+    "plot": "runs.plotting",
+    "compare": "training.comparison",
+    "Agent": "agents.base",
+}
 
 _register()
 

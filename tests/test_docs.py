@@ -1,16 +1,12 @@
 """The manual against the product."""
 
 import re
-import sys
-import types
 from pathlib import Path
 
 import pytest
 
-import sc2bot
-from sc2bot.agents.registry import AGENTS, AgentKind
+from sc2bot.agents.registry import AGENTS
 from sc2bot.cli.main import COMMANDS, main
-from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.settings.env import EnvSettings
 
 ROOT = Path(__file__).parent.parent
@@ -42,18 +38,3 @@ def test_the_page_of_commands_lists_the_flags_that_each_has(command, capsys):
     groups = [EnvSettings, *(kind.settings for kind in AGENTS.values())]
     settings = {name for group in groups for name in group.model_fields}
     assert offered - settings <= listed <= offered
-
-
-def test_the_example_agent_trains_resumes_and_is_recorded(tmp_path, monkeypatch):
-    module = types.ModuleType("bandit")
-    monkeypatch.setitem(sys.modules, "bandit", module)
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/new-agent.md").read_text("utf-8"), re.S):
-        exec(code, vars(module))
-    monkeypatch.setitem(AGENTS, "bandit", AgentKind(module.BanditSettings, "bandit", "Bandit"))
-    flags = f"--env=MoveToBeacon --agent=bandit --random_share=0.5 --save_dir={tmp_path} --eval_episodes=1"
-    aimed = "--functions=select_point on own, Move_screen"
-    for steps in (100, 200):
-        assert main(["train", *flags.split(), aimed, f"--number_steps={steps}"]) == 0
-    assert Checkpoints(tmp_path / "checkpoints").newest().training["counts"].sum() == 200
-    assert sc2bot.evaluate(tmp_path, episodes=1, save_replay=True).episodes == 1
-    assert list(tmp_path.glob("replays/test-*.npz"))

@@ -126,6 +126,15 @@ def test_the_config_names(agent, name, tmp_path):
         sc2bot.train(env, agent=agent, config=name, save_dir=tmp_path)
 
 
+def test_the_helpers_for_a_network():
+    from sc2bot.agents.base import pack, unpack
+    from sc2bot.networks.builder import NetworkBuilder
+
+    assert all(
+        map(callable, (pack, unpack, NetworkBuilder.trunk, NetworkBuilder.actions, NetworkBuilder.model))
+    )
+
+
 def test_the_example_agent(tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(AGENTS, "bandit", AgentKind(BanditSettings, "tests.first_release_bandit", "Bandit"))
     flags = f"--env=MoveToBeacon --agent=bandit --random_share=0.5 --save_dir={tmp_path} --eval_episodes=1"

@@ -31,7 +31,7 @@ class Agent(ABC):
     A task that the agent cannot learn is a UserError from the constructor.
     """
 
-    value_kind: Literal["q", "policy"]
+    value_kind: Literal["q", "policy"] = "q"  # what a Decision's values are: Q values or probabilities
     default_test_epsilon = 0.0
 
     def __init__(self, spec: TaskSpec, run: RunSettings) -> None:
@@ -43,8 +43,7 @@ class Agent(ABC):
     def progress(self) -> float:
         return min(self.steps / self.run.number_steps, 1.0)
 
-    @abstractmethod
-    def begin(self, observation: Observation) -> None:
+    def begin(self, observation: Observation) -> None:  # noqa: B027
         """The games have been reset: at the start of a run, and again when it resumes."""
 
     @abstractmethod
@@ -55,9 +54,9 @@ class Agent(ABC):
     def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
         """Take in one step of every game, and update if it is time to."""
 
-    @abstractmethod
     def metrics(self) -> Metrics:
         """Figures about the learning since the last call."""
+        return {}
 
     @abstractmethod
     def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
@@ -71,12 +70,11 @@ class Agent(ABC):
     def load_policy_state(self, arrays: Arrays) -> None:
         """Also the start of a run from another's weights, so bring any copy of them up to date."""
 
-    @abstractmethod
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
         """The rest of a checkpoint: counters and random state as JSON, optimisers and so on as arrays."""
+        return {}, {}
 
-    @abstractmethod
-    def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
+    def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:  # noqa: B027
         """Called after `load_policy_state`."""
 
     def prepare(self, map_name: str, resumed_settings: Mapping[str, Any]) -> None:  # noqa: B027

@@ -7,6 +7,7 @@ from typing import Any
 from absl import flags
 
 from sc2bot.cli.flagfile import expand_flagfiles
+from sc2bot.cli.imports import load_imports
 from sc2bot.errors import UserError, suggest
 
 _WIDTH = 100
@@ -37,7 +38,7 @@ class Subcommand:
 
     def parse(self, argv: Sequence[str]) -> list[str]:
         """Sets the flags and returns the other arguments. Exits after printing the help, if asked for."""
-        argv = expand_flagfiles(argv)
+        argv = load_imports(expand_flagfiles(argv))
         if {"--help", "-h"} & set(argv):
             print(self._help())
             raise SystemExit(0)
@@ -61,7 +62,10 @@ class Subcommand:
         for heading, names in groups.items():
             if names:
                 parts.append(f"{heading}:\n" + "\n".join(self._describe(name) for name in names))
-        parts.append("--flagfile=FILE reads flags from a file, one a line.")
+        parts.append(
+            "--flagfile=FILE reads flags from a file, one a line.\n"
+            "--import=MODULE loads your own agents, networks, rewards or environments. It may be a .py file."
+        )
         return "\n\n".join(parts)
 
     def _describe(self, name: str) -> str:

@@ -16,6 +16,7 @@ COMMANDS = {
     "test": "Play without learning, and report the score",
     "watch": "Watch a replay",
     "plot": "Draw learning curves",
+    "compare": "Test runs, and tabulate each group of seeds",
     "verify": "Play a real replay's commands in the engine, and report the agreement",
     "pysc2": "Run any pysc2 program without the game",
     "sanity": "Check that every agent learns CartPole",

@@ -8,7 +8,18 @@ from sc2bot.errors import UserError
 from sc2bot.settings.base import Settings
 
 # These are taken as typed. Any other flag's value is read as it would be in a config file.
-_TEXT = {"env", "agent", "save_dir", "config", "init_from", "game_version", "ray_address"}
+_TEXT = {
+    "env",
+    "agent",
+    "save_dir",
+    "config",
+    "init_from",
+    "game_version",
+    "ray_address",
+    "reward",
+    "network",
+    "seeds",
+}
 
 
 def define_task_flags(command: Subcommand, agents: str) -> None:

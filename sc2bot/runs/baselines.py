@@ -21,6 +21,7 @@ _TABLE = {
     "DeepMind's best agent": (26, 104, 49, 101, 96, 3978, 8),
     "GrandMaster": (28, 177, 61, 215, 727, 7566, 133),
 }
+PUBLISHED_PROTOCOL = {"step_mul": 8, "game_steps_per_episode": 0}
 PUBLISHED: dict[str, dict[str, float]] = {
     name: {player: scores[column] for player, scores in _TABLE.items()}
     for column, name in enumerate(MINIGAMES)

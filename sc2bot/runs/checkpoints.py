@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 import pydantic
 
 from sc2bot.agents.base import Agent, Arrays, DivergedError
 from sc2bot.envs.task import TaskSpec
-from sc2bot.errors import UserError, warn
+from sc2bot.errors import UserError, cannot, warn
 from sc2bot.runs.config import Config
+from sc2bot.runs.ram import free_memory
 from sc2bot.settings.network import Block
 from sc2bot.storage import DamagedFileError, read_archive, write_archive
 
@@ -25,7 +25,7 @@ KEPT_WITH_MEMORY = 2
 MAX_CHECKPOINT_BYTES = 2**30
 
 _POLICY, _TRAINING = "policy/", "training/"
-_NETWORK_KEYS = ("trunk", "map_head", "other_head", "value_head", "dueling")
+NETWORK_KEYS = ("trunk", "map_head", "other_head", "value_head", "dueling")
 
 
 class Header(pydantic.BaseModel):
@@ -33,6 +33,8 @@ class Header(pydantic.BaseModel):
     episodes: int
     seconds: float  # of training, over all invocations
     game: str | None
+    rules_version: int | None = None  # of our engine
+    map_digest: str | None = None  # of a user's map
     eval_score: float | None = None
     settings: dict[str, Any]
     task: dict[str, Any]  # the observations and actions that the weights were trained with
@@ -52,7 +54,12 @@ class Checkpoint:
     ) -> None:
         flat = config.flat()
         stored = self.header.settings | self.header.task
-        present = describe_task(spec) | {key: flat[key] for key in ("agent", *_NETWORK_KEYS) if key in flat}
+        present = describe_task(spec) | {key: flat[key] for key in ("agent", *NETWORK_KEYS) if key in flat}
+        if ("network" in stored) != ("network" in flat):
+            held = f"your network {stored['network']!s:.60}" if "network" in stored else "the config's layers"
+            raise UserError(
+                f"The checkpoint does not fit these settings: it was trained with {held}. {remedy}"
+            )
         for key, value in present.items():
             if _with_defaults(stored.get(key, value)) != value:
                 raise UserError(
@@ -140,6 +147,11 @@ class Checkpoints:
         _refuse_nan(checkpoint)
         write_checkpoint(self._best, checkpoint)
 
+    def retire_best(self) -> Path:
+        """Moves it aside, over any that was retired before."""
+        with cannot(f"rename {self._best}"):
+            return self._best.replace(self._best.with_suffix(".previous.npz"))
+
     def best(self) -> Checkpoint | None:
         try:
             return read_checkpoint(self._best) if self._best.exists() else None
@@ -188,7 +200,7 @@ class Checkpoints:
         if not path.exists():
             warn(f"The memory of step {step} is no longer kept, so it starts empty.")
             return {}
-        free = psutil.virtual_memory().available
+        free = free_memory()
         try:
             # The agent copies it, so one that would not fit in RAM twice is mapped from the disk.
             return read_archive(path, "memory", CHECKPOINT_FORMAT, free, max_bytes_in_memory=free / 3)[1]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +10,7 @@ from sc2bot.agents.registry import AGENTS, BASELINES
 from sc2bot.datafiles import Document, KeyPath, read_yaml, validate
 from sc2bot.envs.catalog import EnvName, find_env, task_config
 from sc2bot.errors import UserError, suggest
+from sc2bot.runs import own_code
 from sc2bot.runs.shipped_configs import configs_by_name, default_configs
 from sc2bot.settings.base import Settings
 from sc2bot.settings.env import REAL_GAMES, EnvSettings
@@ -30,10 +31,17 @@ class Config:
     run: RunSettings
     env_settings: EnvSettings
     agent_settings: AgentSettings
+    # The user's "agent", "network" and "reward", each an object or the name of one. See `own`.
+    own_code: Mapping[str, Any] = field(default_factory=dict)
+
+    def own(self, role: str) -> Any:
+        """The user's code for `role`, or None. Looked up only when needed: a test needs no reward."""
+        return own_code.find(role, self.own_code[role]) if role in self.own_code else None
 
     def flat(self) -> dict[str, Any]:
         """Every setting, as a config file has them."""
         flat: dict[str, Any] = {"env": self.env.name, "agent": self.agent}
+        flat |= {role: own_code.name_of(code) for role, code in self.own_code.items()}
         for group in (self.run, self.env_settings, self.agent_settings):
             flat |= group.model_dump(mode="json")
             for key, value in group:
@@ -47,8 +55,12 @@ def from_flags(settings: Mapping[str, Any]) -> Document:
     return Document(_FLAGS, data, {})
 
 
-def read_config(name: str | os.PathLike[str], agent: str) -> Document:
-    """A file, or one of the agent's shipped configs by name, such as `classic`."""
+def read_config(name: str | os.PathLike[str] | Mapping[str, Any], agent: str) -> Document:
+    """A file, a dict, or one of the agent's shipped configs by name, such as `classic`."""
+    if isinstance(name, Mapping) and all(isinstance(key, str) for key in name):
+        return Document("config", from_flags(name).data, {})
+    if not isinstance(name, str | os.PathLike):
+        raise UserError(f"config should be a file, a name or a dict of settings by name; got {name!r:.60}.")
     path = Path(os.path.expanduser(name))
     by_name = configs_by_name(agent)
     if os.path.isfile(path):
@@ -69,16 +81,39 @@ def with_map_beside(document: Document, folder: Path) -> Document:
 
 def identify(documents: Sequence[Document]) -> tuple[EnvName | None, str]:
     """The task and the agent that the last document to name them names."""
-    env = agent = None
+    env, agent = None, DEFAULT_AGENT
     for document in documents:
-        for key in ("env", "agent"):
-            if not isinstance(document.data.get(key, ""), str):
-                raise UserError(f"{_where(document, (key,))}: {key} should be a name.")
         env, agent = document.data.get("env", env), document.data.get("agent", agent)
-    agent = (agent or DEFAULT_AGENT).lower()
-    if agent not in (*AGENTS, *BASELINES):
-        raise UserError(f"Unknown agent '{agent:.60}'.{suggest(agent, [*AGENTS, *BASELINES])}")
-    return None if env is None else find_env(env), agent
+        if not isinstance(document.data.get("env", ""), str):
+            raise UserError(f"{_where(document, ('env',))}: env should be a name.")
+        if not (isinstance(agent, str) or own_code.is_agent(agent)):
+            problem = "agent should be a name, or a subclass of sc2bot.Agent"
+            raise UserError(f"{_where(document, ('agent',))}: {problem}; got {agent!r:.60}.")
+    name = own_code.name_of(agent) or DEFAULT_AGENT
+    if name.lower() in (*AGENTS, *BASELINES):
+        if not isinstance(agent, str) or name in own_code.imported_agents():
+            raise UserError(f"sc2bot has an agent named {name.lower()}. Give your class another name.")
+        name = name.lower()
+    return None if env is None else find_env(env), name
+
+
+def refuse_unknown_agent(agent: object) -> None:
+    known = [*AGENTS, *BASELINES, *own_code.imported_agents()]
+    if isinstance(agent, str) and agent and agent not in known and agent.lower() not in (*AGENTS, *BASELINES):
+        hint = suggest(agent, known)
+        raise UserError(f"Unknown agent '{agent:.60}'.{hint} For one of your own, add --import=FILE.py.")
+
+
+def _own_code(documents: Sequence[Document], agent: str, is_stored: bool) -> dict[str, Any]:
+    roles = ("network", "reward") if agent in AGENTS else ("agent", "network", "reward")
+    given = {role: each.data[role] for each in documents for role in roles if role in each.data}
+    if "agent" in given and not is_stored:
+        refuse_unknown_agent(given["agent"])
+    found = {role: code for role, code in given.items() if code is not None}
+    for role, code in found.items():
+        if not isinstance(code, str):
+            own_code.find(role, code)
+    return found
 
 
 def resolve(given: Sequence[Document], stored: Document | None = None) -> Config:
@@ -91,10 +126,14 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
             f"The {agent} agent does not learn. Try: sc2bot test --env={env.label} --agent={agent}"
         )
     # A run stores every setting, so later tuning of the shipped configs never reaches it.
+    own = _own_code([stored, *given] if stored else given, agent, stored is not None)
     below = [stored] if stored else default_configs(env, agent)
     documents = [*below, *given]
-    groups = (RunSettings, EnvSettings, AGENTS[agent].settings)
-    _refuse_unknown_keys(documents, agent, [key for group in groups for key in group.model_fields])
+    agent_group = (
+        settings_class(own_code.find("agent", own["agent"])) if "agent" in own else AGENTS[agent].settings
+    )
+    keys = [key for group in (RunSettings, EnvSettings, agent_group) for key in group.model_fields]
+    _refuse_unknown_keys(documents, agent, ["network", "reward", *keys])
 
     run, game = _group(RunSettings, documents), _group(EnvSettings, documents)
     moves_to_real_game = game.backend == "sc2" and all(each.data.get("backend") != "sc2" for each in below)
@@ -102,7 +141,17 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
         lighter = {"num_envs": REAL_GAMES, "eval_episodes": min(run.eval_episodes, REAL_EVAL_EPISODES)}
         asked = {key for each in given for key in each.data}
         run = run.model_copy(update={key: value for key, value in lighter.items() if key not in asked})
-    return Config(env, agent, run, game, _group(AGENTS[agent].settings, documents))
+    return Config(env, agent, run, game, _group(agent_group, documents), own)
+
+
+def settings_class(agent: Any) -> type[AgentSettings]:
+    """Of a user's agent."""
+    group = getattr(agent, "settings_class", AgentSettings)
+    if not (own_code.is_agent(agent) and isinstance(group, type) and issubclass(group, AgentSettings)):
+        raise UserError(
+            f"{own_code.name_of(agent)} should extend sc2bot.Agent, and its settings_class AgentSettings."
+        )
+    return group
 
 
 def resolve_env_settings(env: EnvName, given: Sequence[Document], agent: str) -> EnvSettings:
@@ -121,7 +170,7 @@ def _refuse_unknown_keys(documents: Sequence[Document], agent: str, known: Seque
             owners = [name for name, kind in AGENTS.items() if key in kind.settings.model_fields]
             if owners:
                 problem = f"{key} is a setting of {', '.join(owners)}, and the agent is {agent}."
-            elif key in ("save_dir", "config", *Invocation.model_fields):
+            elif key in ("save_dir", "config", "seeds", "import", *Invocation.model_fields):
                 problem = f"{key} cannot stand in a config. Give it as the flag --{key}."
             else:
                 problem = f"unknown key '{key:.60}'.{suggest(key, known)}"

@@ -1,23 +1,33 @@
 """Reads the learning curves of runs, and groups those that differ only in their seed."""
 
 import os
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
+from sc2bot.runs import statistics
+from sc2bot.runs.changes import ACTION_KEYS, EPISODE_KEYS, OBSERVATION_KEYS, map_digest
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.metrics import read_metrics
+from sc2bot.settings.env import EnvSettings
 
 POINTS = 200
 
 # These do not change what is learned by a given step.
 _INCIDENTAL = {"seed", "number_steps", "save_steps", "log_steps", "eval_steps", "eval_episodes"}
 _NAMED_DIFFERENCES = 2
+_PROTOCOL = {
+    "observations": OBSERVATION_KEYS,
+    "actions": ACTION_KEYS,
+    "episode length": EPISODE_KEYS,
+    "rules": ("map", "game", "rules_version"),
+}
 _GAMES = {"engine": "sc2bot's engine", "blizzard": "the real game"}
 
 
@@ -40,6 +50,7 @@ class Run:
     playable_env: str
     game: str  # the engine or the real game, in words; empty for a Gymnasium task
     rows: list[dict[str, Any]]
+    seed: object
 
     def curve(self, against: str, score: str) -> Curve:
         """The rows that have both figures, averaged down to at most POINTS."""
@@ -57,36 +68,64 @@ class Group(NamedTuple):
     runs: list[Run]
 
 
-def read_groups(folders: Sequence[Path]) -> list[Group]:
+def run_folders(arguments: Iterable[Any]) -> list[Path]:
+    """Each argument is a run, a list of runs, or the folder that `train --seeds` filled."""
+    listed = (each for item in arguments for each in (item if isinstance(item, list | tuple) else [item]))
+    paths = [RunFolder(getattr(each, "save_dir", each)).path for each in listed]
+    if not paths:
+        raise UserError("Name at least one run folder.")
+    if missing := [path for path in paths if not os.path.exists(path)]:
+        raise UserError(f"There is no run folder at {missing[0]}.")
+    return [run for path in paths for run in sorted(x.parent for x in path.glob("seed*/run.json")) or [path]]
+
+
+def read_groups(folders: Sequence[Path], by_length: bool = False) -> list[Group]:
+    """With `by_length`, runs that differ in number_steps are kept apart. Warns of unequal protocols."""
     alike: dict[str, list[Run]] = {}
-    for run in _read_runs(folders):
-        alike.setdefault(repr((run.game, sorted(run.settings.items()))), []).append(run)
-    groups = list(alike.values())
-    return [Group(str(runs[0].settings["env"]), _label(runs, groups), runs) for runs in groups]
+    for run in _read_runs(folders, _INCIDENTAL - {"number_steps"} if by_length else _INCIDENTAL):
+        alike.setdefault(repr(sorted(run.settings.items())), []).append(run)
+    groups = []
+    for runs in alike.values():
+        if len({str(run.seed) for run in runs}) == len(runs):
+            groups.append(runs)
+        else:
+            # They are copies, or differ in something that is not stored, such as the user's code.
+            names = ", ".join(str(run.folder) for run in runs)
+            warn(f"Some of {names} have the same settings and the same seed, so each stands alone.")
+            groups += [[run] for run in runs]
+    result = [Group(str(runs[0].settings["env"]), _label(runs, groups), runs) for runs in groups]
+    _warn_of_unequal_protocols(result)
+    return result
+
+
+def _warn_of_unequal_protocols(groups: Sequence[Group]) -> None:
+    for env in dict.fromkeys(group.env for group in groups):
+        settings = [group.runs[0].settings for group in groups if group.env == env]
+        for what, keys in _PROTOCOL.items():
+            if differing := [key for key in keys if len({repr(each.get(key)) for each in settings}) > 1]:
+                warn(f"The runs on {env} differ in {what} ({', '.join(differing)}), which affects scores.")
 
 
 def band(curves: Sequence[Curve]) -> Band | None:
-    """Over the stretch that every curve covers: a mean of fewer seeds would jump where one ends."""
+    """The mean and its interval, where every curve has a value: a mean of fewer seeds would jump."""
     start, end = max(curve.x[0] for curve in curves), min(curve.x[-1] for curve in curves)
     if start > end:
         return None
     x = np.unique(max((curve.x for curve in curves), key=len).clip(start, end))
     ys = np.array([np.interp(x, *curve) for curve in curves])
-    return Band(x, ys.mean(axis=0), ys.min(axis=0), ys.max(axis=0))
+    return Band(x, ys.mean(axis=0), *statistics.bootstrap_interval(ys, statistics.mean))
 
 
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and abs(value) < 1e30  # false for NaN too
 
 
-def _read_runs(folders: Sequence[Path]) -> list[Run]:
+def _read_runs(folders: Sequence[Path], incidental: set[str]) -> list[Run]:
     """`model/*` also takes in baselines' recordings and runs just begun, which must not hide the rest."""
-    if missing := [folder for folder in folders if not os.path.exists(folder)]:
-        raise UserError(f"There is no run folder at {missing[0]}.")
     runs, faults = [], []
     for folder in {folder.resolve(): folder for folder in folders}.values():
         try:
-            runs.append(_read_run(folder))
+            runs.append(_read_run(folder, incidental))
         except UserError as error:
             faults.append(error)
     if not runs:
@@ -96,16 +135,20 @@ def _read_runs(folders: Sequence[Path]) -> list[Run]:
     return runs
 
 
-def _read_run(folder: Path) -> Run:
+def _read_run(folder: Path, incidental: set[str]) -> Run:
     stored = RunFolder(folder)
     if (config := stored.stored_config()) is None:
         raise UserError(f"{folder} is not a run folder: it lacks run.json or config.yaml.")
     if not isinstance(env := config.data.get("env"), str):
         raise UserError(f"{config.source}: env should name the task.")
-    settings = {key: value for key, value in config.data.items() if key not in _INCIDENTAL}
+    # A setting that is newer than the run had its default.
+    settings = EnvSettings().model_dump(mode="json")
+    settings |= {key: value for key, value in config.data.items() if key not in incidental}
     settings["env"] = Path(env).name if env.lower().endswith((".yaml", ".yml")) else env
     game = " and ".join(_GAMES[each] for each in stored.games() if each in _GAMES)
-    run = Run(folder, settings, env, game, read_metrics(folder))
+    rules = "+".join(map(str, stored.rules_versions()))
+    settings |= {"map": map_digest(env), "game": game, "rules_version": rules}
+    run = Run(folder, settings, env, game, read_metrics(folder), config.data.get("seed"))
     if not any(len(run.curve("step", score).x) for score in ("score", "eval_score")):
         raise UserError(f"{folder} has no scores yet: no episode has ended.")
     return run
@@ -118,8 +161,8 @@ def _label(runs: list[Run], groups: list[list[Run]]) -> str:
     peers = [other for other in peers if all(other.get(key) == own.get(key) for key in ("env", "agent"))]
     keys = sorted({key for other in peers for key in own | other if own.get(key) != other.get(key)})
     differences = [f"{key}={own.get(key)!s:.20}" for key in keys]
-    parts = [
-        str(own.get("agent", "")),
-        *(differences if len(keys) <= _NAMED_DIFFERENCES else [runs[0].folder.resolve().name]),
-    ]
-    return ", ".join(parts) + (f" ({len(runs)} seeds)" if len(runs) > 1 else "")
+    named = len(keys) <= _NAMED_DIFFERENCES and (bool(keys) or len(peers) == 1)
+    folder = runs[0].folder.resolve()
+    place = folder.parent.name if len(runs) > 1 and re.fullmatch(r"seed\d+", folder.name) else folder.name
+    parts = [str(own.get("agent", "")), *(differences if named else [place])]
+    return ", ".join(parts)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sc2bot.training.parallel.pool import ActorPool
 
 RUN_FORMAT = 1
+FIRST_RULES_VERSION = 1
 _LOCK = ".lock"
 _LIBRARIES = ("tensorflow", "keras", "numpy", "numba", "gymnasium", "pysc2")
 _MAX_STAGES = 200
@@ -41,6 +42,8 @@ def rules_version(game: str | None) -> int | None:
 
 class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise UserError(f"Expected the path of a run folder; got {path!r:.60}.")
         self.path = Path(os.path.expanduser(path))
         self.checkpoints = self.path / "checkpoints"
         self.replays = self.path / "replays"
@@ -56,6 +59,11 @@ class RunFolder:
     def games(self) -> list[str | None]:
         """Which games ("engine", "blizzard") the run has been trained on, in order."""
         return list(dict.fromkeys(stage.get("game") for stage in self._stages()))
+
+    def rules_versions(self) -> list[int]:
+        """Of the engine, in order. A run from before they were recorded had the first."""
+        on_engine = (stage for stage in self._stages() if stage.get("game") == "engine")
+        return list(dict.fromkeys(stage.get("rules_version", FIRST_RULES_VERSION) for stage in on_engine))
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:

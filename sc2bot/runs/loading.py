@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sc2bot.agents.base import Agent
 from sc2bot.agents.registry import build_agent
 from sc2bot.datafiles import Document, shipped
-from sc2bot.envs.catalog import EnvName
+from sc2bot.engine.maps import load_map
+from sc2bot.envs.catalog import EnvName, find_env
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
+from sc2bot.networks.runtime import start_tensorflow
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, read_checkpoint
 from sc2bot.runs.config import Config, identify, resolve
 from sc2bot.runs.folder import RunFolder
@@ -27,9 +29,18 @@ class StoredPolicy:
 
     def agent(self, spec: TaskSpec) -> Agent:
         self.checkpoint.check_fit(self.config, spec)
-        agent = build_agent(self.config.agent, spec, self.config.agent_settings, self.config.run)
+        agent = new_agent(self.config, spec)
         agent.load_policy_state(self.checkpoint.policy)
         return agent
+
+
+def new_agent(config: Config, spec: TaskSpec) -> Agent:
+    if network := config.own("network"):
+        spec = replace(spec, network=network)
+    if own_agent := config.own("agent"):
+        start_tensorflow()
+        return own_agent(spec, config.agent_settings, config.run)
+    return build_agent(config.agent, spec, config.agent_settings, config.run)
 
 
 def from_run(
@@ -61,12 +72,16 @@ def pretrained_path(label: str) -> Path:
 
 
 def from_package(env: EnvName, given: Sequence[Document] = ()) -> StoredPolicy:
-    path = pretrained_path(env.label)
-    if env.kind != "minigame" or not path.is_file():
+    """A map file gets the policy of the minigame that it is based on."""
+    minigame = load_map(env.name).based_on if env.kind == "map_file" else env.label
+    path = pretrained_path(find_env(minigame).label if env.kind == "map_file" and minigame else env.label)
+    if env.kind not in ("minigame", "map_file") or not minigame or not path.is_file():
         names = ", ".join(sorted(each.stem for each in path.parent.glob("*.npz")))
-        raise UserError(f"No trained policy is shipped for {env.label}. There is one for: {names or 'none'}.")
+        raise UserError(
+            f"No trained policy is shipped for {env.label}. There is one for {names}, and maps based on them."
+        )
     checkpoint = read_checkpoint(path)
-    stored = Document(str(path), checkpoint.header.settings, {})
+    stored = Document(str(path), checkpoint.header.settings | {"env": env.name}, {})
     if (asked := identify([stored, *given])[1]) != stored.data["agent"]:
         raise UserError(f"The shipped policy for {env.label} is a {stored.data['agent']}, not a {asked}.")
     return StoredPolicy(resolve(given, stored), checkpoint)

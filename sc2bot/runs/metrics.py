@@ -54,7 +54,8 @@ class MetricsWriter:
         # On this mark, TensorBoard drops the same rows.
         self._write_event(step=step + 1, session_log=SessionLog(status=SessionLog.START))
 
-    def write(self, step: int, metrics: Metrics) -> None:
+    def write(self, step: int, metrics: Metrics) -> dict[str, float]:
+        """Returns the row."""
         from tensorboard.compat.proto.summary_pb2 import Summary
 
         row: dict[str, float] = {"step": step}
@@ -68,6 +69,7 @@ class MetricsWriter:
         with cannot(f"write {self._path}"), self._path.open("a", encoding="utf-8") as file:
             file.write(json.dumps(row) + "\n")
         self._write_event(step=step, summary=summary)
+        return row
 
     def _write_event(self, **fields: Any) -> None:
         from tensorboard.compat.proto.event_pb2 import Event

@@ -1,8 +1,12 @@
 """Draws groups of learning curves beside the baselines' scores."""
 
+import io
 import itertools
+import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -12,8 +16,9 @@ from matplotlib.ticker import EngFormatter
 
 from sc2bot.datafiles import validate
 from sc2bot.errors import UserError, warn
-from sc2bot.runs.baselines import PUBLISHED, baseline_scores
-from sc2bot.runs.curves import Curve, Group, Run, band
+from sc2bot.runs.baselines import PUBLISHED, PUBLISHED_PROTOCOL, baseline_scores
+from sc2bot.runs.changes import EPISODE_KEYS
+from sc2bot.runs.curves import Curve, Group, Run, band, read_groups, run_folders
 from sc2bot.settings.env import EnvSettings
 from sc2bot.storage import atomic_write
 
@@ -36,11 +41,35 @@ _LOOK: dict = {
 }
 
 
-def write_plot(groups: Sequence[Group], path: Path) -> None:
+@dataclass(frozen=True)
+class Plot:
+    """Shows inline in a notebook."""
+
+    figure: Figure
+    path: Path | None
+
+    def _repr_png_(self) -> bytes:
+        return _render(self.figure, "png")
+
+
+def plot(*runs: Any, out: str | os.PathLike[str] | None = None) -> Plot:
+    """Draws the learning curves of run folders, and writes them to `out` if it is given."""
+    path = None if out is None else Path(os.path.expanduser(str(out)))
+    if path is not None and path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise UserError(f"--out must end in .png, .svg or .pdf; got '{out}'.")
     with matplotlib.rc_context(_LOOK):
-        figure = draw_plot(groups)
+        figure = draw_plot(read_groups(run_folders(runs)))
+    if path is not None:
         with atomic_write(path) as file:
-            figure.savefig(file, format=path.suffix[1:].lower(), dpi=120, bbox_inches="tight")
+            file.write(_render(figure, path.suffix[1:].lower()))
+    return Plot(figure, path)
+
+
+def _render(figure: Figure, file_format: str) -> bytes:
+    file = io.BytesIO()
+    with matplotlib.rc_context(_LOOK):
+        figure.savefig(file, format=file_format, dpi=120, bbox_inches="tight")
+    return file.getvalue()
 
 
 def draw_plot(groups: Sequence[Group]) -> Figure:
@@ -62,8 +91,8 @@ def _draw_task(by_steps: Axes, by_time: Axes, groups: Sequence[Group]) -> None:
     )
     legend: list[Line2D] = []
     for index, group in enumerate(groups):
-        colour = f"C{index}"
-        legend.append(Line2D([], [], color=colour, linewidth=4, label=group.label))
+        colour, seeds = f"C{index}", f" ({len(group.runs)} seeds)" if len(group.runs) > 1 else ""
+        legend.append(Line2D([], [], color=colour, linewidth=4, label=group.label + seeds))
         for axes, against, per in ((by_steps, "step", 1), (by_time, "seconds", seconds)):
             for score, style in _STYLES.items():
                 curves = (run.curve(against, score) for run in group.runs)
@@ -71,7 +100,7 @@ def _draw_task(by_steps: Axes, by_time: Axes, groups: Sequence[Group]) -> None:
     for score, name in (("eval_score", "evaluations"), ("score", "training episodes")):
         if any(len(run.curve("step", score).x) for run in runs):
             legend.append(Line2D([], [], color="#555555", label=name, **_STYLES[score]))
-    for label, level, colour, dashes in sorted(_references(runs[0]), key=lambda line: -line[1]):
+    for label, level, colour, dashes in sorted(_references(runs), key=lambda line: -line[1]):
         by_steps.axhline(level, color=colour, linestyle=dashes, linewidth=1.2)
         legend.append(by_time.axhline(level, color=colour, linestyle=dashes, linewidth=1.2, label=label))
     # A line that falls in the margin does not widen the axes by itself, and would lie on their edge.
@@ -98,14 +127,16 @@ def _draw_curves(axes: Axes, curves: Sequence[Curve], colour: str, style: dict) 
             axes.plot(x[alone], y[alone], color=colour, **style | {"linewidth": style["linewidth"] / 2})
 
 
-def _references(run: Run) -> list[tuple[str, float, str, str]]:
-    """Label, score, colour and line style."""
-    env = run.settings["env"]
+def _references(runs: Sequence[Run]) -> list[tuple[str, float, str, str]]:
+    """Label, score, colour and line style. Each is left out unless it was scored as all these runs were."""
+    run, env = runs[0], runs[0].settings["env"]
+    if len({repr([each.settings[key] for key in (*EPISODE_KEYS, "map")]) for each in runs}) > 1:
+        return []
+    comparable = all(run.settings[key] == value for key, value in PUBLISHED_PROTOCOL.items())
+    published = PUBLISHED.get(env, {}) if comparable else {}
     lines = [
         (f"{player} (published, real game): {score:g}", score, colour, ":")
-        for (player, score), colour in zip(
-            PUBLISHED.get(env, {}).items(), itertools.cycle(_PUBLISHED_COLOURS)
-        )
+        for (player, score), colour in zip(published.items(), itertools.cycle(_PUBLISHED_COLOURS))
     ]
     try:
         stored = {key: value for key, value in run.settings.items() if key in EnvSettings.model_fields}

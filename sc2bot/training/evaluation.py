@@ -2,20 +2,23 @@
 
 import contextlib
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sc2bot.agents.base import Agent
 from sc2bot.agents.episodes import games_for, play
 from sc2bot.agents.registry import BASELINES
 from sc2bot.datafiles import validate
 from sc2bot.envs.catalog import EnvName, open_task
+from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, suggest
 from sc2bot.runs import loading
 from sc2bot.runs.baselines import baseline_policy, baseline_settings
-from sc2bot.runs.config import from_flags, identify
+from sc2bot.runs.config import from_flags, identify, refuse_unknown_agent
 from sc2bot.runs.folder import RunFolder, default_run_dir, rules_version
 from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.settings.env import EnvSettings
@@ -54,12 +57,15 @@ def evaluate(
     save_dir: str | os.PathLike[str] | None = None,
     *,
     env: str | os.PathLike[str] | None = None,
-    agent: str | None = None,
+    agent: str | type[Agent] | None = None,
+    network: Callable[[TaskSpec], Any] | str | None = None,
     replay_dir: str | os.PathLike[str] | None = None,
     **settings: Any,
 ) -> Evaluation:
     """Plays without learning. `settings` are the flags of `sc2bot test`."""
-    return run_test(save_dir, env=env, agent=agent, replay_dir=replay_dir, **settings).evaluation
+    return run_test(
+        save_dir, env=env, agent=agent, network=network, replay_dir=replay_dir, **settings
+    ).evaluation
 
 
 def run_test(
@@ -67,15 +73,21 @@ def run_test(
     replay_dir: str | os.PathLike[str] | None = None,
     **settings: Any,
 ) -> Tested:
-    known = ["env", "agent", *TestSettings.model_fields, *EnvSettings.model_fields]
+    known = ["env", "agent", "network", *TestSettings.model_fields, *EnvSettings.model_fields]
     if unknown := [key for key in settings if key not in known]:
         raise UserError(f"A test does not take '{unknown[0]}'.{suggest(unknown[0], known)}")
     options = {key: settings.pop(key) for key in TestSettings.model_fields if key in settings}
     test = validate(TestSettings, options, lambda path: f"--{path[0]}")
     flags = from_flags(
-        {key: each for key, each in settings.items() if each is not None or key not in ("env", "agent")}
+        {
+            key: each
+            for key, each in settings.items()
+            if each is not None or key not in ("env", "agent", "network")
+        }
     )
     env, agent = identify([flags])
+    if "agent" in flags.data:
+        refuse_unknown_agent(flags.data["agent"])
 
     source = None
     if test.pretrained and (save_dir is not None or agent in BASELINES):

@@ -65,7 +65,7 @@ def run_loop(driver: Driver, monitor: Monitor, is_done: Callable[[], bool]) -> N
     monitor.start_clock()
     last = False
     try:
-        while not last:
+        while not (last or monitor.stopped):
             episodes = driver.advance()
             last = is_done()
             monitor.after_step(driver, episodes, last)

@@ -18,12 +18,11 @@ _WORST_CASE = 3  # real updates took from 0.8 to 2.7 times the estimate, the mos
 def check_memory(config: Config, agent: Agent, free: int, resuming: bool) -> None:
     stored = agent.memory_bytes()
     rows, batch_flags = _largest_batch(config)
-    batch = (
-        rows
-        * _COPIES_IN_AN_UPDATE
-        * _FLOAT_BYTES
-        * _values_per_observation(agent.spec, config.agent_settings)
-    )
+    if config.own_code.keys() & {"agent", "network"}:  # its layers are unknown, so count only the input
+        values = sum(math.prod(each.shape) for each in agent.spec.observations.values())
+    else:
+        values = _values_per_observation(agent.spec, config.agent_settings)
+    batch = rows * _COPIES_IN_AN_UPDATE * _FLOAT_BYTES * values
     if stored + _WORST_CASE * batch <= free:
         return
     memory_flags = "--mem_size" if config.agent == "dqn" else "--n_step or --num_envs"

@@ -4,7 +4,7 @@ import collections
 import contextlib
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,9 +14,10 @@ from sc2bot.agents.base import Agent, Metrics
 from sc2bot.agents.episodes import games_for, play
 from sc2bot.envs.catalog import open_task
 from sc2bot.envs.task import EpisodeResult, Task
+from sc2bot.runs.changes import map_digest
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, Header, describe_task
 from sc2bot.runs.config import Config
-from sc2bot.runs.folder import RunFolder
+from sc2bot.runs.folder import RunFolder, rules_version
 from sc2bot.runs.metrics import MetricsWriter
 from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.training.progress import ProgressDisplay
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from sc2bot.training.loop import Driver
 
 _RECENT_EPISODES = 32
-_SCALE_OF_SCORES = ("step_mul", "game_steps_per_episode")
 
 
 class Monitor:
@@ -38,7 +38,10 @@ class Monitor:
         resumed: Header | None,
         display: ProgressDisplay,
         interrupted: Callable[[], bool],
+        callbacks: Sequence[Callable[[dict[str, float]], object]] = (),
     ) -> None:
+        self.stopped = False  # by a callback
+        self._callbacks, self._map_digest = callbacks, map_digest(config.env.name)
         self._config, self._agent, self._game = config, agent, game
         self._display, self._interrupted = display, interrupted
         self._checkpoints = Checkpoints(folder.checkpoints)
@@ -52,7 +55,7 @@ class Monitor:
         self._unlogged: list[EpisodeResult] = []
         self._recent_scores: collections.deque[float] = collections.deque(maxlen=_RECENT_EPISODES)
         best = self._checkpoints.best()
-        self.best_score = best.header.eval_score if best and self._is_comparable(best.header) else None
+        self.best_score = best.header.eval_score if best and config.run.eval_episodes else None
 
     @property
     def elapsed(self) -> float:
@@ -74,7 +77,7 @@ class Monitor:
         if evaluate or save or self._is_due(self._logged, settings.log_steps, last):
             with driver.paused():
                 self._log(driver, self._evaluate() if evaluate else {})
-                if save:
+                if save or self.stopped:
                     self.save()
 
     def start_clock(self) -> None:
@@ -82,16 +85,6 @@ class Monitor:
 
     def close(self) -> None:
         self._cleanup.close()
-
-    def _is_comparable(self, best: Header) -> bool:
-        """A score on another game, or at another pace or episode length, cannot be compared."""
-        return (
-            self._config.run.eval_episodes > 0
-            and best.game == self._game
-            and all(
-                best.settings.get(key) == getattr(self._config.env_settings, key) for key in _SCALE_OF_SCORES
-            )
-        )
 
     def _is_due(self, done_at: int, period: int, last: bool) -> bool:
         # Steps advance by a batch, so they may never be a multiple of the period.
@@ -114,8 +107,14 @@ class Monitor:
         if self._unlogged:
             metrics["score"] = float(np.mean([episode.score for episode in self._unlogged]))
             metrics["length"] = float(np.mean([episode.length for episode in self._unlogged]))
-        self._writer.write(step, metrics | evaluation | self._agent.metrics() | driver.metrics())
+        row = self._writer.write(step, metrics | evaluation | self._agent.metrics() | driver.metrics())
         self._logged, self._logged_seconds, self._unlogged = step, seconds, []
+        try:
+            answers = [callback(dict(row)) for callback in self._callbacks]
+        except Exception:
+            self.save()  # the fault is not the agent's
+            raise
+        self.stopped = any(answer is False or answer is np.False_ for answer in answers)
 
     def _evaluate(self) -> Metrics:
         self._evaluated = self._agent.steps
@@ -156,6 +155,8 @@ class Monitor:
             episodes=self._episodes,
             seconds=self.seconds,
             game=self._game,
+            rules_version=rules_version(self._game),
+            map_digest=self._map_digest,
             eval_score=eval_score,
             settings=self._config.flat() | {"env": self._config.env.label},
             task=describe_task(self._agent.spec),

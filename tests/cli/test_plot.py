@@ -4,6 +4,7 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 from PIL import Image
 
+import sc2bot
 from sc2bot.cli.main import main
 from sc2bot.runs.curves import POINTS, band, read_groups
 from sc2bot.runs.plotting import draw_plot
@@ -26,7 +27,7 @@ def test_seeds_are_grouped_and_other_settings_are_not(tmp_path):
         write_run(tmp_path / "d", [5], seed=0, agent="ppo"),
     ]
     groups = read_groups([*runs, runs[0]])
-    assert [group.label for group in groups] == ["dqn, gamma=0.9 (2 seeds)", "dqn, gamma=0.99", "ppo"]
+    assert [group.label for group in groups] == ["dqn, gamma=0.9", "dqn, gamma=0.99", "ppo"]
     shared = band([run.curve("step", "score") for run in groups[0].runs])
     assert [part.tolist() for part in shared] == [[100, 200], [2, 5], [1, 2], [3, 8]]
 
@@ -37,6 +38,33 @@ def test_seeds_are_grouped_and_other_settings_are_not(tmp_path):
     ]
     assert by_time.lines[0].get_xydata().tolist() == [[2, 2], [4, 5]]
     assert len(by_steps.collections) == len(by_time.collections) == 1
+
+
+def test_the_band_is_the_interval_of_the_mean_and_not_the_range(tmp_path):
+    runs = [write_run(tmp_path / str(seed), [seed, seed], seed=seed) for seed in range(11)]
+    shown = sc2bot.plot(runs)
+    heights = shown.figure.axes[0].collections[0].get_paths()[0].vertices[:, 1]
+    assert (heights.min(), heights.max()) == pytest.approx((5 - 1.87, 5 + 1.87), abs=0.2)  # 1.96 sd / sqrt(n)
+    assert shown.path is None and shown._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("change", "what", "published"),
+    [
+        ({"frames": 2}, "observations", True),
+        ({"take_turns": True}, "actions", True),
+        ({"step_mul": 4}, "episode length", False),
+    ],
+)
+def test_unequal_protocols_get_a_warning(tmp_path, monkeypatch, capsys, change, what, published):
+    monkeypatch.setattr("sc2bot.runs.plotting.BASELINE_EPISODES", 1)
+    runs = [
+        write_run(tmp_path / name, [1], env="MoveToBeacon", **own) for name, own in (("a", {}), ("b", change))
+    ]
+    for shown in (runs, runs[1:]):
+        legend = sc2bot.plot(shown).figure.axes[1].get_legend().get_texts()
+        assert any("published" in each.get_text() for each in legend) == published
+    assert capsys.readouterr().err.count(f"differ in {what} ({next(iter(change))})") == 1
 
 
 def test_a_folder_with_nothing_to_draw_does_not_hide_the_others(tmp_path, capsys):

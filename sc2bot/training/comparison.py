@@ -1,0 +1,69 @@
+"""Tests runs, and sums up each group of seeds."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from sc2bot.errors import warn
+from sc2bot.runs import own_code
+from sc2bot.runs.checkpoints import Checkpoints
+from sc2bot.runs.curves import Group, Run, read_groups, run_folders
+from sc2bot.runs.folder import RunFolder
+from sc2bot.runs.statistics import bootstrap_interval, interquartile_mean, mean
+from sc2bot.runs.tables import Comparison, Row
+from sc2bot.training.evaluation import Evaluation, evaluate
+
+_UNEQUAL_STEPS = 1.1
+
+
+def compare(
+    *runs: Any,
+    episodes: int = 100,
+    seed: int = 0,
+    checkpoint: str | int = "best",
+    agent: Any = (),
+    network: Any = (),
+) -> Comparison:
+    """Tests every run on the same games. `agent` and `network` are the user's own: one, or a list."""
+    given = {
+        (role, own_code.name_of(each)): own_code.find(role, each)
+        for role, code in (("agent", agent), ("network", network))
+        for each in (code if isinstance(code, list | tuple) else [code])
+        if each is not None
+    }
+
+    def test(run: Run) -> Evaluation:
+        own: dict[str, Any] = {
+            role: code for (role, name), code in given.items() if run.settings.get(role) == name
+        }
+        return evaluate(run.folder, episodes=episodes, seed=seed, checkpoint=checkpoint, **own)
+
+    return Comparison([_row(group, test) for group in read_groups(run_folders(runs), by_length=True)])
+
+
+def _row(group: Group, test: Callable[[Run], Evaluation]) -> Row:
+    tests = [test(run) for run in group.runs]
+    scores = np.array([each.mean for each in tests])
+    estimates: list[Any] = []
+    for statistic in (mean, interquartile_mean):
+        interval = bootstrap_interval(scores, statistic).tolist() if len(scores) > 1 else [None, None]
+        estimates += [float(statistic(scores)), *interval]
+    # All of the training counts as its cost, also what came after the best checkpoint.
+    last = [Checkpoints(RunFolder(run.folder).checkpoints).choose("last").header for run in group.runs]
+    steps = [header.step for header in last]
+    if max(steps) > _UNEQUAL_STEPS * min(steps):
+        warn(f"The seeds of {group.label} on {group.env} are at {min(steps):,} to {max(steps):,} steps.")
+    game = f"engine v{tests[0].rules_version}" if tests[0].game == "engine" else tests[0].game or "gymnasium"
+    return Row(  # type: ignore[misc]
+        group.env,
+        game,
+        group.label,
+        len(scores),
+        *estimates,
+        steps=round(float(np.mean(steps))),
+        minutes=float(np.mean([header.seconds for header in last])) / 60,
+        episodes=tests[0].episodes,
+        runs=[str(run.folder) for run in group.runs],
+        scores=scores.tolist(),
+    )

@@ -1,0 +1,86 @@
+"""Works out from `train`'s arguments which run is meant, with which settings and first weights."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from sc2bot.agents.registry import AGENTS
+from sc2bot.datafiles import Document, validate
+from sc2bot.errors import UserError
+from sc2bot.runs import loading
+from sc2bot.runs.changes import INTERFACE_KEYS
+from sc2bot.runs.checkpoints import NETWORK_KEYS, Checkpoint, Checkpoints
+from sc2bot.runs.config import Config, from_flags, identify, read_config, resolve
+from sc2bot.runs.folder import RunFolder, default_run_dir
+from sc2bot.settings.run import Invocation
+
+
+class Plan(NamedTuple):
+    folder: RunFolder
+    config: Config
+    invocation: Invocation
+    first_weights: Checkpoint | None  # from --init_from, unless the run has its own
+
+
+def plan_run(
+    save_dir: str | os.PathLike[str] | None = None,
+    config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Plan:
+    """Reads, and writes nothing."""
+    flags = from_flags(settings)
+    options = {key: flags.data.pop(key) for key in Invocation.model_fields if key in flags.data}
+    invocation = validate(Invocation, options, lambda path: f"--{path[0]}" if path else "Settings")
+    stored = None if save_dir is None else RunFolder(save_dir).stored_config()
+    given = [flags]
+    if config is not None:
+        given.insert(0, read_config(config, identify([stored, flags] if stored else given)[1]))
+    if save_dir is None:
+        fresh = resolve(given)
+        save_dir = default_run_dir(fresh.env, fresh.agent, fresh.run.seed)
+        stored = RunFolder(save_dir).stored_config()
+    folder = RunFolder(save_dir)
+    if stored is not None:
+        loading.refuse_other_agent(folder, stored, given)
+        _refuse_other_task(folder, stored, given)
+    resolved, first_weights = resolve(given, stored), None
+    if invocation.init_from is not None and not Checkpoints(folder.checkpoints).steps():
+        first_weights, inherited = _first_weights(resolved, invocation.init_from)
+        resolved = resolve([inherited, *given], stored)
+    _check_scaling(resolved, invocation)
+    for role in resolved.own_code:
+        resolved.own(role)
+    return Plan(folder, resolved, invocation, first_weights)
+
+
+def _refuse_other_task(folder: RunFolder, stored: Document, given: list[Document]) -> None:
+    held, asked = identify([stored])[0], identify([stored, *given])[0]
+    if held and asked and (held.kind, held.label) != (asked.kind, asked.label):
+        names = (held.name, asked.name) if held.label == asked.label else (held.label, asked.label)
+        raise UserError(
+            f"The run in {folder.path} is on {names[0]}, not {names[1]}. Choose another --save_dir; "
+            "--init_from starts a new run from this one's weights."
+        )
+
+
+def _first_weights(config: Config, source: str) -> tuple[Checkpoint, Document]:
+    """The checkpoint, and those of its settings that its weights are tied to."""
+    if source == "pretrained":
+        policy = loading.from_package(config.env)
+    else:
+        own = {role: code for role, code in config.own_code.items() if role == "agent"}
+        policy = loading.from_run(source, given=[from_flags(own)])
+    tied = (*INTERFACE_KEYS, *NETWORK_KEYS, "network") if policy.config.agent == config.agent else ()
+    settings = {key: value for key, value in policy.config.flat().items() if key in tied}
+    return policy.checkpoint, Document(f"--init_from={source}", settings, {})
+
+
+def _check_scaling(config: Config, invocation: Invocation) -> None:
+    scales = config.agent in AGENTS and AGENTS[config.agent].scales
+    if not scales and (invocation.actors or invocation.devices > 1):
+        raise UserError(
+            f"--actors and --devices are for the DQN, and the agent is {config.agent}. "
+            "It plays more games at once with --num_envs."
+        )
+    if invocation.actors and config.own_code:
+        raise UserError(f"--actors cannot run your own {next(iter(config.own_code))}. Leave out --actors.")

@@ -1,0 +1,45 @@
+"""Warns, before training, of settings with which an agent cannot learn the map."""
+
+import contextlib
+
+from sc2bot.backends.functions import parse_function
+from sc2bot.engine.maps import load_map
+from sc2bot.envs.catalog import open_task
+from sc2bot.errors import warn
+from sc2bot.runs.config import Config
+
+_SAMPLED_GAMES = 8
+
+
+def check_settings(config: Config) -> None:
+    if config.env.kind in ("minigame", "map_file"):
+        _check_selection(config)
+        _check_points(config)
+
+
+def _check_selection(config: Config) -> None:
+    # The other ways to select only narrow or recall a selection.
+    starters = ("select_army", "select_point", "select_rect", "select_idle_worker")
+    if any(parse_function(name).name.startswith(starters) for name in config.env_settings.functions):
+        return
+    if not any(group.selected for group in load_map(config.env.name).groups.values()):
+        warn(
+            f"No unit can ever be given an order: {config.env.label} starts with none selected, and no "
+            "function selects one. Add select_army or select_point to --functions."
+        )
+
+
+def _check_points(config: Config) -> None:
+    settings = config.agent_settings
+    layers = (*settings.trunk, *settings.map_head, *settings.other_head, *settings.value_head)
+    counts = [layer.count for layer in layers if layer.kind == "points" and layer.count]
+    if not counts or "network" in config.own_code:
+        return
+    on_engine = config.env_settings.model_copy(update={"backend": "builtin"})
+    with contextlib.closing(open_task(config.env, on_engine, _SAMPLED_GAMES)) as task:
+        lit = int(task.reset(0)["screen"].any(axis=-1).sum(axis=(1, 2)).max())
+    if lit > min(counts):
+        warn(
+            f"The points layer keeps {min(counts)} cells, but an episode starts with up to {lit} lit, so the "
+            "agent cannot see some units. Raise the layer's count, or lower --screen_resolution."
+        )

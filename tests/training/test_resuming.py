@@ -1,0 +1,94 @@
+"""A resumed run says what changed, and never keeps a best score that no longer compares."""
+
+import shutil
+
+import pytest
+
+import sc2bot
+from sc2bot.engine import RULES_VERSION
+from sc2bot.runs.checkpoints import Checkpoints
+from sc2bot.runs.folder import RunFolder
+from sc2bot.runs.loading import from_package, from_run
+from tests.training.test_train import SMALL, same
+
+MAP = "based_on: MoveToBeacon\nscore: {reached: {Beacon: %d}}\n"
+UNTRAINED = SMALL | {"number_steps": 8, "screen_resolution": 24, "screen_window": [1, 1, 23, 17]}
+
+
+@pytest.fixture(scope="module")
+def unbeatable(tmp_path_factory):
+    """A run on a map file, with a best score that no later evaluation reaches."""
+    folder = tmp_path_factory.mktemp("resuming")
+    (folder / "mine.yaml").write_text(MAP % 100)
+    run = sc2bot.train(folder / "mine.yaml", save_dir=folder / "run", **UNTRAINED).save_dir
+    rewrite_best(run, eval_score=1e6)
+    return run
+
+
+@pytest.fixture
+def run(unbeatable, tmp_path):
+    return shutil.copytree(unbeatable, tmp_path / "run")
+
+
+def rewrite_best(run, **fields):
+    checkpoints = Checkpoints(run / "checkpoints")
+    best = checkpoints.best()
+    best.header = best.header.model_copy(update=fields)
+    checkpoints.save_best(best)
+
+
+def resume(run, *env, **settings):
+    sc2bot.train(*env, save_dir=run, number_steps=12, quiet=True, **settings)
+    return from_run(run).checkpoint.header.step
+
+
+def test_lower_rewards_in_the_map_start_the_contest_again(run, capsys):
+    (run / "map/mine.yaml").write_text(MAP % 1)
+    assert resume(run) == 12
+    assert "change of the map" in capsys.readouterr().err
+    assert (run / "checkpoints/best.previous.npz").exists()
+
+
+def test_a_comment_in_the_map_or_another_learning_rate_does_not(run, capsys):
+    (run / "map/mine.yaml").write_text("# mine\ndescription: new\n" + MAP % 100)
+    assert resume(run, learning_rate=0.125) == 8
+    [said] = capsys.readouterr().err.splitlines()
+    assert "changes learning_rate from" in said and "to 0.125" in said
+
+
+@pytest.mark.parametrize(("reward", "best_step"), [(100, 8), (1, 12)])
+def test_a_first_release_checkpoint_is_judged_by_the_runs_copy_of_the_map(run, tmp_path, reward, best_step):
+    rewrite_best(run, map_digest=None)
+    (tmp_path / "mine.yaml").write_text(MAP % reward)
+    assert resume(run, tmp_path / "mine.yaml") == best_step
+
+
+def test_new_rules_of_the_engine_start_the_contest_again(run, monkeypatch, capsys):
+    monkeypatch.setattr("sc2bot.runs.folder.RULES_VERSION", RULES_VERSION + 1)
+    assert resume(run) == 12
+    assert "version of the engine's rules" in capsys.readouterr().err
+    assert RunFolder(run).rules_versions() == [RULES_VERSION, RULES_VERSION + 1]
+
+
+@pytest.mark.parametrize(
+    "change", [{"screen_window": [0, 1, 22, 17]}, {"fallback_functions": ["select_army"]}]
+)
+def test_a_shifted_window_or_another_mask_is_named(run, capsys, change):
+    assert resume(run, **change) == 12
+    assert f"observations or actions change with {next(iter(change))}" in capsys.readouterr().err
+
+
+def test_a_finished_run_keeps_the_settings_that_it_was_trained_with(run, capsys):
+    before = (run / "config.yaml").read_bytes()
+    sc2bot.train(save_dir=run, learning_rate=0.125, quiet=True)
+    assert "is finished, so it does not change learning_rate" in capsys.readouterr().err
+    assert (run / "config.yaml").read_bytes() == before
+
+
+def test_a_map_based_on_a_minigame_starts_from_its_shipped_policy(tmp_path):
+    (tmp_path / "mine.yaml").write_text(MAP.replace("MoveToBeacon", "movetobeacon") % 2)
+    short = {"number_steps": 1, "num_envs": 1, "eval_episodes": 0, "mem_size": 1000, "xla": False}
+    run = sc2bot.train(tmp_path / "mine.yaml", save_dir=tmp_path / "run", init_from="pretrained", **short)
+    started = from_run(run.save_dir)
+    assert same(started.checkpoint.policy, from_package(started.config.env).checkpoint.policy)
+    assert sc2bot.evaluate(run.save_dir, episodes=2).mean > 40

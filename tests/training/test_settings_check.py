@@ -1,0 +1,31 @@
+import pytest
+
+from sc2bot.interface import MINIGAMES
+from sc2bot.training.plan import plan_run
+from sc2bot.training.settings_check import check_settings
+
+BANELINGS = "DefeatZerglingsAndBanelings"
+
+
+@pytest.fixture
+def warnings_of(tmp_path, capsys):
+    def check(**settings):
+        check_settings(plan_run(tmp_path, **settings).config)
+        return capsys.readouterr().err
+
+    return check
+
+
+def test_no_way_to_select_a_unit(warnings_of):
+    assert "No unit can ever" in warnings_of(
+        env="MoveToBeacon", config="MoveToBeacon", functions="Move_screen"
+    )
+
+
+def test_a_points_layer_that_drops_units(warnings_of):
+    assert "points layer keeps 40" in warnings_of(env=BANELINGS, config=BANELINGS, screen_resolution=84)
+
+
+@pytest.mark.parametrize("name", MINIGAMES)
+def test_the_shipped_settings_get_no_warning(warnings_of, name):
+    assert warnings_of(env=name) == warnings_of(env=name, config=name) == ""
