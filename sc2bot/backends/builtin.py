@@ -45,7 +45,7 @@ class BuiltinBackend(Backend):
         frames.reward[:] = (now["score"] - frames.score) * (frames.loop > 0)
         frames.score[:] = now["score"]
         frames.loop[:] = now["loop"]
-        frames.damage_dealt[:] = now["damage_dealt"]
+        frames.damage_dealt[:] = np.floor(now["damage_dealt"].astype(np.float32))  # as pysc2 rounds it
         frames.collected[:] = now["collected_minerals"] + now["collected_gas"]
         limit = self.spec.game_steps_per_episode
         frames.ending[:] = Ending.TIME_UP.value * (frames.loop >= limit) if limit else Ending.NONE.value

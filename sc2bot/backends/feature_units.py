@@ -1,4 +1,9 @@
-"""pysc2's `feature_units`, read straight from the engine's state."""
+"""pysc2's `feature_units`, read straight from the engine's state.
+
+The figures are rounded as on their way through the protocol and pysc2, so that both backends agree exactly.
+"""
+
+import math
 
 import numpy as np
 
@@ -13,79 +18,76 @@ _ORDERS[state.IDLE] = b.NO_ORDER
 _ORDERS[[state.ATTACK, state.ATTACK_MOVE]] = b.ATTACKS
 _ORDERS[[state.GATHER, state.RETURN]] = b.HARVESTS
 _ORDERS[[state.BUILD, state.CONSTRUCT]] = b.BUILDS
-_CODES = (rules.MINERAL_FIELD, rules.BASE, rules.REFINERY, state.TAG_SHIFT)
+# Passed in, since the compiled code is cached for as long as this file stays the same.
+_CODES = (rules.MINERAL_FIELD, rules.BASE, rules.REFINERY, state.TAG_SHIFT, state.IN_SIGHT)
 
 
 def list_units(games: Games, part: slice, units: np.ndarray, counts: np.ndarray) -> None:
     """Fills `units` (int32 [n, rows, UNIT_COLUMNS]) and `counts` with what is on those games' screens."""
-    now, types = games.state[part], games.rules["types"][0]
-    _list_units(
-        games.units[part],
-        now["top"],
-        now["camera_x"],
-        now["camera_y"],
-        types["life"],
-        types["build_loops"],
-        games.screen_size,
-        float(games.rules["field_search"][0]),
-        _ORDERS,
-        _CODES,
-        units,
-        counts,
-    )
+    _list_units(games.state[part], games.rules, *games.screen_size, _ORDERS, _CODES, units, counts)
 
 
 @cached_njit
 def _list_units(
-    units: np.ndarray,
-    tops: np.ndarray,
-    cameras_x: np.ndarray,
-    cameras_y: np.ndarray,
-    lives: np.ndarray,
-    build_loops: np.ndarray,
-    size: tuple[int, int],
-    field_search: float,
+    games: np.ndarray,
+    all_rules: np.ndarray,
+    width: int,
+    height: int,
     orders: np.ndarray,
-    codes: tuple[int, int, int, int],
+    codes: tuple[int, int, int, int, int],
     listed: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    field, base, refinery, tag_shift = codes
-    scale = size[0] / CAMERA_WIDTH
-    harvesters = np.zeros(units.shape[1], np.int32)
-    for game in range(len(units)):
-        present = units[game, : tops[game]]
-        harvesters[: len(present)] = 0
-        for unit in present:
-            if unit.alive and orders[unit.order] == b.HARVESTS and unit.partner:
-                source = (unit.partner >> tag_shift) % len(harvesters)
-                harvesters[source] += units[game, source].tag == unit.partner
-        count = 0
-        for unit in present:
-            # The protocol carries 32-bit floats.
-            x = (np.float32(unit.x) - np.float32(cameras_x[game])) * scale + size[0] / 2
-            y = (np.float32(cameras_y[game]) - np.float32(unit.y)) * scale + size[1] / 2
-            if not unit.alive or unit.hidden or not unit.visible or not (0 < x < size[0] and 0 < y < size[1]):
+    field, base, refinery, tag_shift, in_sight = codes
+    fog, types = all_rules[0].fog, all_rules[0].types
+    half_height = CAMERA_WIDTH / width * height / 2
+    scale_x, scale_y, aspect = width / CAMERA_WIDTH, height / CAMERA_WIDTH, width / height
+    for index in range(len(games)):
+        game, count = games[index], 0
+        units, rows = game.units, listed[index]
+        rows[: game.top] = 0
+        camera_x, camera_y = np.float64(np.float32(game.camera_x)), np.float64(np.float32(game.camera_y))
+        for slot in range(game.top):
+            unit = units[slot]
+            if not unit.alive or unit.hidden or not unit.visible or count == listed.shape[1]:
                 continue
-            row = listed[game, count]
+            if abs(unit.x - game.camera_x) >= CAMERA_WIDTH / 2 or abs(unit.y - game.camera_y) >= half_height:
+                continue
+            if fog and unit.alliance != OWN and game.visibility[int(unit.y), int(unit.x)] != in_sight:
+                continue
+            x = math.floor((np.float32(unit.x) - camera_x) * scale_x + width / 2)
+            y = math.floor((camera_y - np.float32(unit.y)) * scale_y + height / 2)
+            y = math.floor((y + 0.5 - height / 2) * aspect + height / 2)  # as in sc2_frames.py
+            if not (0 <= x < width and 0 <= y < height):
+                continue
+
+            row, kind = rows[count], types[unit.kind]
             count += 1
-            row[:] = 0
-            life = np.float32(unit.life)
+            life, full_life = np.float64(np.float32(unit.life)), np.float64(np.float32(kind.life))
+            built = 1.0 if unit.finished else np.float64(np.float32(unit.progress / kind.build_loops))
             row[b.UNIT_TYPE], row[b.ALLIANCE], row[b.X], row[b.Y] = unit.unit_type, unit.alliance, x, y
-            row[b.HEALTH], row[b.HEALTH_RATIO] = life, life / lives[unit.kind] * 255
-            built = 1.0 if unit.finished else np.float32(unit.progress / build_loops[unit.kind])
+            row[b.HEALTH], row[b.HEALTH_RATIO] = life, life / full_life * 255
             row[b.BUILD_PROGRESS], row[b.IS_SELECTED] = built * 100, unit.selected
-            # The game keeps the rest from the other player.
+            # The game shows the rest only to a unit's owner.
             if unit.alliance != OWN:
                 continue
             row[b.WEAPON_COOLDOWN] = np.float32(max(unit.cooldown, 0))
-            row[b.ORDER] = b.OTHER_ORDER if unit.training else orders[unit.order]
-            row[b.ORDER_LENGTH] = unit.training or (row[b.ORDER] != b.NO_ORDER) * (1 + unit.queued)
-            if unit.role == refinery and unit.finished and unit.contents > 0:
-                row[b.ASSIGNED_HARVESTERS] = harvesters[unit.slot]
-            elif unit.role == base and unit.finished:
-                for other in present:
-                    is_field = other.alive and other.role == field
-                    if is_field and np.hypot(other.x - unit.x, other.y - unit.y) <= field_search:
-                        row[b.ASSIGNED_HARVESTERS] += harvesters[other.slot]
-        counts[game] = count
+            if unit.training:
+                row[b.ORDER], row[b.ORDER_LENGTH] = b.OTHER_ORDER, unit.training
+            elif orders[unit.order] != b.NO_ORDER:
+                row[b.ORDER], row[b.ORDER_LENGTH] = orders[unit.order], 1 + unit.queued
+            if not unit.finished or not (unit.role == base or (unit.role == refinery and unit.contents > 0)):
+                continue
+            for other in range(game.top):
+                worker = units[other]
+                if not worker.alive or orders[worker.order] != b.HARVESTS:
+                    continue
+                source = units[(worker.partner >> tag_shift) % len(units)]
+                if not source.alive or source.tag != worker.partner:
+                    continue
+                if unit.role == refinery:
+                    row[b.ASSIGNED_HARVESTERS] += source.tag == unit.tag
+                elif source.role == field:
+                    square = (source.x - unit.x) ** 2 + (source.y - unit.y) ** 2
+                    row[b.ASSIGNED_HARVESTERS] += square <= all_rules[0].field_search ** 2
+        counts[index] = count

@@ -38,6 +38,11 @@ class Sc2Backend(Backend):
                 f"The sc2 backend runs at most {MAX_GAMES} games at once; got {spec.num_games}. "
                 "Lower --num_envs."
             )
+        if spec.randomize:
+            raise UserError(
+                "--randomize varies the constants of our own engine, so it needs --backend=builtin. "
+                "With --backend=sc2, add --norandomize."
+            )
         installation = find_installation()
         executable = installation.executable(game_version)
         self.spec = spec

@@ -123,6 +123,7 @@ class Game:
             players=[sc2_env.Agent(sc2_env.Race.terran, "sc2bot")],
             agent_interface_format=sc2_env.AgentInterfaceFormat(
                 feature_dimensions=sc2_env.Dimensions(screen=view.screen_size, minimap=view.minimap_size),
+                use_feature_units=spec.feature_units,
                 use_unit_counts=True,  # the cheapest way to have the game list its units
                 send_observation_proto=True,
             ),
@@ -225,7 +226,7 @@ def _spectated(unit: Any) -> tuple[Any, ...]:
         "health_max": unit.health_max,
         "build_progress": unit.build_progress,
         "selected": unit.is_selected,
-        "visible": unit.display_type == raw_pb2.Visible,
+        "visible": unit.display_type != raw_pb2.Hidden,
         "target_tag": unit.engaged_target_tag,
         "weapon_cooldown": unit.weapon_cooldown,
         "contents": unit.mineral_contents + unit.vespene_contents,

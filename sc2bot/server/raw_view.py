@@ -22,8 +22,8 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
     visibility = (
         np.full((state.WORLD,) * 2, state.IN_SIGHT) if snapshot.visibility is None else snapshot.visibility
     )
-    visibility = geometry.raw_grid(visibility)
-    grids = raw.MapState(visibility=image(visibility, 8), creep=image(np.zeros_like(visibility), 1))
+    cells = geometry.raw_grid(visibility)
+    grids = raw.MapState(visibility=image(cells, 8), creep=image(np.zeros_like(cells), 1))
     message.map_state.MergeFrom(grids)
 
     names = snapshot.units.dtype.names or ()
@@ -43,12 +43,16 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
             facing=shown["facing"],
             radius=shown["radius"],
             build_progress=shown["build_progress"],
-            health=shown["health"],
-            health_max=shown["health_max"],
             is_selected=shown["selected"],
-            is_active=bool(order != state.IDLE or training or shown["target_tag"]),
-            is_on_screen=abs(shown["x"] - camera_x) < geometry.camera_width / 2
-            and abs(shown["y"] - camera_y) < geometry.camera_height / 2,
+        )
+        if shown["alliance"] != OWN and visibility[int(shown["y"]), int(shown["x"])] != state.IN_SIGHT:
+            unit.display_type = raw.Snapshot  # a structure or resource, remembered under the fog
+            continue
+        unit.health, unit.health_max = shown["health"], shown["health_max"]
+        unit.is_active = bool(order != state.IDLE or training or shown["target_tag"])
+        unit.is_on_screen = (
+            abs(shown["x"] - camera_x) < geometry.camera_width / 2
+            and abs(shown["y"] - camera_y) < geometry.camera_height / 2
         )
         if role == rules.MINERAL_FIELD:
             unit.mineral_contents = shown["contents"]

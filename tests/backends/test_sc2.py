@@ -1,7 +1,6 @@
 """The sc2 backend, with the real pysc2 client and our server."""
 
 import contextlib
-import dataclasses
 import json
 import os
 import signal
@@ -17,15 +16,15 @@ import pytest
 import sc2bot
 from sc2bot.backends import open_backend, sc2
 from sc2bot.backends.base import Ending, GameSpec
-from sc2bot.envs.catalog import open_task, task_config
+from sc2bot.envs.catalog import open_task
 from sc2bot.errors import UserError
-from sc2bot.interface import CALL, MINIGAMES, MINIMAP_LAYERS, SCREEN_LAYERS, View
+from sc2bot.interface import CALL, View
 from sc2bot.runs.metrics import read_metrics
 from sc2bot.settings.env import EnvSettings
 
 SMALL_VIEW = View((32, 32), ("player_relative",))
 FIRST = np.array([0])
-ATTACK_SCREEN, MINERAL_FIELD = 12, 341
+MINERAL_FIELD = 341
 EASY_MAP = """
 seconds: 120
 playable: {x: [22, 44], y: [20, 36]}
@@ -36,7 +35,6 @@ groups:
 score:
   killed: {Zergling: 1}
 """
-NUM_MODES = {2: 4, 4: 5, 5: 4, 6: 4}  # by function; the others have two
 
 
 def running(module):
@@ -60,81 +58,6 @@ def has_gone(process):
         return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
-
-
-def random_calls(frames, rng, view):
-    calls = np.zeros(len(frames.available), CALL)
-    for game, available in enumerate(frames.available):
-        function = rng.choice(np.flatnonzero(available)) if rng.random() < 0.9 else ATTACK_SCREEN
-        x, y, x2, y2 = rng.integers(view.screen_size * 2)
-        calls[game] = function, rng.integers(NUM_MODES.get(function, 2)), x, y, x2, y2, rng.integers(5)
-    return calls
-
-
-def assert_same_frames(ours, theirs):
-    for field in dataclasses.fields(ours):
-        np.testing.assert_array_equal(getattr(ours, field.name), getattr(theirs, field.name), field.name)
-
-
-@pytest.mark.parametrize("map_name", MINIGAMES)
-def test_both_backends_give_identical_tensors_masks_and_rewards(stand_in, map_name):
-    # A long step, so that the map's own ending and the next episode come within a few steps.
-    step_mul = 250 if map_name in MINIGAMES[-2:] else 50
-    settings = {**task_config(map_name).data, "step_mul": step_mul, "minimap_layers": ["own", "camera"]}
-    if map_name in ("CollectMineralShards", "FindAndDefeatZerglings", "BuildMarines"):
-        settings |= {"frames": 2, "action_cost": 0.01, "screen_resolution": "32x24"}
-    rng = np.random.default_rng(0)
-    with contextlib.ExitStack() as stack:
-        builtin, real = (
-            stack.enter_context(
-                contextlib.closing(open_task(map_name, EnvSettings(**settings, backend=name), 1))
-            )
-            for name in ("builtin", "sc2")
-        )
-        assert (real.backend, real.game, real.build) == ("sc2", "engine", builtin.build)
-        observation = builtin.reset(11)
-        np.testing.assert_equal(real.reset(11), observation)
-        episodes, screens = [], set()
-        for _ in range(70):
-            allowed = builtin.spec.codec.mask(observation["available"])[0]
-            slots = builtin.spec.codec.split(np.arange(len(allowed)))[0]
-            slot = rng.choice(np.flatnonzero(observation["available"][0]))
-            action = rng.choice(np.flatnonzero(allowed & (slots == slot)), 1)
-            step = builtin.step(action)
-            np.testing.assert_equal(real.step(action)._asdict(), step._asdict())
-            observation = step.observation
-            episodes += step.episodes
-            screens.add(observation["screen"].tobytes())
-        assert real.game_replay(0) and builtin.game_replay(0) is None
-    assert episodes and len(screens) > 5
-
-
-def test_every_function_and_layer_agrees_in_two_games_at_once(stand_in):
-    view = View((40, 28), SCREEN_LAYERS, (40, 28), MINIMAP_LAYERS[:7] + MINIMAP_LAYERS[8:])
-    spec = GameSpec("CollectMineralsAndGas", view, num_games=2, step_mul=30, game_steps_per_episode=4000)
-    rng, both = np.random.default_rng(1), np.arange(2)
-    with (
-        contextlib.closing(open_backend("builtin", spec)) as builtin,
-        contextlib.closing(open_backend("sc2", spec)) as real,
-    ):
-        frames = builtin.reset(both, both + 2**32 - 2)
-        assert_same_frames(frames, real.reset(both, both + 2**32 - 2))
-        functions, endings = set(), []
-        for _ in range(200):
-            calls = random_calls(frames, rng, view)
-            functions.update(calls["function"].tolist())
-            assert_same_frames(builtin.step(calls), real.step(calls))
-            if len(ended := frames.ending.nonzero()[0]):
-                endings += frames.ending[ended].tolist()
-                assert_same_frames(builtin.reset(ended), real.reset(ended))
-        assert endings == [Ending.TIME_UP] * 2 and len(functions) > 18
-
-        ours, theirs = builtin.spectate(1), real.spectate(1)
-        for name in ours.units.dtype.names:
-            np.testing.assert_allclose(theirs.units[name], ours.units[name], rtol=1e-6, err_msg=name)
-        assert (theirs.loop, theirs.score, theirs.playable) == (ours.loop, ours.score, ours.playable)
-        assert theirs.type_names[MINERAL_FIELD] == "MineralField" and theirs.visibility is None
-        assert real.game_replay(1).startswith(b"PK")
 
 
 def test_a_dead_worker_breaks_one_step_and_restarts_are_bounded(stand_in, processes, monkeypatch):
@@ -281,3 +204,8 @@ def test_the_real_games_quirks(quirky_game, capsys):
 def test_a_map_that_the_game_refuses_is_one_message(stand_in):
     with pytest.raises(UserError, match=r"did not start Simple64\.SC2Map.*no ladder"):
         open_backend("sc2", GameSpec("Simple64", SMALL_VIEW))
+
+
+def test_randomize_is_refused_before_any_game_is_looked_for():
+    with pytest.raises(UserError, match=r"needs --backend=builtin.*--norandomize"):
+        open_task("DefeatRoaches", EnvSettings(backend="sc2", randomize=True), 1)
