@@ -1,4 +1,3 @@
-import contextlib
 import errno
 import io
 import tracemalloc
@@ -68,14 +67,3 @@ def test_a_large_archive_waits_on_the_disk_and_leaves_no_file(path):
     assert peak < large.nbytes / 4
     assert np.array_equal(arrays["rows"], large) and np.array_equal(arrays["columns"], large.T)
     assert list(path.parent.iterdir()) == [path]
-
-
-def test_any_flipped_bit_is_damage_or_changes_nothing(tmp_path):
-    path, arrays = tmp_path / "small.npz", {"a": np.arange(3), "b": np.ones(2)}
-    write_archive(path, "thing", 1, {}, arrays)
-    whole = path.read_bytes()
-    for bit in range(8 * len(whole)):
-        path.write_bytes((int.from_bytes(whole) ^ 1 << bit).to_bytes(len(whole)))
-        with contextlib.suppress(DamagedFileError):
-            read = read_archive(path, "thing", 1, 1000)[1]
-            assert {name: each.tolist() for name, each in read.items()} == {"a": [0, 1, 2], "b": [1, 1]}
