@@ -55,7 +55,8 @@ def _report(tested: "Tested") -> None:
     from sc2bot.runs.baselines import baseline_scores, describe_game
 
     result = tested.evaluation
-    print(f"{result.env} ({describe_game(result.backend, result.game)}), {result.episodes} episodes")
+    game = describe_game(result.backend, result.game, result.randomize)
+    print(f"{result.env} ({game}), {result.episodes} episodes")
     print(
         f"{tested.player}, epsilon {result.epsilon:g}: "
         f"mean {result.mean:.1f}, deviation {result.std:.1f}, minimum {result.min:g}, maximum {result.max:g}",

@@ -34,9 +34,9 @@ def _command() -> Subcommand:
     flags.DEFINE_integer("seed", None, "Play the episode of this seed.", lower_bound=0, **own)
     backend = "Where to play. With a .SC2Replay, sc2 hands the file to pysc2's player and the real game."
     flags.DEFINE_enum("backend", None, ["builtin", "sc2"], backend, **own)
-    command.group(
-        "Playing an episode", ["env", "map", "pretrained", "agent", "checkpoint", "seed", "backend"]
-    )
+    flags.DEFINE_bool("randomize", False, "Draw the engine's uncertain constants at random.", **own)
+    playing = ["env", "map", "pretrained", "agent", "checkpoint", "seed", "backend", "randomize"]
+    command.group("Playing an episode", playing)
     return command
 
 
@@ -45,7 +45,7 @@ def main(argv: Sequence[str]) -> int:
     arguments = command.parse(argv)
     if len(arguments) > 1:
         raise UserError(f"Name one thing to watch; got {len(arguments)}.")
-    names = ("env", "pretrained", "agent", "checkpoint", "seed", "backend", "episode", "out")
+    names = ("env", "pretrained", "agent", "checkpoint", "seed", "backend", "randomize", "episode", "out")
     given: dict[str, Any] = {name: command.flags[name].value for name in names}
     print(watch(*arguments, **given).path)
     return 0

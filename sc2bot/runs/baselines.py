@@ -12,6 +12,7 @@ from sc2bot.envs.catalog import EnvName, find_env, open_task
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
+from sc2bot.runs.changes import EPISODE_KEYS
 from sc2bot.runs.config import from_flags, resolve_env_settings
 from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.settings.env import EnvSettings
@@ -28,9 +29,9 @@ PUBLISHED: dict[str, dict[str, float]] = {
 }
 
 
-def describe_game(backend: str, game: str | None) -> str:
+def describe_game(backend: str, game: str | None, randomize: bool = False) -> str:
     whose = {"engine": f", sc2bot's engine, rules version {RULES_VERSION}", "blizzard": ", the real game"}
-    return f"backend {backend}{whose.get(game or '', '')}"
+    return f"backend {backend}{whose.get(game or '', '')}{', randomized' * randomize}"
 
 
 def baseline_settings(agent: str, env: EnvName, settings: dict[str, object]) -> EnvSettings:
@@ -61,7 +62,7 @@ def baseline_scores(
 ) -> dict[str, float]:
     """The random and scripted agents' means, where they can play without the real game.
 
-    With `game`, the random agent has its action set, and both have its pace and episode length.
+    With `game`, the random agent has its action set, and both have its pace, episode length and rules.
     """
     env = env if isinstance(env, EnvName) else find_env(env)
     if env.kind == "installed_map":
@@ -69,9 +70,7 @@ def baseline_scores(
     shared = game.model_dump(exclude={"backend"}) if game else {}
     asked = {"random": shared}
     if env.kind == "minigame":
-        asked["scripted"] = {
-            key: shared[key] for key in ("step_mul", "game_steps_per_episode") if key in shared
-        }
+        asked["scripted"] = {key: shared[key] for key in (*EPISODE_KEYS, "randomize") if key in shared}
     means, seed = {}, game_seed(Purpose.TEST, seed)
     for agent, given in asked.items():
         settings = baseline_settings(agent, env, given)

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from sc2bot.datafiles import read_yaml
-from sc2bot.errors import cannot
+from sc2bot.errors import cannot, warn
+from sc2bot.runs.checkpoints import NETWORK_KEYS
+from sc2bot.runs.config import Config
 from sc2bot.settings.env import EnvSettings
 
 EPISODE_KEYS = ("step_mul", "game_steps_per_episode")
@@ -29,14 +31,26 @@ OBSERVATION_KEYS = tuple(
 INTERFACE_KEYS = (*OBSERVATION_KEYS, *ACTION_KEYS)
 
 
-def changed_settings(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, str]:
-    """Each change in words, by its key. A setting that is newer than `before` is no change."""
-    before = {"reward": None, "network": None, **before}
+def changed_settings(before: Mapping[str, Any], config: Config) -> dict[str, str]:
+    """Each change in words, by its key. A setting that is newer than `before` had its default."""
+    old: dict[str, Any] = {"reward": None, "network": None}
+    for group in (config.run, config.env_settings, config.agent_settings):
+        old |= type(group).model_construct().model_dump(mode="json")
+    old |= before
+    # Checkpoint.check_fit compares the layers, and refuses any change.
     return {
-        key: f"{key} from {before[key]!s:.200} to {value!s:.200}"
-        for key, value in after.items()
-        if key != "env" and before.get(key, value) != value
+        key: f"{key} from {old[key]!s:.200} to {value!s:.200}"
+        for key, value in ({"reward": None} | config.flat()).items()
+        if key not in ("env", *NETWORK_KEYS) and old.get(key, value) != value
     }
+
+
+def warn_of_other_interface(before: Mapping[str, Any], config: Config) -> None:
+    """For changes that keep every shape and name, such as a shifted window, and so are not refused."""
+    if keys := [key for key in changed_settings(before, config) if key in INTERFACE_KEYS]:
+        warn(
+            f"The observations or actions change with {', '.join(keys)}. The agent learned with the old ones."
+        )
 
 
 def map_digest(env: str) -> str | None:

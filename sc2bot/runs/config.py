@@ -141,6 +141,7 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
         lighter = {"num_envs": REAL_GAMES, "eval_episodes": min(run.eval_episodes, REAL_EVAL_EPISODES)}
         asked = {key for each in given for key in each.data}
         run = run.model_copy(update={key: value for key, value in lighter.items() if key not in asked})
+        game = game.model_copy(update={"randomize": game.randomize and "randomize" in asked})
     return Config(env, agent, run, game, _group(agent_group, documents), own)
 
 

@@ -65,6 +65,9 @@ class RunFolder:
         on_engine = (stage for stage in self._stages() if stage.get("game") == "engine")
         return list(dict.fromkeys(stage.get("rules_version", FIRST_RULES_VERSION) for stage in on_engine))
 
+    def last_build(self) -> str | None:
+        return next((stage.get("build") for stage in reversed(self._stages())), None)
+
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Makes the folder and keeps other trainers out. If no run comes of it, new folders are removed."""

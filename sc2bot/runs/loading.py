@@ -13,9 +13,13 @@ from sc2bot.envs.catalog import EnvName, find_env
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.runtime import start_tensorflow
+from sc2bot.runs.changes import warn_of_other_interface
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, read_checkpoint
-from sc2bot.runs.config import Config, identify, resolve
+from sc2bot.runs.config import Config, from_flags, identify, resolve
 from sc2bot.runs.folder import RunFolder
+
+# Randomized rules are for training. A stored policy plays under them only when asked to.
+_PLAIN_RULES = from_flags({"randomize": False})
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class StoredPolicy:
 
     def agent(self, spec: TaskSpec) -> Agent:
         self.checkpoint.check_fit(self.config, spec)
+        warn_of_other_interface(self.checkpoint.header.settings, self.config)
         agent = new_agent(self.config, spec)
         agent.load_policy_state(self.checkpoint.policy)
         return agent
@@ -53,7 +58,7 @@ def from_run(
             f"There is no run in {folder.path}, and so no checkpoint. Train first, or check --save_dir."
         )
     refuse_other_agent(folder, stored, given)
-    config = resolve(given, stored)
+    config = resolve([_PLAIN_RULES, *given], stored)
     if str(which).lower() == "best" and not config.run.eval_episodes:
         which = "last"  # a best one would date from before the evaluations were turned off
     return StoredPolicy(config, Checkpoints(folder.checkpoints).choose(which))
@@ -84,4 +89,4 @@ def from_package(env: EnvName, given: Sequence[Document] = ()) -> StoredPolicy:
     stored = Document(str(path), checkpoint.header.settings | {"env": env.name}, {})
     if (asked := identify([stored, *given])[1]) != stored.data["agent"]:
         raise UserError(f"The shipped policy for {env.label} is a {stored.data['agent']}, not a {asked}.")
-    return StoredPolicy(resolve(given, stored), checkpoint)
+    return StoredPolicy(resolve([_PLAIN_RULES, *given], stored), checkpoint)

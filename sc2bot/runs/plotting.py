@@ -140,6 +140,7 @@ def _references(runs: Sequence[Run]) -> list[tuple[str, float, str, str]]:
     ]
     try:
         stored = {key: value for key, value in run.settings.items() if key in EnvSettings.model_fields}
+        stored["randomize"] = False  # as in the evaluations
         game = validate(EnvSettings, stored, lambda path: str(run.folder / "config.yaml"))
         baselines = baseline_scores(run.playable_env, game, BASELINE_EPISODES)
     except UserError as error:

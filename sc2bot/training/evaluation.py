@@ -41,6 +41,7 @@ class Evaluation:
     max: float
     scores: list[float] = field(repr=False)
     rules_version: int | None = None  # of our engine
+    randomize: bool = False
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def _play(
             policy, value_kind = agent.policy(num_envs, epsilon, seed), agent.value_kind
         callbacks = open_callbacks(
             task,
-            title=f"{source.title if source else baseline} on {env.label}",
+            title=f"{source.title if source else baseline} on {env.label}{', randomized' * game.randomize}",
             value_kind=value_kind,
             replay_dir=replays,
             render=test.render,
@@ -152,6 +153,5 @@ def _play(
             stack.callback(callback.close)
         scores = play(task, policy, test.episodes, seed, callbacks)
     summary = float(np.mean(scores)), float(np.std(scores)), min(scores), max(scores)
-    return Evaluation(
-        env.label, task.backend, task.game, len(scores), epsilon, *summary, scores, rules_version(task.game)
-    )
+    rules = rules_version(task.game), game.randomize
+    return Evaluation(env.label, task.backend, task.game, len(scores), epsilon, *summary, scores, *rules)

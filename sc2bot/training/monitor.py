@@ -135,9 +135,8 @@ class Monitor:
     @cached_property
     def _validation_task(self) -> Task:
         config = self._config
-        task = open_task(
-            config.env, config.env_settings, games_for(config.run.eval_episodes, config.env_settings)
-        )
+        plain = config.env_settings.model_copy(update={"randomize": False})
+        task = open_task(config.env, plain, games_for(config.run.eval_episodes, plain))
         return self._cleanup.enter_context(contextlib.closing(task))
 
     def save(self) -> None:

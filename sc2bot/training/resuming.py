@@ -1,42 +1,49 @@
-"""Says what has changed since a run's checkpoint, and retires a best score that no longer compares."""
+"""Says what has changed since a run's checkpoint, and retires a best score that no longer compares.
+
+Call both functions before the folder takes the new settings.
+"""
 
 from sc2bot.errors import warn
-from sc2bot.runs.changes import EPISODE_KEYS, INTERFACE_KEYS, changed_settings, map_digest
+from sc2bot.runs.changes import (
+    EPISODE_KEYS,
+    INTERFACE_KEYS,
+    changed_settings,
+    map_digest,
+    warn_of_other_interface,
+)
 from sc2bot.runs.checkpoints import Checkpoints, Header
 from sc2bot.runs.config import Config
 from sc2bot.runs.folder import FIRST_RULES_VERSION, RunFolder, rules_version
 
 
 def report_changes(folder: RunFolder, resumed: Header, config: Config, finished: bool) -> None:
-    changes = changed_settings(resumed.settings, config.flat())
+    changes = changed_settings(resumed.settings, config)
     changes.pop("number_steps", None)
+    if _is_another_map(folder, resumed, config):
+        changes["map"] = "its map"
     if changes:
         outcome = "is finished, so it does not change" if finished else "goes on, and changes"
         warn(
             f"The run in {folder.path} {outcome} {'; '.join(changes.values())}. "
             "A new run needs another --save_dir."
         )
-    if not finished and (keys := [key for key in changes if key in INTERFACE_KEYS]):
-        warn(
-            f"The observations or actions change with {', '.join(keys)}. "
-            "The weights, and any stored experience, come from the old ones."
-        )
+    if not finished:
+        warn_of_other_interface(resumed.settings, config)
 
 
-def restart_contest_if_needed(folder: RunFolder, config: Config, game: str | None) -> None:
-    """Call before the folder takes the new settings."""
+def restart_contest_if_needed(folder: RunFolder, config: Config, game: str | None, build: str | None) -> None:
     checkpoints = Checkpoints(folder.checkpoints)
     if (best := checkpoints.best()) is None:
         return
-    header, stored = best.header, folder.stored_config()
-    # An older checkpoint has no digest, and was played on the run's copy of the map.
-    old_map = header.map_digest or (map_digest(str(stored.data.get("env"))) if stored else None)
-    changes = changed_settings(header.settings, config.flat())
+    header = best.header
+    changes = changed_settings(header.settings, config)
     causes = [key for key in changes if key in (*EPISODE_KEYS, *INTERFACE_KEYS)]
-    if old_map != map_digest(config.env.name):
+    if _is_another_map(folder, header, config):
         causes.append("the map")
     if header.game != game:
         causes.append("the game")
+    elif game == "blizzard" and folder.last_build() != build:
+        causes.append("the game's build")
     elif rules_version(game) not in (None, header.rules_version or FIRST_RULES_VERSION):
         causes.append("the version of the engine's rules")
     if causes:
@@ -44,3 +51,10 @@ def restart_contest_if_needed(folder: RunFolder, config: Config, game: str | Non
             f"Scores from before the change of {' and '.join(causes)} do not compare, so the best "
             f"checkpoint is chosen anew. The old one is kept as {checkpoints.retire_best()}."
         )
+
+
+def _is_another_map(folder: RunFolder, header: Header, config: Config) -> bool:
+    # An older checkpoint has no digest, and was played on the run's copy of the map.
+    stored = folder.stored_config()
+    old = header.map_digest or (map_digest(str(stored.data.get("env"))) if stored else None)
+    return old != map_digest(config.env.name)

@@ -9,20 +9,23 @@ from sc2bot.errors import warn
 from sc2bot.runs.config import Config
 
 _SAMPLED_GAMES = 8
+_NOT_ORDERS = ("no_op", "move_camera", "select_")
+# The other ways to select only narrow or recall a selection.
+_FIRST_SELECTIONS = ("select_army", "select_point", "select_rect", "select_idle_worker")
 
 
 def check_settings(config: Config) -> None:
     if config.env.kind in ("minigame", "map_file"):
-        _check_selection(config)
+        _check_orders(config)
         _check_points(config)
 
 
-def _check_selection(config: Config) -> None:
-    # The other ways to select only narrow or recall a selection.
-    starters = ("select_army", "select_point", "select_rect", "select_idle_worker")
-    if any(parse_function(name).name.startswith(starters) for name in config.env_settings.functions):
-        return
-    if not any(group.selected for group in load_map(config.env.name).groups.values()):
+def _check_orders(config: Config) -> None:
+    names = [parse_function(name).name for name in config.env_settings.functions]
+    selected = any(group.selected for group in load_map(config.env.name).groups.values())
+    if all(name.startswith(_NOT_ORDERS) for name in names):
+        warn("No unit can ever be given an order: --functions lists none, such as Move_screen.")
+    elif not (selected or any(name.startswith(_FIRST_SELECTIONS) for name in names)):
         warn(
             f"No unit can ever be given an order: {config.env.label} starts with none selected, and no "
             "function selects one. Add select_army or select_point to --functions."

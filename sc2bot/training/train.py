@@ -16,6 +16,7 @@ from sc2bot.errors import UserError, warn
 from sc2bot.networks.devices import find_devices
 from sc2bot.runs import loading, own_code
 from sc2bot.runs.baselines import describe_game
+from sc2bot.runs.changes import warn_of_other_interface
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, Header
 from sc2bot.runs.config import Config
 from sc2bot.runs.folder import RunFolder
@@ -94,7 +95,7 @@ def train(
         if resumed:
             report_changes(folder, resumed, resolved, finished)
         if not finished:
-            restart_contest_if_needed(folder, resolved, task.game)
+            restart_contest_if_needed(folder, resolved, task.game, task.build)
             folder.describe(resolved, task, learner.steps)
         max_seconds = 60 * (invocation.max_minutes or math.inf)
         display = ProgressDisplay(learner.steps, resolved.run.number_steps, max_seconds, quiet)
@@ -115,7 +116,8 @@ def train(
         else:
             title = f"{resolved.agent} on {resolved.env.label}"
             verb = f"Resuming from step {learner.steps:,}:" if resumed else "Training"
-            display.say(f"{verb} {title} ({describe_game(task.backend, task.game)}) in {folder.path}")
+            game = describe_game(task.backend, task.game, resolved.env_settings.randomize)
+            display.say(f"{verb} {title} ({game}) in {folder.path}")
             spectators = _open_spectators(task, learner, title, folder, invocation)
             for spectator in spectators:
                 stack.callback(spectator.close)
@@ -190,6 +192,7 @@ def _ready_agent(
         resumed.check_fit(config, spec, "Leave out the flags that change that, or use another --save_dir.")
     elif start:
         start.check_fit(config, spec, "With --init_from, give the new run the same value.")
+        warn_of_other_interface(start.header.settings, config)
     split_over = find_devices(devices) if devices > 1 else []
     agent = loading.new_agent(config, spec)
     if split_over:

@@ -8,7 +8,7 @@ import re
 import sys
 import tempfile
 import webbrowser
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
@@ -48,10 +48,12 @@ def watch(
     *,
     env: str | os.PathLike[str] | None = None,
     pretrained: bool = False,
-    agent: str | None = None,
+    agent: str | type | None = None,
+    network: Callable[..., Any] | None = None,
     checkpoint: str | int | None = None,
     seed: int | None = None,
     backend: str | None = None,
+    randomize: bool = False,
     episode: int | None = None,
     out: str | os.PathLike[str] | None = None,
 ) -> Shown:
@@ -64,11 +66,8 @@ def watch(
     if path is not None and not (os.path.isfile(path) or os.path.isdir(path)):
         raise UserError(f"There is no file or folder at {path}. For a task, use --env=NAME --pretrained.")
     play = {"env": env, "agent": agent, "checkpoint": checkpoint, "seed": seed, "backend": backend}
-    play = {
-        name: value
-        for name, value in (play | {"pretrained": pretrained or None}).items()
-        if value is not None
-    }
+    play |= {"network": network, "pretrained": pretrained or None, "randomize": randomize or None}
+    play = {name: value for name, value in play.items() if value is not None}
     out = _checked_output(out, path)
 
     if path is not None and path.is_file():
@@ -167,7 +166,7 @@ def _check_player(run: Path | None, play: dict[str, Any]) -> None:
 
     players = sorted(play.keys() & {"pretrained", "agent"})
     if run is not None:
-        if players:
+        if players and ("pretrained" in play or isinstance(play["agent"], str)):  # not the run's own class
             raise UserError(f"--{players[0]} goes with --env=NAME. A run plays its own agent.")
         if RunFolder(run).stored_config() is None:
             lacks = "run, and so no checkpoint to play" if play else "run and no recordings"

@@ -36,6 +36,7 @@ def test_train_then_test_in_the_default_folder(tmp_path, capsys):
         "max",
         "scores",
         "rules_version",
+        "randomize",
     ]
     assert result["mean"] == pytest.approx(sum(result["scores"]) / 3)
     assert [each.name for each in (tmp_path / "model").iterdir()] == ["CartPole-v1-dqn"]

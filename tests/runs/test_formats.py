@@ -18,7 +18,9 @@ def test_a_run_of_every_format_is_tested_and_resumed(version, tmp_path, capsys):
     run = shutil.copytree(Path(__file__).parent / f"format_{version}", tmp_path / "run")
     assert len(sc2bot.evaluate(run, episodes=2).scores) == 2
     sc2bot.train(save_dir=run, number_steps=80, quiet=True)
-    assert "sc2bot: " not in capsys.readouterr().err
+    assert all(
+        "engine's rules" in line for line in capsys.readouterr().err.splitlines() if "sc2bot: " in line
+    )
     assert [(row["step"], row["updates"]) for row in read_metrics(run)] == [(40, 5), (80, 15)]
     resumed = Checkpoints(run / "checkpoints").newest(resuming=True)
     assert resumed.training["optimizer/0"] == 15

@@ -63,6 +63,7 @@ def test_a_network_learns_resumes_and_plays(mine, agent):
         before["network/0"], after["network/0"]
     )
     assert sc2bot.compare(run, episodes=1, network=[mine.small]).rows[0].steps >= 80
+    assert sc2bot.watch(run, network=mine.small, out="page.html").path.exists()
     player = sc2bot.load(run, network=mine.small)
     with player.make_env() as env:
         assert player.values(env.reset(seed=0)[0]).shape == (env.action_space.n,)
@@ -78,6 +79,7 @@ def test_the_agent_learns_from_the_reward_and_the_scores_stay_the_games(mine):
     run = sc2bot.train("MoveToBeacon", agent=mine.Bandit, reward=constant, **SHORT).save_dir
     assert Checkpoints(run / "checkpoints").newest().policy["means"].max() >= 100
     assert read_metrics(run)[-1]["score"] < 3 and sc2bot.evaluate(run, agent=mine.Bandit, episodes=1).mean < 3
+    assert "<iframe" in sc2bot.watch(run, agent=mine.Bandit, out="page.html")._repr_html_()
     assert np.array_equal(seen[-2][1], seen[-1][0])
     with pytest.raises(sc2bot.UserError, match="The reward 'constant' is your own code"):
         sc2bot.train(save_dir=run, agent=mine.Bandit, number_steps=80)

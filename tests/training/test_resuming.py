@@ -1,14 +1,19 @@
 """A resumed run says what changed, and never keeps a best score that no longer compares."""
 
+import re
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 import sc2bot
 from sc2bot.engine import RULES_VERSION
+from sc2bot.runs.changes import changed_settings
 from sc2bot.runs.checkpoints import Checkpoints
+from sc2bot.runs.config import from_flags
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.loading import from_package, from_run
+from sc2bot.training.resuming import restart_contest_if_needed
 from tests.training.test_train import SMALL, same
 
 MAP = "based_on: MoveToBeacon\nscore: {reached: {Beacon: %d}}\n"
@@ -78,10 +83,36 @@ def test_a_shifted_window_or_another_mask_is_named(run, capsys, change):
     assert f"observations or actions change with {next(iter(change))}" in capsys.readouterr().err
 
 
-def test_a_finished_run_keeps_the_settings_that_it_was_trained_with(run, capsys):
+def test_a_test_or_a_new_run_under_a_shifted_window_is_named_too(run, tmp_path, capsys):
+    shifted = {"screen_window": [0, 1, 22, 17]}
+    sc2bot.evaluate(run, episodes=1)
+    sc2bot.evaluate(run, episodes=1, **shifted)
+    sc2bot.train(run / "map/mine.yaml", save_dir=tmp_path / "new", init_from=run, **UNTRAINED | shifted)
+    assert capsys.readouterr().err.count("observations or actions change with screen_window") == 2
+
+
+def test_a_setting_that_is_newer_than_the_run_had_its_default(run):
+    stored = from_run(run)
+    older = {key: each for key, each in stored.checkpoint.header.settings.items() if key != "randomize"}
+    randomized = from_run(run, given=[from_flags({"randomize": True})]).config
+    assert not changed_settings(older, stored.config)
+    assert changed_settings(older, randomized) == {"randomize": "randomize from False to True"}
+
+
+@pytest.mark.parametrize(("build", "kept"), [("4.10.0", True), ("5.0.0", False)])
+def test_another_build_of_the_real_game_starts_the_contest_again(run, build, kept):
+    folder, config = RunFolder(run), from_run(run).config
+    folder.describe(config, SimpleNamespace(backend="sc2", game="blizzard", build="4.10.0"), 8)
+    rewrite_best(run, game="blizzard")
+    restart_contest_if_needed(folder, config, "blizzard", build)
+    assert (run / "checkpoints/best.npz").exists() == kept
+
+
+def test_a_finished_run_keeps_the_settings_that_it_was_trained_with(run, tmp_path, capsys):
     before = (run / "config.yaml").read_bytes()
-    sc2bot.train(save_dir=run, learning_rate=0.125, quiet=True)
-    assert "is finished, so it does not change learning_rate" in capsys.readouterr().err
+    (tmp_path / "mine.yaml").write_text(MAP % 1)
+    sc2bot.train(tmp_path / "mine.yaml", save_dir=run, learning_rate=0.125, quiet=True)
+    assert re.search("is finished, so it does not change learning_rate .*; its map", capsys.readouterr().err)
     assert (run / "config.yaml").read_bytes() == before
 
 

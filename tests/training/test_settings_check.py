@@ -22,6 +22,10 @@ def test_no_way_to_select_a_unit(warnings_of):
     )
 
 
+def test_no_way_to_give_an_order(warnings_of):
+    assert "lists none" in warnings_of(env="MoveToBeacon", config="classic", functions="no_op,select_army")
+
+
 def test_a_points_layer_that_drops_units(warnings_of):
     assert "points layer keeps 40" in warnings_of(env=BANELINGS, config=BANELINGS, screen_resolution=84)
 
