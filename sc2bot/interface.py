@@ -1,7 +1,7 @@
 """Internal. What a game takes and shows, in pysc2's terms. Shared by every layer of the package."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -71,8 +71,16 @@ SPECTATED_UNIT = np.dtype(
         ("weapon_cooldown", np.float32),  # loops; a rise means that it fired
         ("contents", np.int32),  # minerals or gas left in a resource
         ("carrying", np.uint8),  # 0 nothing, 1 minerals, 2 gas
+        ("shields", np.float32),
+        ("shields_max", np.float32),
+        ("product", np.int32),  # the type of unit that it is training, or 0
+        ("product_progress", np.float32),  # 0..1
+        ("queue_length", np.uint8),  # counts the unit in training
     ]
 )
+
+# A player's unit that was killed. One that the map took away, as at a wave's end, has not died.
+DEATH = np.dtype([("loop", "i4"), ("unit_type", "i4"), ("alliance", "u1"), ("x", "f4"), ("y", "f4")])
 
 
 @dataclass(frozen=True)
@@ -95,5 +103,7 @@ class Snapshot:
     playable: tuple[float, float, float, float]  # x0, y0, x1, y1
     player: np.ndarray  # int32 [11], as PLAYER_COUNTERS
     units: np.ndarray  # SPECTATED_UNIT [U]
-    type_names: Mapping[int, str]  # covers every unit_type in `units`
+    type_names: Mapping[int, str]  # covers every type in `units` and `deaths`
     visibility: np.ndarray | None  # uint8 [y, x] a world cell, y up, as visibility_map; None without fog
+    deaths: np.ndarray = field(default_factory=lambda: np.zeros(0, DEATH))  # at least the latest step's
+    walls: np.ndarray | None = None  # bool [y, x] a world cell, y up; None without walls

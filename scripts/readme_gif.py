@@ -17,7 +17,6 @@ from sc2bot.viewer.video import write_gif
 
 MAP = "CollectMineralShards"
 STEPS = 64
-MOMENTS_OF_A_STEP = (0, 0.5, 0.99)
 
 
 def main() -> None:
@@ -26,9 +25,7 @@ def main() -> None:
         sc2bot.evaluate(**player, episodes=1, save_replay=True, replay_dir=folder)
         [episode] = load_recording(recordings_in(Path(folder))[0]).episodes
     path = ROOT / "docs" / "images" / "agent.gif"
-    # Every other step selects a Marine and has no heat to show, which would make the picture flash.
-    moves = [step for step in range(STEPS) if episode.commands(step)[0].name == "Move_screen"]
-    write_gif(episode, path, np.add.outer(moves, MOMENTS_OF_A_STEP).ravel())
+    write_gif(episode, path, np.arange(0, STEPS, 2 / 3))
     print(f"{path}: {path.stat().st_size // 1000} KB; the whole episode scored {episode.score:g}.")
 
 

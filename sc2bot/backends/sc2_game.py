@@ -7,13 +7,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sc2bot.backends.base import Ending
 from sc2bot.backends.sc2_frames import Row, function_call, read_row
 from sc2bot.backends.sc2_process import Launch
 from sc2bot.compat import enable_pysc2
-from sc2bot.interface import MINIMAP_LAYERS, OWN, SPECTATED_UNIT, Snapshot
+from sc2bot.interface import OWN, Snapshot
 
 
 def _defer_import(name: str) -> None:
@@ -33,12 +31,12 @@ _defer_import("pysc2.lib.renderer_human")
 from pysc2 import maps, run_configs  # noqa: E402
 from pysc2.env import sc2_env  # noqa: E402
 from pysc2.lib import remote_controller  # noqa: E402
-from s2clientprotocol import raw_pb2, sc2api_pb2  # noqa: E402
+from s2clientprotocol import sc2api_pb2  # noqa: E402
+
+from sc2bot.backends.sc2_spectator import Spectator  # noqa: E402
 
 # Our server's answer to a ping starts its data_version with this. The game's is a hash.
 _ENGINE_MARK = "sc2bot"
-_CARRYING = {271: 1, 273: 2}  # buff id: minerals, gas
-_VISIBLE = 2
 
 
 class _MapFile(maps.lib.Map):
@@ -132,7 +130,7 @@ class Game:
             ensure_available_actions=False,
             version=self._launch.version,
         )
-        self._type_names = self._env.static_data().units
+        self._spectator = Spectator(self._env.game_info[0].start_raw, self._controller.data_raw())
         sent = self._controller.observe().observation.feature_layer_data
         return [
             *(f"screen layer {name}" for name in view.screen_layers if not getattr(sent.renders, name).data),
@@ -159,21 +157,7 @@ class Game:
         return self._show(self._env.step([function_call(call if is_available else {"function": 0})]))
 
     def spectate(self) -> Snapshot:
-        observation = self._response.observation
-        camera = observation.raw_data.player.camera
-        area = self._env.game_info[0].start_raw.playable_area
-        units = [_spectated(unit) for unit in observation.raw_data.units]
-        types = {unit.unit_type for unit in observation.raw_data.units}
-        return Snapshot(
-            loop=observation.game_loop,
-            score=observation.score.score,
-            camera=(camera.x, camera.y),
-            playable=(area.p0.x, area.p0.y, area.p1.x, area.p1.y),
-            player=np.array(self._observation["player"], np.int32),
-            units=np.array(units, SPECTATED_UNIT),
-            type_names={each: self._type_names.get(each, f"Unit{each}") for each in types},
-            visibility=self._visibility(),
-        )
+        return self._spectator.snapshot(self._response.observation, self._previous, self._observation)
 
     def replay(self) -> bytes:
         return self._controller.save_replay()
@@ -184,7 +168,9 @@ class Game:
     def _show(self, time_steps: Any) -> Row:
         (time_step,) = time_steps
         self._observation = observation = time_step.observation
-        self._response = observation["_response_observation"]()
+        response = observation["_response_observation"]()
+        self._previous = (response if time_step.first() else self._response).observation
+        self._response: Any = response
         ending = self._ending() if time_step.last() else Ending.NONE
         return read_row(time_step, self._launch.spec) | {"ending": int(ending)}
 
@@ -200,36 +186,3 @@ class Game:
 
     def _count_resources(self) -> int:
         return sum(unit.mineral_contents > 0 for unit in self._response.observation.raw_data.units)
-
-    def _visibility(self) -> np.ndarray | None:
-        """From the minimap, whose rows run the same way in every version of the game."""
-        start = self._env.game_info[0].start_raw
-        minimap = np.asarray(self._observation["feature_minimap"])[MINIMAP_LAYERS.index("visibility_map")]
-        side = max(start.map_size.x, start.map_size.y)
-        rows = (np.arange(start.map_size.y)[::-1] + 0.5) * minimap.shape[0] / side
-        columns = (np.arange(start.map_size.x) + 0.5) * minimap.shape[1] / side
-        cells = minimap[np.ix_(rows.astype(int), columns.astype(int))].astype(np.uint8)
-        area = start.playable_area
-        return None if (cells[area.p0.y : area.p1.y, area.p0.x : area.p1.x] == _VISIBLE).all() else cells
-
-
-def _spectated(unit: Any) -> tuple[Any, ...]:
-    values = {
-        "tag": unit.tag,
-        "unit_type": unit.unit_type,
-        "alliance": OWN if unit.alliance == raw_pb2.Ally else unit.alliance,
-        "x": unit.pos.x,
-        "y": unit.pos.y,
-        "radius": unit.radius,
-        "facing": unit.facing,
-        "health": unit.health,
-        "health_max": unit.health_max,
-        "build_progress": unit.build_progress,
-        "selected": unit.is_selected,
-        "visible": unit.display_type != raw_pb2.Hidden,
-        "target_tag": unit.engaged_target_tag,
-        "weapon_cooldown": unit.weapon_cooldown,
-        "contents": unit.mineral_contents + unit.vespene_contents,
-        "carrying": max((_CARRYING.get(buff, 0) for buff in unit.buff_ids), default=0),
-    }
-    return tuple(values.get(name, 0) for name in SPECTATED_UNIT.names or ())

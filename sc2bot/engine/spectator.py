@@ -3,7 +3,7 @@
 import numpy as np
 
 from sc2bot.engine.games import Games
-from sc2bot.interface import SPECTATED_UNIT, Snapshot
+from sc2bot.interface import DEATH, NEUTRAL, SPECTATED_UNIT, Snapshot
 
 
 def living(games: Games, game: int) -> np.ndarray:
@@ -26,6 +26,13 @@ def snapshot(games: Games, game: int) -> Snapshot:
     shown["build_progress"] = np.where(units["finished"], 1.0, built)
     shown["target_tag"] = units["foe"]
     shown["weapon_cooldown"] = np.maximum(units["cooldown"], 0)
+    if units["training"].any():
+        products = types[types["trains"][units["kind"]]]
+        shown["queue_length"] = units["training"]
+        shown["product"] = products["unit_type"] * (units["training"] > 0)
+        shown["product_progress"] = units["progress"] / products["build_loops"] * (units["training"] > 0)
+    events = now["events"][: now["event_count"]]
+    deaths = events[events["killed"] & (events["alliance"] != NEUTRAL)]
     return Snapshot(
         loop=int(now["loop"]),
         score=int(now["score"]),
@@ -35,4 +42,5 @@ def snapshot(games: Games, game: int) -> Snapshot:
         units=shown,
         type_names=games.map.type_names,
         visibility=now["visibility"].copy() if games.rules["fog"][0] else None,
+        deaths=deaths[list(DEATH.names or ())].astype(DEATH),
     )

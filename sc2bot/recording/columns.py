@@ -39,6 +39,11 @@ UNIT_COLUMNS = {
     "weapon_cooldown": Column("u1", 4),
     "contents": Column("<u2"),
     "carrying": Column("u1"),
+    "shields": Column("<u2", 4),
+    "shields_max": Column("<u2", 4),
+    "product": Column("<u2"),
+    "product_progress": Column("u1", 255),
+    "queue_length": Column("u1"),
 }
 
 # Each array's type and axes. Axes of one name have one length.
@@ -57,6 +62,10 @@ _FIELD: Group = {
     "player": ("<i4", ("frames", 11)),
     "unit_count": ("<u2", ("frames",)),
     **{f"units.{name}": (column.dtype, ("units",)) for name, column in UNIT_COLUMNS.items()},
+    "death_frame": ("<i4", ("deaths",)),  # the first frame without the unit
+    "death_type": ("<u2", ("deaths",)),
+    "death_alliance": ("u1", ("deaths",)),
+    "death_place": ("<f4", ("deaths", 2)),
 }
 _IMAGES: Group = {"png_size": ("<u4", ("frames",)), "png": ("u1", ("bytes",))}
 _CHOICES: Group = {
@@ -68,17 +77,24 @@ _CHOICES: Group = {
 _VALUES: Group = {
     "slot_value": ("<f4", ("steps", "slots")),  # a spatial function's highest Q, or its whole probability
     "chosen_value": ("<f4", ("steps",)),
-    "heat": ("u1", ("steps", "areas", "heat rows", "heat columns")),  # 255 only where the value is highest
-    "heat_range": ("<f4", ("steps", "areas", 2)),  # the values of 0 and of 255
+    "heat": ("u1", ("steps", "areas", "heat rows", "heat columns")),  # 0 where it may not click
+    "heat_range": ("<f4", ("steps", "areas", 2)),  # the values of 1 and of 255
 }
 _OPTIONAL: Group = {
     "visibility": ("u1", ("frames", "fog rows", "fog columns")),
+    "walls": ("u1", ("wall rows", "wall columns")),
     "planes": ("u1", ("steps", "planes", "screen rows", "screen columns")),
     "minimap_planes": ("u1", ("steps", "minimap planes", "minimap rows", "minimap columns")),
     "vector": ("<f4", ("steps", "vector")),
     "control": ("<f4", ("steps", "controls")),  # a continuous action
 }
+DEATHS = tuple(name for name in _FIELD if name.startswith("death_"))
 ARRAYS = _ALWAYS | _FIELD | _IMAGES | _CHOICES | _VALUES | _OPTIONAL
+
+
+def empty(name: str, length: int = 0) -> np.ndarray:
+    dtype, axes = ARRAYS[name]
+    return np.zeros((length, *map(int, axes[1:])), dtype)
 
 
 def check_arrays(about: Description, arrays: Mapping[str, np.ndarray]) -> None:
@@ -121,6 +137,8 @@ def check_arrays(about: Description, arrays: Mapping[str, np.ndarray]) -> None:
         _require((abs(arrays["camera"]) <= MAX_SIDE).all(), "its camera is off the map")
         _require(arrays["unit_count"].max() <= MAX_UNITS, f"more than the limit of {MAX_UNITS} units")
         _require(arrays["unit_count"].sum() == lengths["units"], "its units are cut short")
+        _require(_is_sorted(arrays["death_frame"], 0, steps), "its deaths are out of order")
+        _require((abs(arrays["death_place"]) <= MAX_SIDE).all(), "a death is off the map")
 
 
 def _check_images(png: np.ndarray, sizes: np.ndarray) -> None:
@@ -132,8 +150,8 @@ def _check_images(png: np.ndarray, sizes: np.ndarray) -> None:
 
 
 def _check_commands(about: Description, arrays: Mapping[str, np.ndarray]) -> None:
-    bounded = np.concatenate([[0], arrays["command_step"], [max(len(arrays["reward"]) - 1, 0)]])
-    _require((np.diff(bounded) >= 0).all(), "its commands are out of order")
+    last = max(len(arrays["reward"]) - 1, 0)
+    _require(_is_sorted(arrays["command_step"], 0, last), "its commands are out of order")
     _require((arrays["command_name"] < len(about.command_names)).all(), "a command has no name")
     points = arrays["command_place"].reshape(-1, 2)
     placed = (abs(points) <= MAX_SIDE).all(axis=1) | np.isnan(points).all(axis=1)
@@ -147,6 +165,10 @@ def _check_choices(about: Description, arrays: Mapping[str, np.ndarray]) -> None
     if agent.slots:
         _require((arrays["slot"] < len(agent.slots)).all(), "an action has no function")
         _require((arrays["cell"] < agent.grid).all(), "a click is off the grid")
+
+
+def _is_sorted(values: np.ndarray, low: int, high: int) -> bool:
+    return bool((np.diff(values.astype(np.int64), prepend=low, append=high) >= 0).all())
 
 
 def _require(condition: object, fault: str) -> None:

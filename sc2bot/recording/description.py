@@ -69,4 +69,5 @@ class Description(Model):
     type_names: dict[int, Text] = {}
     command_names: Names = ()
     agent: Agent = Agent()
+    migrated: bool = False  # from format 1, which has no deaths, production or masks
     heat_pool: Cells = 1  # a cell of the heat map holds the highest of this many rows and columns

@@ -16,13 +16,13 @@ from pydantic import Field
 
 from sc2bot import storage
 from sc2bot.errors import UserError
-from sc2bot.interface import SPECTATED_UNIT, Snapshot
-from sc2bot.recording.columns import UNIT_COLUMNS, check_arrays
+from sc2bot.interface import DEATH, SPECTATED_UNIT, Snapshot
+from sc2bot.recording.columns import DEATHS, UNIT_COLUMNS, check_arrays, empty
 from sc2bot.recording.description import Description, Model, Point
 from sc2bot.recording.description import Origin as Origin
 
 KIND = "recording"
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".npz"
 
 MAX_UNPACKED_BYTES = 1024 * 2**20
@@ -39,7 +39,7 @@ class RecordedCall(NamedTuple):
 
 class _Header(Model):
     kind: str
-    format: Literal[1]
+    format: Literal[1, 2]
     episodes: Annotated[tuple[Description, ...], Field(min_length=1, max_length=MAX_EPISODES)]
 
 
@@ -79,6 +79,8 @@ class RecordedEpisode:
             units=units,
             type_names=self.about.type_names,
             visibility=self.arrays["visibility"][frame] if "visibility" in self.arrays else None,
+            deaths=self._deaths[: np.searchsorted(self.arrays["death_frame"], frame + 1)],
+            walls=self.arrays["walls"] > 0 if "walls" in self.arrays else None,
         )
 
     def png(self, frame: int) -> bytes:
@@ -95,6 +97,11 @@ class RecordedEpisode:
                 RecordedCall(name, None if np.isnan(x) else (x, y), None if np.isnan(x2) else (x2, y2))
             )
         return commands
+
+    @cached_property
+    def _deaths(self) -> np.ndarray:
+        frames, types, alliances, places = (self.arrays[name] for name in DEATHS)
+        return np.rec.fromarrays([self.arrays["loop"][frames], types, alliances, *places.T], DEATH)
 
     @cached_property
     def _ends(self) -> np.ndarray:
@@ -140,12 +147,15 @@ def is_recording(path: Path) -> bool:
 def load_recording(path: Path) -> Recording:
     raw_header, arrays = storage.read_archive(path, KIND, FORMAT, MAX_UNPACKED_BYTES)
     try:
-        episodes = []
-        for index, about in enumerate(_Header.model_validate(raw_header).episodes):
+        header, episodes = _Header.model_validate(raw_header), []
+        for index, about in enumerate(header.episodes):
             prefix = f"{index}/"
             own = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
-            check_arrays(about, own)
-            episodes.append(RecordedEpisode(about, own))
+            if header.format == 1:
+                episodes.append(_from_format_1(about, own))
+            else:
+                check_arrays(about, own)
+                episodes.append(RecordedEpisode(about, own))
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         cause = f"{'.'.join(map(str, fault['loc'])):.100}: {fault['msg']}"
@@ -153,3 +163,17 @@ def load_recording(path: Path) -> Recording:
     except ValueError as error:
         raise storage.DamagedFileError(f"{path} is a damaged recording ({error}).") from None
     return Recording(tuple(episodes))
+
+
+def _from_format_1(about: Description, arrays: dict[str, np.ndarray]) -> RecordedEpisode:
+    """Format 1 lacks deaths, shields and production, and its heat maps do not say where a click may go."""
+    if "units.tag" in arrays:
+        for name in ("shields", "shields_max", "product", "product_progress", "queue_length"):
+            arrays[f"units.{name}"] = empty(f"units.{name}", arrays["units.tag"].size)
+        arrays |= {name: empty(name) for name in DEATHS}
+    check_arrays(about, arrays)
+    if "heat" in arrays:
+        # Level 0 is its lowest value, and format 2's cell that may not be clicked.
+        arrays["heat"] = np.linspace(1, 255, 256).round().astype(np.uint8)[arrays["heat"]]
+        arrays["heat"][arrays["available"][:, len(about.agent.slots) - len(about.agent.areas) :] == 0] = 0
+    return RecordedEpisode(about.model_copy(update={"migrated": True}), arrays)

@@ -10,22 +10,27 @@ _SAMPLE_STEPS = 48
 
 
 def finite(values: np.ndarray) -> np.ndarray:
-    """A masked or diverged value counts as the lowest."""
+    """A diverged value counts as the lowest."""
     good = np.isfinite(values)
     return values if good.all() else np.where(good, values, values[good].min() if good.any() else 0)
 
 
-def quantise(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """[S, H, W] to uint8 [S, H, W] and its ranges [S, 2]. Only a map's highest is 255; a flat map is 0."""
-    values = finite(values).astype(np.float64)
-    low, high = (extreme(values, axis=(1, 2), keepdims=True) for extreme in (np.min, np.max))
-    below = np.minimum((values - low) / np.maximum(high - low, 1e-300) * 255, 254)
-    heat = np.where((values == high) & (high > low), 255, below).astype(np.uint8)
-    return heat, np.stack([low[:, 0, 0], high[:, 0, 0]], axis=1)
+def quantise(values: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[S, H, W] to uint8 levels [S, H, W] and their ranges [S, 2].
+
+    A cell that is not allowed is 0, the lowest value 1, and only the highest 255. A flat map is all 1.
+    """
+    levels, ranges = np.zeros(values.shape, np.uint8), np.zeros((len(values), 2))
+    for index in np.flatnonzero(allowed.any(axis=(1, 2))):
+        cells = finite(values[index][allowed[index]]).astype(np.float64)
+        ranges[index] = low, high = cells.min(), cells.max()
+        below = np.minimum(1 + (cells - low) / max(high - low, 1e-300) * 254, 254)
+        levels[index][allowed[index]] = np.where((cells == high) & (high > low), 255, below)
+    return levels, ranges
 
 
 def shrink(heat: np.ndarray) -> tuple[np.ndarray, int]:
-    """[T, S, H, W] within the budget, and how many cells a side were merged. The highest always stays 255."""
+    """[T, S, H, W] within the budget, and how many cells a side were merged. Levels 0, 1 and 255 stay."""
     sample = heat[:: max(1, len(heat) // _SAMPLE_STEPS)]
     for pool in range(1, max(heat.shape[2:]) + 1):
         for coarse in (False, True):
@@ -38,4 +43,4 @@ def _reduce(heat: np.ndarray, pool: int, coarse: bool) -> np.ndarray:
     if pool > 1:
         for axis in (2, 3):
             heat = np.maximum.reduceat(heat, np.arange(0, heat.shape[axis], pool), axis=axis)
-    return np.where(heat == 255, heat, heat & ~np.uint8(_COARSE_BITS)) if coarse else heat
+    return np.where(heat % 255 == 0, heat, heat & ~np.uint8(_COARSE_BITS) | 1) if coarse else heat

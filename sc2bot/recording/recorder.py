@@ -12,7 +12,7 @@ from PIL import Image
 
 from sc2bot.interface import CAMERA_WIDTH, SPECTATED_UNIT, Snapshot
 from sc2bot.recording import heat
-from sc2bot.recording.columns import ARRAYS, MAX_SIDE, MAX_STEPS, MAX_UNITS, UNIT_COLUMNS
+from sc2bot.recording.columns import ARRAYS, DEATHS, MAX_SIDE, MAX_STEPS, MAX_UNITS, UNIT_COLUMNS, empty
 from sc2bot.recording.description import MAX_NAMES, MAX_TEXT, Agent, Area, Description, Origin, Point
 from sc2bot.recording.format import MAX_EPISODES, MAX_UNPACKED_BYTES, RecordedCall, RecordedEpisode, Recording
 
@@ -34,6 +34,7 @@ class Choice(NamedTuple):
     explored: bool = False
     other_values: np.ndarray | None = None  # [slots - areas]
     map_values: np.ndarray | None = None  # [areas, rows, columns]
+    allowed: np.ndarray | None = None  # bool [areas, rows, columns]: where each function may click
 
 
 def screen_area(size: tuple[int, int], window: tuple[int, int, int, int] | None = None) -> Area:
@@ -69,6 +70,7 @@ class EpisodeRecorder:
     def __init__(self, origin: Origin, first: Frame, label: str = "", agent: Agent | None = None) -> None:
         self._origin, self._label, self._agent = origin, label[:MAX_TEXT], agent or Agent()
         self._playable = first.playable if isinstance(first, Snapshot) else None
+        self._walls = first.walls if isinstance(first, Snapshot) else None
         self._rows: dict[str, list] = defaultdict(list)
         self._shapes: dict[str, tuple[int, ...]] = {}
         self._type_names: dict[int, str] = {}
@@ -114,6 +116,9 @@ class EpisodeRecorder:
         arrays = {name: self._stack(name) for name in sorted(names)}
         if self._playable is not None:
             arrays |= _unit_columns(np.frombuffer(b"".join(self._rows["units"]), SPECTATED_UNIT))
+            arrays |= {name: self._stack(name) for name in DEATHS}
+        if self._walls is not None:
+            arrays["walls"] = self._walls.astype(np.uint8)
         pool = 1
         if "heat" in arrays:
             arrays["heat"], pool = heat.shrink(arrays["heat"])
@@ -141,7 +146,9 @@ class EpisodeRecorder:
             self._bytes += len(row) if isinstance(row, bytes) else getattr(row, "nbytes", 8)
 
     def _stack(self, name: str) -> np.ndarray:
-        rows, (dtype, _) = self._rows[name], ARRAYS[name]
+        rows, (dtype, _) = self._rows.get(name), ARRAYS[name]
+        if not rows:
+            return empty(name)
         if name in _COMPRESSED:
             unpacked = b"".join(zlib.decompress(row) for row in rows)
             return np.frombuffer(unpacked, dtype).reshape(len(rows), *self._shapes[name])
@@ -149,13 +156,15 @@ class EpisodeRecorder:
             return np.frombuffer(b"".join(rows), dtype)
         with np.errstate(over="ignore"):
             array = np.array(rows, dtype)
-        return array.reshape(-1, 4) if name == "command_place" else np.nan_to_num(array)
+        return array if name == "command_place" else np.nan_to_num(array)
 
     def _add_frame(self, frame: Frame, score: float) -> None:
         if not isinstance(frame, Snapshot):
             png = _png(frame)
             self._add(score=score, png=png, png_size=len(png))
             return
+        if self.steps:
+            self._add_deaths(frame.deaths[frame.deaths["loop"] > self._rows["loop"][-1]])
         units = frame.units[:MAX_UNITS]
         self._add(score=frame.score, loop=frame.loop, camera=frame.camera, player=frame.player)
         self._add(unit_count=len(units), units=units.tobytes())
@@ -165,6 +174,10 @@ class EpisodeRecorder:
             self._add(visibility=frame.visibility)
         elif earlier:
             self._add(visibility=np.full(self._shapes["visibility"], 2, np.uint8))
+
+    def _add_deaths(self, deaths: np.ndarray) -> None:
+        for _, unit_type, side, x, y in deaths.tolist():
+            self._add(death_frame=self.steps, death_type=unit_type, death_alliance=side, death_place=(x, y))
 
     def _add_command(self, command: RecordedCall) -> None:
         name = command.name[:MAX_TEXT]
@@ -184,16 +197,17 @@ class EpisodeRecorder:
             return
         others = len(self._agent.slots) - len(self._agent.areas)
         other_values, map_values = np.zeros(others), np.zeros((len(self._agent.areas), *self._agent.grid))
-        if choice.other_values is not None and choice.map_values is not None:
-            other_values, map_values = choice.other_values, choice.map_values
-        # The network's output for an unavailable function means nothing.
+        allowed = map_values > 0
+        if choice.other_values is not None and choice.map_values is not None and choice.allowed is not None:
+            other_values, map_values, allowed = choice.other_values, choice.map_values, choice.allowed
+        # The network's output for a masked action means nothing.
         other_values = heat.finite(np.where(choice.available[:others], other_values, 0))
-        map_values = heat.finite(np.where(choice.available[others:, None, None], map_values, 0))
-        summary = np.sum if self._agent.value_kind == "policy" else np.max
-        levels, ranges = heat.quantise(map_values)
+        map_values = np.where(allowed, map_values, 0)
+        levels, ranges = heat.quantise(map_values, allowed)
+        totals = map_values.sum(axis=(1, 2)) if self._agent.value_kind == "policy" else ranges[:, 1]
         spatial = choice.slot - others
         self._add(
-            slot_value=np.concatenate([other_values, summary(map_values, axis=(1, 2))]),
+            slot_value=np.concatenate([other_values, totals]),
             chosen_value=other_values[choice.slot] if spatial < 0 else map_values[spatial][choice.cell],
             heat=levels,
             heat_range=ranges,
@@ -246,6 +260,9 @@ def _unit_columns(units: np.ndarray) -> dict[str, np.ndarray]:
     fields["facing"] = (
         np.rint(units["facing"] * UNIT_COLUMNS["facing"].scale) % 256 / UNIT_COLUMNS["facing"].scale
     )
+    # A site must not be rounded up into a finished structure that is hurt.
+    built = units["build_progress"]
+    fields["build_progress"] = np.where(built < 1, np.minimum(built, 254 / 255), built)
     return {
         f"units.{name}": np.rint(np.nan_to_num(fields[name] * float(scale)))
         .clip(0, np.iinfo(dtype).max)

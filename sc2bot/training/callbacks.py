@@ -20,10 +20,11 @@ from sc2bot.recording import heat
 from sc2bot.recording.description import MAX_TEXT, Origin
 from sc2bot.recording.folder import file_name, numbered
 from sc2bot.recording.format import Recording
-from sc2bot.recording.recorder import EpisodeRecorder, Frame
+from sc2bot.recording.recorder import Choice, EpisodeRecorder, Frame
 from sc2bot.storage import atomic_write
 from sc2bot.training.decisions import DecisionDescriber
-from sc2bot.viewer.drawing import HeatMap, draw_snapshot, with_captions
+from sc2bot.viewer.drawing import draw_snapshot, with_captions
+from sc2bot.viewer.heat_maps import HOLD_STEPS, HeatMap, SteadyFunction, faded, is_sparse
 from sc2bot.viewer.window import Window, open_window
 
 TEST_EPISODES = 20
@@ -234,6 +235,10 @@ class _RenderCallback:
         self._title, self._paced = title, paced
         self._frame: Frame | None = None
         self._score = self._due = 0.0
+        self._agent = describer.agent(has_values=True)
+        self._steady = SteadyFunction(self._agent) if self._agent.areas else None
+        self._heat: HeatMap | None = None
+        self._heat_age = 0
 
     def begin(self, observation: Observation) -> None:
         self._capture()
@@ -260,20 +265,27 @@ class _RenderCallback:
             return with_captions(
                 Image.fromarray(frame), self._title, f"Score {self._score:.0f}", command.name
             )
-        choice, heat_map = self._describer.choice(observation, decision, 0), None
+        choice = self._describer.choice(observation, decision, 0)
         assert choice is not None
-        if choice.other_values is not None and choice.map_values is not None:
-            spatial = choice.slot - len(choice.other_values)
-            if spatial >= 0:
-                levels, _ = heat.quantise(choice.map_values[spatial : spatial + 1])
-                heat_map = HeatMap(
-                    levels[0], self._describer.areas[spatial], self._describer.value_kind or "q"
-                )
+        self._update_heat(frame, choice)
         return draw_snapshot(
             frame,
             WINDOW_WIDTH,
             commands=[command],
             explored=choice.explored,
-            heat=heat_map,
+            heat=self._heat,
             title=self._title,
         )
+
+    def _update_heat(self, frame: Snapshot, choice: Choice) -> None:
+        if self._steady is None or choice.map_values is None or choice.allowed is None:
+            return
+        agent, spatial = self._agent, self._steady.update(choice.slot)
+        [levels], _ = heat.quantise(choice.map_values[spatial, None], choice.allowed[spatial, None])
+        self._heat_age = 0 if levels.any() else self._heat_age + 1
+        if levels.any():
+            name, kind = agent.slots[spatial - len(agent.areas)], agent.value_kind or "q"
+            latest = HeatMap(levels, agent.areas[spatial], frame.camera, name, kind, is_sparse(levels))
+            self._heat = faded(self._heat, latest, 1 / WINDOW_STEPS_PER_SECOND)
+        elif self._heat_age > HOLD_STEPS:
+            self._heat = None

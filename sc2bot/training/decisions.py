@@ -26,6 +26,7 @@ class DecisionDescriber:
             screen = screen_area(codec.screen_size, codec.window)
             minimap = minimap_area(codec.minimap_size, codec.minimap_window)
             self.areas = tuple(minimap if each else screen for each in codec.on_minimap)
+        self._grid = (spec.codec.height, spec.codec.width) if spec.codec and self.areas else (1, 1)
         vector = spec.observations.get("vector")
         self._vector_size = min(len(spec.vector_names) or vector.shape[0], _MAX_VECTOR) if vector else 0
 
@@ -35,7 +36,7 @@ class DecisionDescriber:
             value_kind=self.value_kind if has_values and codec else None,
             slots=tuple(codec.names) if codec else (),
             areas=self.areas,
-            grid=(codec.height, codec.width) if codec and self.areas else (1, 1),
+            grid=self._grid,
             planes=self._spec.plane_names,
             minimap_planes=self._spec.minimap_plane_names,
             vector=self._spec.vector_names[:_MAX_VECTOR] or tuple(map(str, range(self._vector_size))),
@@ -70,15 +71,12 @@ class DecisionDescriber:
         choice = Choice(slot, cell, observation["available"][env], explored)
         if decision.values is None or not self.value_kind:
             return choice
-        other_values, map_values = np.split(np.array(decision.values[env]), [codec.other_size])
-        for aimed in codec.aims if self.value_kind == "q" else ():
-            # Q values where a function may not click were never trained, so they must not light up.
-            values = map_values.reshape(codec.spatial_size, -1)[aimed - codec.other_size]
-            allowed = codec.aimed_cells(aimed, observation["screen"][env]).ravel()
-            values[~allowed] = values[allowed].min() if allowed.any() else values.min()
-        grid = (codec.height, codec.width) if self.areas else (1, 1)
+        other_values, map_values = np.split(np.asarray(decision.values[env]), [codec.other_size])
+        mask = codec.allowed({name: rows[env] for name, rows in observation.items()})
+        shape = (len(self.areas), *self._grid)
+        allowed = mask[codec.other_size :].reshape(shape)
         return choice._replace(
-            other_values=other_values, map_values=map_values.reshape(len(self.areas), *grid)
+            other_values=other_values, map_values=map_values.reshape(shape), allowed=allowed
         )
 
     def inputs(self, observation: Observation, decision: Decision, env: int) -> dict[str, np.ndarray]:

@@ -65,8 +65,13 @@ def watch(
     path = None if source is None else _path(source, "The thing to watch")
     if path is not None and not (os.path.isfile(path) or os.path.isdir(path)):
         raise UserError(f"There is no file or folder at {path}. For a task, use --env=NAME --pretrained.")
-    play = {"env": env, "agent": agent, "checkpoint": checkpoint, "seed": seed, "backend": backend}
-    play |= {"network": network, "pretrained": pretrained or None, "randomize": randomize or None}
+    play: dict[str, Any] = {"env": env, "agent": agent, "network": network, "checkpoint": checkpoint}
+    play |= {
+        "seed": seed,
+        "backend": backend,
+        "pretrained": pretrained or None,
+        "randomize": randomize or None,
+    }
     play = {name: value for name, value in play.items() if value is not None}
     out = _checked_output(out, path)
 

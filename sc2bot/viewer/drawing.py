@@ -3,38 +3,21 @@
 import functools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from sc2bot.interface import CAMERA_WIDTH, LOOPS_PER_SECOND, OWN, PLAYER_COUNTERS, Snapshot
-from sc2bot.recording.description import Area, Point
+from sc2bot.recording.description import Point
 from sc2bot.recording.format import RecordedCall
-from sc2bot.viewer.looks import (
-    COLOURS,
-    FOG,
-    HEAT,
-    LARGE_RADIUS,
-    LOOKS,
-    MARGIN,
-    MOBILE,
-    TEAMS,
-    UNKNOWN,
-    Bounds,
-    Look,
-)
+from sc2bot.viewer import looks
+from sc2bot.viewer.heat_maps import HeatMap
+from sc2bot.viewer.looks import COLOURS, FOG, HEAT, LOOKS, MARGIN, MOBILE, TEAMS, Bounds, Look
 
 WIDTH = 640
 
 _OVERSAMPLING = 2  # Pillow does not smooth edges
-_HEAT_CAPTIONS = {"q": "Heat: the Q value of each click", "policy": "Heat: the chance of each click"}
-
-
-class HeatMap(NamedTuple):
-    levels: np.ndarray  # uint8 [rows, columns]
-    area: Area
-    value_kind: str
+_VALUE_NAMES = {"q": "Q value", "policy": "chance"}
 
 
 def draw_snapshot(
@@ -54,16 +37,21 @@ def draw_snapshot(
     painter.ground()
     painter.fog()
     painter.units(large=True)
-    if heat is not None:
+    if heat and not heat.sparse:
         painter.heat(heat)
     painter.units(large=False)
+    if heat and heat.sparse:
+        painter.marks(heat)
+    painter.deaths()
     painter.labels()
     painter.shots()
     painter.camera()
     for command in commands:
         painter.click(command, COLOURS["explored" if explored else "click"])
     doing = ", ".join(command.name for command in commands[:2]) + " (exploring)" * explored
-    aside = _resources(snapshot) or (_HEAT_CAPTIONS[heat.value_kind] if heat else "")
+    aside = _resources(snapshot) or (
+        f"Heat: {heat.function.partition(' ')[0]}'s {_VALUE_NAMES[heat.value_kind]}" if heat else ""
+    )
     return with_captions(painter.image.reduce(_OVERSAMPLING), title, _status(snapshot), doing, aside)
 
 
@@ -100,10 +88,14 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(max(size, 1))
 
 
+def _diamond(x: float, y: float, radius: float) -> list[Point]:
+    return [(x - radius, y), (x, y - radius), (x + radius, y), (x, y + radius)]
+
+
 class _Painter:
     def __init__(self, snapshot: Snapshot, width: int, bounds: Bounds) -> None:
         self._snapshot = snapshot
-        self._units = [(LOOKS.get(int(unit["unit_type"]), UNKNOWN), unit) for unit in snapshot.units]
+        self._units = [(LOOKS.get(int(unit["unit_type"]), looks.UNKNOWN), unit) for unit in snapshot.units]
         # What an own building stands on, such as a geyser, is drawn before it.
         self._units.sort(key=lambda each: (each[0].layer, each[1]["alliance"] == OWN))
         self._bounds = x0, y0, x1, y1 = bounds
@@ -120,6 +112,8 @@ class _Painter:
             self._draw.line([self._at(x, y0), self._at(x, y1)], COLOURS["grid"], self._line)
         for y in range(math.ceil(y0 / 2) * 2, math.ceil(y1), 2):
             self._draw.line([self._at(x0, y), self._at(x1, y)], COLOURS["grid"], self._line)
+        for row, column in np.argwhere(self._snapshot.walls if self._snapshot.walls is not None else [[]]):
+            self._draw.rectangle(self._box(column, row, column + 1, row + 1), COLOURS["cliff"])
         self._draw.rectangle(self._box(x0, y0, x1, y1), None, COLOURS["edge"], self._line)
 
     def fog(self) -> None:
@@ -132,13 +126,38 @@ class _Painter:
             self._draw.rectangle((left, top, right, bottom), None, COLOURS["edge"], self._line)
 
     def heat(self, heat: HeatMap) -> None:
-        cells, area = Image.fromarray(HEAT[heat.value_kind][heat.levels]), heat.area
-        layer = self._stretched(cells, area.corner(self._snapshot.camera), area.width, area.height)
+        cells, area = Image.fromarray(HEAT[heat.value_kind][heat.levels.astype(np.uint8)]), heat.area
+        layer = self._stretched(cells, area.corner(heat.camera), area.width, area.height)
         self.image.paste(layer, mask=layer)
+
+    def marks(self, heat: HeatMap) -> None:
+        (left, top), (rows, columns) = heat.area.corner(heat.camera), heat.levels.shape
+        highest = heat.levels.max()
+        for row, column in sorted(np.argwhere(heat.levels).tolist(), key=lambda cell: heat.levels[*cell]):
+            x, y = (
+                left + (column + 0.5) * heat.area.width / columns,
+                top - (row + 0.5) * heat.area.height / rows,
+            )
+            best = heat.levels[row, column] == highest
+            colour = tuple(HEAT[heat.value_kind][255 if best else heat.levels[row, column], :3].tolist())
+            radius = max(looks.MARK_RADIUS * self._scale, 4 * self._line) * (1.4 if best else 1)
+            self._draw.polygon(
+                _diamond(*self._at(x, y), radius + self._line), COLOURS["ink" if best else "camera"]
+            )
+            self._draw.polygon(_diamond(*self._at(x, y), radius), colour)
+
+    def deaths(self) -> None:
+        deaths, now = self._snapshot.deaths, self._snapshot.loop
+        for loop, _, alliance, *place in deaths[deaths["loop"] > now - looks.DEATH_LOOPS].tolist():
+            (x, y), age, half = self._at(*place), max(now - loop, 0) / looks.DEATH_LOOPS, 0.36 * self._scale
+            colour, opacity = TEAMS.get(alliance, TEAMS[OWN])["body"], f"{round(255 * (1 - age)):02x}"
+            for ink, line in ((COLOURS["text"], 4 * self._line), (colour, 2 * self._line)):
+                for up in (half, -half):
+                    self._draw.line([(x - half, y - up), (x + half, y + up)], ink + opacity, line)
 
     def units(self, large: bool) -> None:
         for look, unit in self._units:
-            if (unit["radius"] > LARGE_RADIUS and look.layer != MOBILE) == large:
+            if (unit["radius"] > looks.LARGE_RADIUS and look.layer != MOBILE) == large:
                 self._unit(look, unit)
 
     def labels(self) -> None:
@@ -148,7 +167,20 @@ class _Painter:
                 place, text = self._at(unit["x"], unit["y"]), look.name.replace(" ", "\n")
                 self._draw.text(place, text, COLOURS["text"], font, anchor="mm", align="center", spacing=0)
             if look.has_health and unit["visible"]:
-                self._bar(look, unit)
+                self._bars(look, unit)
+            if unit["product"]:
+                name = self._snapshot.type_names.get(int(unit["product"]), "")[:20]
+                text = name + f" +{unit['queue_length'] - 1}" * (int(unit["queue_length"]) > 1)
+                place = self._at(unit["x"], unit["y"] - 0.3 * unit["radius"] - 0.1)
+                self._draw.text(
+                    place,
+                    text,
+                    COLOURS["training"],
+                    font,
+                    anchor="mt",
+                    stroke_width=self._line,
+                    stroke_fill=COLOURS["ink"],
+                )
 
     def shots(self) -> None:
         units = self._snapshot.units
@@ -192,23 +224,28 @@ class _Painter:
             points = [(x + px * cos - py * sin, y - px * sin - py * cos) for px, py in outline]
             self._draw.polygon(points, team.get(colour, colour) + opacity)
         if unit["carrying"]:
-            load, size = COLOURS["mineral" if unit["carrying"] == 1 else "gas"], radius * 0.6
-            cx, cy = x + 1.2 * cos, y - 1.2 * sin
-            self._draw.polygon([(cx - size, cy), (cx, cy - size), (cx + size, cy), (cx, cy + size)], load)
+            load = COLOURS["mineral" if unit["carrying"] == 1 else "gas"]
+            self._draw.polygon(_diamond(x + 1.2 * cos, y - 1.2 * sin, radius * 0.6), load)
 
-    def _bar(self, look: Look, unit: np.void) -> None:
+    def _bars(self, look: Look, unit: np.void) -> None:
+        bars = []
         if unit["build_progress"] < 1:
-            share, colour = float(unit["build_progress"]), "progress"
-        elif unit["health"] < unit["health_max"]:
-            share = float(unit["health"] / unit["health_max"])
-            colour = "healthy" if share > 0.6 else "hurt" if share > 0.3 else "dying"
-        else:
-            return
+            bars.append((unit["build_progress"], "progress"))
+        elif unit["health"] < unit["health_max"] or unit["shields"] < unit["shields_max"]:
+            share = unit["health"] / max(unit["health_max"], 1)
+            bars.append((share, "healthy" if share > 0.6 else "hurt" if share > 0.3 else "dying"))
+            if unit["shields_max"]:
+                bars.append((unit["shields"] / unit["shields_max"], "shields"))
+        if unit["product"]:
+            bars.append((unit["product_progress"], "training"))
         half = max(0.7 * float(unit["radius"]), 0.42)
         above = 0.5 * unit["radius"] if look.captioned else unit["radius"] + 0.08
-        left, bottom = float(unit["x"]) - half, float(unit["y"] + above)
-        self._draw.rectangle(self._box(left, bottom, left + 2 * half, bottom + 0.14), COLOURS["ink"])
-        self._draw.rectangle(self._box(left, bottom, left + 2 * half * share, bottom + 0.14), COLOURS[colour])
+        for row, (share, colour) in enumerate(bars):
+            left, bottom = float(unit["x"]) - half, float(unit["y"] + above) + 0.16 * row
+            for length, ink in ((1, "ink"), (min(share, 1), colour)):
+                self._draw.rectangle(
+                    self._box(left, bottom, left + 2 * half * length, bottom + 0.14), COLOURS[ink]
+                )
 
     def _ring(self, x: float, y: float, radius: float, colour: str, line: int) -> None:
         self._draw.ellipse((x - radius, y - radius, x + radius, y + radius), None, colour, line)

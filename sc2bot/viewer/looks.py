@@ -15,6 +15,7 @@ COLOURS = {
     "ground": "#1a222d",
     "grid": "#222c39",
     "edge": "#3c4a5c",
+    "cliff": "#566377",
     "text": "#e8edf4",
     "ink": "#090c11",
     "selection": "#5dfc8d",
@@ -25,6 +26,8 @@ COLOURS = {
     "hurt": "#facc15",
     "dying": "#f8574f",
     "progress": "#7dd3fc",
+    "shields": "#a78bfa",
+    "training": "#fb923c",
     "mineral": "#52dcf5",
     "gas": "#58e07c",
     "own_shot": "#ffe9a3",
@@ -40,6 +43,8 @@ TEAMS = {
 
 FLAT, STRUCTURE, MOBILE = range(3)  # the order of drawing. Only mobile units are rotated
 
+DEATH_LOOPS = 24  # how long a death's mark stays
+MARK_RADIUS = 0.24  # of the mark on each cell of a sparse heat map
 MARGIN = 1.0  # around the playable area
 LARGE_RADIUS = 1.2  # larger structures are drawn under the heat map, and all else over it
 
@@ -87,6 +92,7 @@ class Look(NamedTuple):
     layer: int = MOBILE
     captioned: bool = False
     has_health: bool = True
+    collected: bool = False  # by walking to it
 
 
 def _disc(radius: float, x: float = 0, y: float = 0, squash: float = 1, corners: int = 24) -> Outline:
@@ -126,8 +132,12 @@ def _mobile(name: str, body: Outline, *details: tuple[str, Outline]) -> Look:
     return Look(name, [(COLOURS["ink"], rim), ("body", body), *details])
 
 
-def _resource(name: str, shapes: list[tuple[str, Outline]], layer: int = STRUCTURE) -> Look:
-    return Look(name, shapes, layer, has_health=False)
+def _resource(name: str, shapes: list[tuple[str, Outline]]) -> Look:
+    return Look(name, shapes, STRUCTURE, has_health=False)
+
+
+def _pickup(name: str, shapes: list[tuple[str, Outline]]) -> Look:
+    return Look(name, shapes, FLAT, has_health=False, collected=True)
 
 
 _DEPOT = _building("Supply Depot", 0.76, 0.22)
@@ -136,6 +146,7 @@ _MINERALS = _resource(
     [*_crystal(-0.52, -0.03, 0.33, 0.4), *_crystal(0.52, -0.03, 0.33, 0.4), *_crystal(0, 0.03, 0.36, 0.52)],
 )
 _TOOLS = "#f5c451"
+_PSI = "#8ceeff"
 _DEEP_GAS = "#27794a"
 
 UNKNOWN = _mobile("", _disc(1), ("light", [(0.9, 0), (0.1, 0.4), (0.1, -0.4)]))
@@ -162,6 +173,40 @@ LOOKS = {
         ("light", [(0.6, -0.75), (1.6, -0.3), (0.95, -0.25)]),
         ("dark", _disc(0.7, -0.2, squash=0.8, corners=6)),
     ),
+    73: _mobile(
+        "Zealot",
+        _mirrored([(0.8, 0.3), (0.35, 1), (-0.5, 0.85), (-0.9, 0.25)]),
+        (_PSI, [(0.4, 0.9), (1.7, 0.55), (0.5, 0.5)]),
+        (_PSI, [(0.4, -0.9), (1.7, -0.55), (0.5, -0.5)]),
+        (_TOOLS, _disc(0.36)),
+    ),
+    74: _mobile(
+        "Stalker",
+        _mirrored([(0.65, 0), (0.95, 0.9), (0, 0.55), (-0.95, 0.9), (-0.65, 0)]),
+        (_TOOLS, [(0.95, 0), (-0.1, 0.4), (-0.5, 0), (-0.1, -0.4)]),
+        (_PSI, _disc(0.2)),
+    ),
+    51: _mobile(
+        "Marauder",
+        _box(-0.7, -0.95, 0.6, 0.95, 0.35),
+        ("light", _box(0.2, 0.45, 1.35, 0.88)),
+        ("light", _box(0.2, -0.88, 1.35, -0.45)),
+        ("dark", _disc(0.38)),
+    ),
+    107: _mobile(
+        "Hydralisk",
+        _mirrored([(1.1, 0), (0.55, 0.6), (-0.2, 0.95), (-0.25, 0.35), (-1.45, 0)]),
+        ("light", _mirrored([(0.85, 0), (0.05, 0.45), (0.25, 0)])),
+    ),
+    98: Look(
+        "Spine Crawler",
+        [
+            ("wall", [_disc(0.55 if tip % 2 else 1.1, corners=12)[tip] for tip in range(12)]),
+            ("dark", _disc(0.5)),
+            ("light", [(0, 0.75), (0.22, -0.15), (-0.22, -0.15)]),
+        ],
+        STRUCTURE,
+    ),
     18: _building("Command Center", 0.89, 0.5, ("wall", _disc(0.6)), ("dark", _disc(0.55))),
     19: _DEPOT,
     47: _DEPOT._replace(name="Lowered Depot", layer=FLAT),
@@ -173,15 +218,14 @@ LOOKS = {
         "Geyser",
         [("#46505b", _disc(0.95, corners=7)), (_DEEP_GAS, _disc(0.58)), (COLOURS["gas"], _disc(0.3))],
     ),
-    1680: _resource("Mineral shard", _crystal(0, 0, 0.62, 0.95), FLAT),
+    1680: _pickup("Mineral shard", _crystal(0, 0, 0.62, 0.95)),
     # The inner disc is the ground that scores.
-    317: _resource(
+    317: _pickup(
         "Beacon",
         [
             ("#3ddc84", _disc(1, corners=48)),
             ("#17402f", _disc(0.92, corners=48)),
             ("#279c60", _disc(0.667, corners=48)),
         ],
-        FLAT,
     )._replace(captioned=True),
 }

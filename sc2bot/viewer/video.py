@@ -15,8 +15,8 @@ from sc2bot.errors import UserError
 from sc2bot.interface import Snapshot
 from sc2bot.recording.format import RecordedEpisode
 from sc2bot.viewer import presentation
-from sc2bot.viewer.drawing import HeatMap, draw_snapshot, with_captions
-from sc2bot.viewer.looks import Bounds
+from sc2bot.viewer.drawing import draw_snapshot, with_captions
+from sc2bot.viewer.heat_maps import EpisodeHeat, faded
 
 GIF_WIDTH, GIF_FRAMES_PER_SECOND, GIF_MAX_SECONDS = 480, 12.5, 30
 MP4_WIDTH, MP4_FRAMES_PER_SECOND, MP4_MAX_SECONDS = 800, 24, 60
@@ -30,10 +30,10 @@ def write_gif(episode: RecordedEpisode, path: Path, positions: np.ndarray | None
     if positions is None:
         positions = _positions(episode, GIF_FRAMES_PER_SECOND, GIF_MAX_SECONDS)
     samples = positions[:: math.ceil(len(positions) / _PALETTE_SAMPLES)]
-    palette = _palette(Image.fromarray(np.concatenate(list(_pictures(episode, samples, GIF_WIDTH)))))
+    palette = _palette(Image.fromarray(np.concatenate(list(_pictures(episode, samples, GIF_WIDTH, 1)))))
     frames = (
         Image.fromarray(picture).quantize(palette=palette, dither=Image.Dither.NONE)
-        for picture in _pictures(episode, positions, GIF_WIDTH)
+        for picture in _pictures(episode, positions, GIF_WIDTH, GIF_FRAMES_PER_SECOND)
     )
     with storage.atomic_write(path) as file:
         duration = 1000 / GIF_FRAMES_PER_SECOND
@@ -44,7 +44,8 @@ def write_mp4(episode: RecordedEpisode, path: Path) -> None:
     require_mp4()
     import imageio_ffmpeg
 
-    pictures = _pictures(episode, _positions(episode, MP4_FRAMES_PER_SECOND, MP4_MAX_SECONDS), MP4_WIDTH)
+    positions = _positions(episode, MP4_FRAMES_PER_SECOND, MP4_MAX_SECONDS)
+    pictures = _pictures(episode, positions, MP4_WIDTH, MP4_FRAMES_PER_SECOND)
     first = next(pictures)
     with storage.atomic_write(path) as file, tempfile.TemporaryDirectory() as folder:
         encoded = Path(folder) / "video.mp4"
@@ -93,35 +94,28 @@ def _positions(episode: RecordedEpisode, frames_per_second: float, max_seconds: 
     return np.linspace(0, episode.steps, math.ceil(min(seconds, max_seconds) * frames_per_second) + 1)
 
 
-def _pictures(episode: RecordedEpisode, positions: np.ndarray, width: int) -> Iterator[np.ndarray]:
-    if episode.about.playable is not None:
-        bounds = presentation.view_bounds(episode)
-        return (_field(episode, position, width, bounds) for position in positions)
-    size = _decode(episode.png(0)).size
-    return (_image(episode, int(position), size) for position in positions)
-
-
-def _field(episode: RecordedEpisode, position: float, width: int, bounds: Bounds) -> np.ndarray:
-    step, origin = int(position), episode.about.origin
-    chose = "slot" in episode.arrays and step < episode.steps
-    return draw_snapshot(
-        _between(episode, step, position - step),
-        width,
-        bounds=bounds,
-        commands=episode.commands(step),
-        explored=chose and bool(episode.arrays["explored"][step]),
-        heat=_heat(episode, step) if chose else None,
-        title=origin.title + (" (reconstruction)" if origin.reconstruction else _GAMES.get(origin.game, "")),
-    )
-
-
-def _heat(episode: RecordedEpisode, step: int) -> HeatMap | None:
-    agent, pool = episode.about.agent, episode.about.heat_pool
-    spatial = int(episode.arrays["slot"][step]) - len(agent.slots) + len(agent.areas)
-    if agent.value_kind is None or spatial < 0:
-        return None
-    levels = episode.arrays["heat"][step, spatial].repeat(pool, axis=0).repeat(pool, axis=1)
-    return HeatMap(levels[: agent.grid[0], : agent.grid[1]], agent.areas[spatial], agent.value_kind)
+def _pictures(
+    episode: RecordedEpisode, positions: np.ndarray, width: int, rate: float
+) -> Iterator[np.ndarray]:
+    if episode.about.playable is None:
+        size = _decode(episode.png(0)).size
+        yield from (_image(episode, int(position), size) for position in positions)
+        return
+    origin, bounds = episode.about.origin, presentation.view_bounds(episode)
+    title = origin.title + (" (reconstruction)" if origin.reconstruction else _GAMES.get(origin.game, ""))
+    maps, heat = EpisodeHeat(episode), None
+    for position in positions:
+        step = int(position)
+        heat = faded(heat, maps.at(step), 1 / rate)
+        yield draw_snapshot(
+            _between(episode, step, position - step),
+            width,
+            bounds=bounds,
+            commands=episode.commands(step),
+            explored=any(episode.arrays.get("explored", ())[step : step + 1]),
+            heat=heat,
+            title=title,
+        )
 
 
 def _between(episode: RecordedEpisode, frame: int, part: float) -> Snapshot:

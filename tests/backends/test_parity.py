@@ -15,6 +15,7 @@ from sc2bot.settings.env import EnvSettings
 FIRST = np.array([0])
 NO_OP, MOVE_CAMERA, SELECT_POINT, ATTACK_SCREEN, BUILD_REFINERY, MOVE_SCREEN = 0, 1, 2, 12, 79, 331
 REFINERY, SCV, MINERAL_FIELD, GEYSER = 20, 45, 341, 342
+COMMAND_CENTER, TRAIN_SCV = 18, 490
 NUM_MODES = {2: 4, 4: 5, 5: 4, 6: 4}  # by function; the others have two
 FOG_MAP = """
 seconds: 120
@@ -161,6 +162,19 @@ def test_a_listed_unit_is_drawn_at_its_x_and_y(size):
         assert screen[0, units[:count, Y], units[:count, X]].tolist() == units[:count, UNIT_TYPE].tolist()
 
 
+def test_a_spectator_sees_the_same_production(stand_in):
+    spec, seen = GameSpec("BuildMarines", View((64, 64), ()), step_mul=34, feature_units=True), []
+    for name in ("builtin", "sc2"):
+        with contextlib.closing(open_backend(name, spec)) as backend:
+            units = backend.reset(FIRST, FIRST).units[0]
+            x, y = units[units[:, UNIT_TYPE] == COMMAND_CENTER][0, [X, Y]]
+            for function in (SELECT_POINT, TRAIN_SCV, NO_OP):
+                backend.step(np.array([(function, 0, x, y, 0, 0, 0)], CALL))
+            units = backend.spectate(0).units
+            seen += units[units["product"] > 0][["product", "product_progress", "queue_length"]].tolist()
+    assert seen == [(SCV, pytest.approx(0.25, abs=0.01), 1)] * 2
+
+
 def test_every_function_and_layer_agrees_in_two_games_at_once(stand_in):
     view = View((40, 28), SCREEN_LAYERS, (40, 28), MINIMAP_LAYERS[:7] + MINIMAP_LAYERS[8:])
     spec = GameSpec(
@@ -191,6 +205,7 @@ def test_every_function_and_layer_agrees_in_two_games_at_once(stand_in):
         ours, theirs = builtin.spectate(1), real.spectate(1)
         for name in ours.units.dtype.names:
             np.testing.assert_allclose(theirs.units[name], ours.units[name], rtol=1e-6, err_msg=name)
+        assert ours.walls is theirs.walls is None
         assert (theirs.loop, theirs.score, theirs.playable) == (ours.loop, ours.score, ours.playable)
         assert theirs.type_names[MINERAL_FIELD] == "MineralField" and theirs.visibility is None
         assert real.game_replay(1).startswith(b"PK")

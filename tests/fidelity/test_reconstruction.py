@@ -1,10 +1,12 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from sc2bot.errors import UserError
 from sc2bot.fidelity import reconstruct
 from sc2bot.fidelity.reconstruction import record
+from sc2bot.fidelity.reenactment import ALLIANCES
 from sc2bot.interface import ENEMY, OWN
 from sc2bot.recording.format import load_recording
 from sc2bot.sc2replay.archive import is_real_replay
@@ -20,6 +22,9 @@ def assert_in_step(real, shown):
         found = Counter(snapshot.type_names[number] for number in snapshot.units["unit_type"].tolist())
         del expected["Beacon"], found["Beacon"]
         assert found == expected, f"at loop {snapshot.loop}"
+        killed = [unit for unit in real.units.values() if unit.killed and unit.owner in ALLIANCES]
+        dead = Counter(snapshot.type_names[number] for number in snapshot.deaths["unit_type"].tolist())
+        assert dead == Counter(unit.kind for unit in killed if unit.gone <= snapshot.loop)
     assert snapshot.loop == real.loops
 
 
@@ -86,6 +91,28 @@ def test_real_replays_stay_in_step(sample, part, place):
     (shown,) = record(replay, [place]).episodes
     assert_in_step(replay.episodes[place], shown)
     assert shown.score == (real_score(replay.map, replay.episodes[place]) or 0)
+
+
+def test_a_real_fight_s_deaths_account_for_its_score(sample):
+    (shown,) = record(sample("DefeatRoaches_2017"), [18]).episodes
+    points = np.where(shown.arrays["death_alliance"] == OWN, -1, 10)
+    gains = np.bincount(shown.arrays["death_frame"], points, shown.steps + 1)
+    assert np.array_equal(gains.cumsum(), shown.arrays["score"])
+    assert (len(points), shown.score) == (19, 36)
+
+
+def test_a_structure_trains_until_its_unit_is_born(read):
+    script = Script("CollectMineralsAndGas")
+    *_, base, _ = start_base(script, resources="all")
+    script.born(400, "SCV", 1, 30, 25, producer=base)
+    script.loops = 480
+    (shown,) = record(read(script), [0]).episodes
+    before, during, after = (shown.snapshot(loop // 8).units for loop in (120, 264, 400))
+    assert not before["product"].any()
+    assert not after["product"].any()
+    [producer] = during[during["product"] > 0]
+    assert (producer["unit_type"], producer["product"]) == (18, 45)
+    assert producer["product_progress"] == pytest.approx(0.5, abs=0.01)
 
 
 def test_later_waves_face_each_other(sample):

@@ -1,24 +1,43 @@
 """Plays real episodes with a policy whose values are known, for the tests of recordings and their viewers."""
 
 import math
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from sc2bot.agents.policy import Decision
+from sc2bot.agents.scripted import scripted_policy, scripted_settings
 from sc2bot.envs.catalog import open_task
+from sc2bot.interface import OWN, PLAYER_COUNTERS
 from sc2bot.recording.folder import recordings_in
 from sc2bot.recording.format import load_recording
 from sc2bot.settings.env import EnvSettings
 from sc2bot.training.callbacks import open_callbacks
 
 FORMAT_1 = Path(__file__).parent / "format_1.npz"
+FORMAT_2 = Path(__file__).parent / "format_2.npz"
 BEACON = {
     "screen_resolution": 32,
     "screen_layers": ("own", "neutral"),
     "functions": ("no_op", "select_army", "Move_screen"),
     "game_steps_per_episode": 320,
 }
+CHARGE = {
+    "screen_resolution": 32,
+    "screen_layers": ("own", "enemy"),
+    "functions": ("Attack_screen on enemy",),
+    "game_steps_per_episode": 400,
+}
+
+
+def short_waves(folder):
+    """A map whose waves end soon, and often with a Baneling's blast."""
+    path = folder / "ShortWaves.yaml"
+    path.write_text(
+        "based_on: DefeatZerglingsAndBanelings\ngroups: {zerglings: {count: 2}, banelings: {count: 3}}"
+    )
+    return str(path)
 
 
 class Chaser:
@@ -40,7 +59,7 @@ class Chaser:
         self.steps += 1
         explored = np.full(len(screens), bool(self.explore_every) and self.steps % self.explore_every == 0)
         ranks = self.random.random(values.shape) if explored[0] else values
-        ranks = np.where(codec.mask(observation["available"]), ranks, -np.inf)
+        ranks = np.where(codec.allowed(observation), ranks, -np.inf)
         return Decision(ranks.argmax(axis=1), values, explored)
 
 
@@ -56,7 +75,19 @@ class Noise:
             low, high = self.spec.action_bounds
             return Decision(self.random.uniform(low, high, (count, len(low))).astype(np.float32))
         values = self.random.random((count, codec.size), np.float32)
-        return Decision(np.where(codec.mask(observation["available"]), values, -1).argmax(axis=1), values)
+        return Decision(np.where(codec.allowed(observation), values, -1).argmax(axis=1), values)
+
+
+class Scripted:
+    """A minigame's script, with values of noise."""
+
+    def __init__(self, name, spec):
+        self.policy, self.noise, self.steps = scripted_policy(name, spec, 1, 0), Noise(spec), 0
+
+    def act(self, observation):
+        self.steps += 1
+        decision = self.policy.act(observation, np.array([self.steps == 1]))
+        return decision._replace(values=self.noise.act(observation).values)
 
 
 def play(env, settings, make_policy, *, num_envs=1, until=1, max_steps=math.inf, **watching):
@@ -78,6 +109,28 @@ def play(env, settings, make_policy, *, num_envs=1, until=1, max_steps=math.inf,
         callback.close()
     task.close()
     return history
+
+
+def scripted_episode(name, folder, settings=None, **watching):
+    play(
+        name,
+        scripted_settings(name) | (settings or {}),
+        partial(Scripted, name),
+        replay_dir=folder,
+        **watching,
+    )
+    return saved_episodes(folder)[0]
+
+
+def reinforced_losses(episode):
+    """The frames at which an own unit has just died, and yet the army has grown."""
+    arrays = episode.arrays
+    army = arrays["player"][:, PLAYER_COUNTERS.index("army_count")]
+    return [
+        frame
+        for frame in arrays["death_frame"][arrays["death_alliance"] == OWN]
+        if army[frame] > army[frame - 1]
+    ]
 
 
 def saved_episodes(folder):

@@ -8,24 +8,27 @@ from hypothesis.extra.numpy import arrays
 
 from sc2bot import storage
 from sc2bot.errors import UserError
-from sc2bot.interface import OWN, SPECTATED_UNIT, Snapshot
+from sc2bot.interface import DEATH, ENEMY, OWN, SPECTATED_UNIT, Snapshot
 from sc2bot.recording import format as recording
 from sc2bot.recording import heat, recorder
 from sc2bot.recording.description import Origin
 from sc2bot.recording.format import RecordedCall, is_recording, load_recording
 from sc2bot.recording.recorder import Recorder, minimap_area, pixel_centre, screen_area
-from tests.recording.sample_games import FORMAT_1, Noise, play
+from tests.recording.sample_games import FORMAT_1, FORMAT_2, Noise, play, scripted_episode
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=60)
 
 
 def moment(loop, score=0):
     units = np.zeros(2, SPECTATED_UNIT)
-    units[0] = (2**40, 48, OWN, 30.3 + loop / 100, 28.7, 0.375, -1.0, 33.5, 45, 1, True, True, 7, 9.25, 0, 0)
-    units[1] = (7, 341, 3, 24, 31.5, 1.125, 0, 10_000, 10_000, 1, False, False, 0, 0, 1500, 0)
+    marine = (2**40, 48, OWN, 30.3 + loop / 100, 28.7, 0.375, -1.0, 33.5, 45, 1, True, True, 7, 9.25, 0, 0)
+    units[0] = (*marine, 12.25, 50, 48, 0.4, 3)
+    units[1] = (7, 341, 3, 24, 31.5, 1.125, 0, 10_000, 10_000, 1, False, False, 0, 0, 1500, *[0] * 6)
+    deaths = np.array([(3, 48, OWN, 25.5, 30), (8, 48, ENEMY, 26, 31), (9, 48, OWN, 27, 32)], DEATH)
     fog = np.arange(12, dtype=np.uint8).reshape(3, 4) % 3
     names = {48: "Marine", 341: "MineralField"}
-    return Snapshot(loop, score, (33, 25), (22, 20, 44, 36), np.arange(11, dtype=np.int32), units, names, fog)
+    player, so_far = np.arange(11, dtype=np.int32), deaths[deaths["loop"] <= loop]
+    return Snapshot(loop, score, (33, 25), (22, 20, 44, 36), player, units, names, fog, so_far, fog == 1)
 
 
 def reloaded(made, tmp_path):
@@ -57,10 +60,30 @@ def test_what_was_recorded_comes_back(tmp_path):
     seen, original = first.snapshot(2), moment(16, score=5)
     assert (seen.loop, seen.camera, seen.type_names) == (16, original.camera, original.type_names)
     assert np.array_equal(seen.visibility, original.visibility)
+    assert np.array_equal(seen.walls, original.walls)
+    assert seen.deaths.tolist() == [(8, 48, OWN, 25.5, 30), (8, 48, ENEMY, 26, 31), (16, 48, OWN, 27, 32)]
+    assert [len(first.snapshot(frame).deaths) for frame in range(2)] == [0, 2]
     assert seen.units["target_tag"].tolist() == [seen.units["tag"][1], 0]
     assert seen.units["facing"][0] == pytest.approx(2 * np.pi - 1, abs=0.02)
     for name in set(SPECTATED_UNIT.names) - {"tag", "target_tag", "facing"}:
         assert seen.units[name].astype(float) == pytest.approx(original.units[name].astype(float), abs=0.01)
+
+
+def test_a_site_that_is_nearly_built_stays_a_site(tmp_path):
+    made, first = Recorder(Origin(title="map")), moment(0)
+    first.units["build_progress"] = 0.9999, 1
+    made.begin(first)
+    assert (reloaded(made, tmp_path)[0].snapshot(0).units["build_progress"] < 1).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("step_mul", [1, 8, 64])
+@pytest.mark.parametrize(("name", "kill"), [("DefeatZerglingsAndBanelings", 5), ("DefeatRoaches", 10)])
+def test_the_deaths_account_for_the_score_at_every_step(tmp_path, name, kill, step_mul):
+    episode = scripted_episode(name, tmp_path, {"step_mul": step_mul, "game_steps_per_episode": 640})
+    points = np.where(episode.arrays["death_alliance"] == OWN, -1, kill)
+    assert set(points) == {-1, kill}
+    gains = np.bincount(episode.arrays["death_frame"], points, episode.steps + 1)
+    assert np.array_equal(gains.cumsum(), episode.arrays["score"])
 
 
 def test_an_episode_without_a_step_is_still_a_recording(tmp_path):
@@ -90,12 +113,14 @@ def test_pixels_fall_where_the_game_puts_them():
 
 
 @SEEDED
-@given(arrays(np.float32, (2, 5, 7), elements=st.floats(-1e6, 1e6, width=32)))
-def test_only_the_highest_value_is_the_hottest(values):
-    levels, ranges = heat.quantise(values)
-    for each, level, (low, high) in zip(values, levels, ranges, strict=True):
+@given(arrays(np.float32, (2, 5, 7), elements=st.floats(-1e6, 1e6, width=32)), arrays(bool, (2, 5, 7)))
+def test_only_the_highest_allowed_value_is_the_hottest(values, allowed):
+    levels, ranges = heat.quantise(np.where(allowed, values, np.nan), allowed)
+    assert np.array_equal(levels > 0, allowed)
+    for index in np.flatnonzero(allowed.any(axis=(1, 2))):
+        each, level, (low, high) = values[index][allowed[index]], levels[index][allowed[index]], ranges[index]
         assert np.array_equal(level == 255, (each == each.max()) & (low < high))
-        assert abs(low + level / 255 * (high - low) - each).max() <= (high - low) / 254
+        assert abs(low + (level - 1) / 254 * (high - low) - each).max() <= (high - low) / 253
 
 
 @pytest.mark.parametrize("resolution", [32, 84])
@@ -126,10 +151,22 @@ def test_a_recording_of_format_1_loads():
     assert [beacon.commands(step)[0].name for step in (0, 1)] == ["select_army", "Move_screen"]
     assert zerglings.snapshot(0).visibility.shape == (64, 64)
     assert cart.png(cart.steps).startswith(b"\x89PNG")
+    _, stored = storage.read_archive(FORMAT_1, "recording", 1, 2**24)
+    assert all(np.array_equal(stored[f"0/{name}"], beacon.arrays[name]) for name in ("units.x", "heat_range"))
+    assert np.array_equal(beacon.arrays["heat"][1:] == 255, stored["0/heat"][1:] == 255)
+    assert beacon.arrays["heat"][1:].all()
+
+
+def test_a_recording_of_format_2_loads():
+    fight, base = load_recording(FORMAT_2).episodes
+    deaths = fight.snapshot(fight.steps).deaths
+    assert np.where(deaths["alliance"] == OWN, -1, 5).sum() == fight.score > 0
+    assert 0 < np.count_nonzero(fight.arrays["heat"][1]) < 50
+    assert base.snapshot(base.steps).units["product"].max() == 45
 
 
 def rewritten(tmp_path, change, version=1):
-    header, stored = storage.read_archive(FORMAT_1, "recording", 1, 2**24)
+    header, stored = storage.read_archive(FORMAT_2 if version > 1 else FORMAT_1, "recording", 2, 2**24)
     change(header["episodes"], stored)
     storage.write_archive(
         tmp_path / "changed.npz", "recording", version, {"episodes": header["episodes"]}, stored
@@ -165,9 +202,17 @@ def test_a_fault_is_named(tmp_path, change, cause):
         load_recording(rewritten(tmp_path, change))
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "cause"), [("death_frame", 999, "out of order"), ("death_place", 1e9, "off the map")]
+)
+def test_a_faulty_death_is_named(tmp_path, name, value, cause):
+    with pytest.raises(storage.DamagedFileError, match=cause):
+        load_recording(rewritten(tmp_path, lambda about, stored: stored[f"0/{name}"].fill(value), version=2))
+
+
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(UserError, match=r"format 2, from a newer sc2bot"):
-        load_recording(rewritten(tmp_path, lambda about, stored: None, version=2))
+    with pytest.raises(UserError, match=r"format 3, from a newer sc2bot"):
+        load_recording(rewritten(tmp_path, lambda about, stored: None, version=3))
 
 
 def test_a_file_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):

@@ -7,11 +7,21 @@ import pytest
 from PIL import ImageGrab
 
 from sc2bot.agents.policy import Decision
+from sc2bot.recording.columns import DEATHS
 from sc2bot.recording.folder import numbered
 from sc2bot.recording.format import load_recording
 from sc2bot.training import callbacks
 from sc2bot.viewer import window
-from tests.recording.sample_games import BEACON, Chaser, Noise, play, saved_episodes
+from tests.recording.sample_games import (
+    BEACON,
+    CHARGE,
+    Chaser,
+    Noise,
+    play,
+    reinforced_losses,
+    saved_episodes,
+    short_waves,
+)
 
 SHORT = BEACON | {"game_steps_per_episode": 24}
 
@@ -114,6 +124,19 @@ def test_the_sc2_backend_is_recorded_too_beside_the_game_s_own_replay(tmp_path, 
     assert (episode.about.origin.backend, episode.steps) == ("sc2", 3)
     [own, *_] = load_recording(tmp_path / f"replays/{name}.SC2Replay").episodes
     assert np.array_equal(np.sort(own.snapshot(3).units["x"]), np.sort(episode.snapshot(3).units["x"]))
+
+
+def test_deaths_are_the_same_on_the_sc2_backend_and_in_our_server_s_replay(tmp_path, stand_in):
+    for backend in ("builtin", "sc2"):
+        settings = CHARGE | {"backend": backend, "step_mul": 16, "game_steps_per_episode": 960}
+        play(short_waves(tmp_path), settings, Noise, replay_dir=tmp_path / "replays")
+    episodes = saved_episodes(tmp_path / "replays")
+    episodes.append(load_recording(tmp_path / "replays/test-0002.SC2Replay").episodes[0])
+    ours, *others = (
+        sorted(zip(*(each.arrays[name].tolist() for name in DEATHS[:3]), strict=True)) for each in episodes
+    )
+    assert reinforced_losses(episodes[0])
+    assert others == [ours, ours]
 
 
 def test_training_records_only_now_and_then(tmp_path, monkeypatch):
