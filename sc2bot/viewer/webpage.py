@@ -12,10 +12,20 @@ from typing import Any
 from sc2bot import interface, storage
 from sc2bot.recording.columns import UNIT_COLUMNS
 from sc2bot.recording.format import RecordedEpisode
-from sc2bot.viewer import looks, presentation
+from sc2bot.viewer import heat_maps, looks, presentation
 
 _PARTS = Path(__file__).parent / "page"
-_SCRIPTS = ("episode.js", "shapes.js", "field.js", "panels.js", "player.js")
+_SCRIPTS = (
+    "episode.js",
+    "shapes.js",
+    "legend.js",
+    "view.js",
+    "field.js",
+    "tooltip.js",
+    "panels.js",
+    "log.js",
+    "player.js",
+)
 _MARK = b'<meta name="generator" content="sc2bot">'
 
 
@@ -66,7 +76,7 @@ def _pack(episode: RecordedEpisode) -> tuple[dict[str, Any], str]:
         places[name] = {"dtype": array.dtype.name, "shape": array.shape, "offset": offset}
         chunks.append(compressor.compress(array.tobytes()))
         offset += array.nbytes
-    about = episode.about
+    about, heat = episode.about, heat_maps.EpisodeHeat(episode)
     entry = {
         "about": about.model_dump(mode="json"),
         "arrays": places,
@@ -77,6 +87,8 @@ def _pack(episode: RecordedEpisode) -> tuple[dict[str, Any], str]:
         "bounds": about.playable and presentation.view_bounds(episode),
         "steps_per_second": presentation.steps_per_second(episode),
         "speed": presentation.opening_speed(episode),
+        "steady_functions": heat.functions,
+        "sparse": heat.sparse,
     }
     return entry, base64.b64encode(b"".join([*chunks, compressor.flush()])).decode()
 
@@ -91,6 +103,10 @@ def _conventions() -> dict[str, Any]:
         "unknown_look": looks.UNKNOWN._asdict(),
         "mobile": looks.MOBILE,
         "large_radius": looks.LARGE_RADIUS,
+        "mark_radius": looks.MARK_RADIUS,
+        "death_loops": looks.DEATH_LOOPS,
+        "hold_steps": heat_maps.HOLD_STEPS,
+        "fade_seconds": heat_maps.FADE_SECONDS,
         "top_speed": presentation.TOP_SPEED,
         "unit_scales": {name: column.scale for name, column in UNIT_COLUMNS.items()},
         "own": interface.OWN,

@@ -6,6 +6,7 @@ const { colours: COLOURS, teams: TEAMS, own: OWN, mobile: MOBILE } = MANIFEST;
 const ARRAY_TYPES = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, int32: Int32Array, float32: Float32Array };
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const isOwnMobile = (unit) => unit.alliance === OWN && unit.look.layer === MOBILE;
 
 // Whatever comes from a file enters the page as text, here or through textContent.
 function element(tag, className = "", ...children) {
@@ -39,6 +40,7 @@ async function loadEpisode(index) {
 class Episode {
   constructor(entry, buffer) {
     Object.assign(this, { about: entry.about, agent: entry.about.agent, steps: entry.steps, bounds: entry.bounds });
+    Object.assign(this, { steadyFunctions: entry.steady_functions, sparse: entry.sparse });
     this.arrays = {};
     this.shapes = {};
     for (const [name, { dtype, shape, offset }] of Object.entries(entry.arrays)) {
@@ -59,6 +61,30 @@ class Episode {
       this.commands[step].push({ name, point, corner });
     });
     this.unitsByFrame = new Map();
+    this.deaths = new Map(); // by frame
+    this.arrays.death_frame?.forEach((frame, row) => {
+      const [x, y] = this.row("death_place", row);
+      if (!this.deaths.has(frame)) this.deaths.set(frame, []);
+      this.deaths.get(frame).push({ x, y, type: this.arrays.death_type[row], alliance: this.arrays.death_alliance[row] });
+    });
+    // A large army's trails would hide it.
+    this.hasTrails = this.hasField && [...this.units(0).values()].filter(isOwnMobile).length <= 5;
+  }
+
+  // Those whose marks still show, each with an opacity.
+  recentDeaths(position) {
+    const frame = Math.floor(position);
+    const now = this.arrays.loop[frame] + (position - frame) * this.loopsAfter(frame);
+    const deaths = [];
+    for (let then = frame; then >= 0 && now - this.arrays.loop[then] < MANIFEST.death_loops; then--) {
+      const opacity = 1 - (now - this.arrays.loop[then]) / MANIFEST.death_loops;
+      deaths.push(...(this.deaths.get(then) ?? []).map((death) => ({ ...death, opacity })));
+    }
+    return deaths;
+  }
+
+  isWall(x, y) {
+    return x >= 0 && x < this.shapes.walls?.[1] && Boolean(this.row("walls", Math.max(0, Math.floor(y)))[Math.floor(x)]);
   }
 
   row(name, index) {
@@ -128,23 +154,32 @@ class Episode {
     return units;
   }
 
-  // The heat map of one spatial function, or null where it has none.
-  heat(step, spatial) {
-    if (!this.agent.value_kind || step >= this.steps || spatial === null) return null;
+  // The latest heat map of one spatial function, or null if it has not been available of late.
+  heat(frame, spatial) {
+    if (spatial === null) return null;
+    const last = Math.min(frame, this.steps - 1);
+    for (let step = last; step >= Math.max(0, last - MANIFEST.hold_steps); step--) {
+      if (this.row("available", step)[this.others + spatial]) return { ...this.heatOfStep(step, spatial), step, held: step < frame };
+    }
+    return null;
+  }
+
+  heatOfStep(step, spatial) {
     const index = step * this.agent.areas.length + spatial;
     const [low, high] = this.arrays.heat_range.subarray(2 * index, 2 * index + 2);
-    if (low === high) return null;
     const [, , rows, columns] = this.shapes.heat;
     const area = this.agent.areas[spatial];
     const [x, y] = area.on_screen ? this.row("camera", step) : [0, 0];
-    return {
-      levels: this.arrays.heat.subarray(index * rows * columns, (index + 1) * rows * columns),
-      name: this.agent.slots[this.others + spatial],
-      rows, columns, low, high,
-      left: x + area.left, top: y + area.top, width: area.width, height: area.height,
-      cellWidth: (area.width / this.agent.grid[1]) * this.about.heat_pool,
-      cellHeight: (area.height / this.agent.grid[0]) * this.about.heat_pool,
-    };
+    const [left, top] = [x + area.left, y + area.top];
+    const cellWidth = (area.width / this.agent.grid[1]) * this.about.heat_pool;
+    const cellHeight = (area.height / this.agent.grid[0]) * this.about.heat_pool;
+    const levels = this.arrays.heat.subarray(index * rows * columns, (index + 1) * rows * columns);
+    const marks = this.sparse[spatial] ? [] : null;
+    if (marks) levels.forEach((level, cell) => level && marks.push({
+      level, x: left + ((cell % columns) + 0.5) * cellWidth, y: top - (Math.floor(cell / columns) + 0.5) * cellHeight,
+    }));
+    const name = this.agent.slots[this.others + spatial];
+    return { name, levels, marks, rows, columns, low, high, left, top, width: area.width, height: area.height, cellWidth, cellHeight };
   }
 
   // The spatial function that was chosen, or else the best that could have been.

@@ -1,62 +1,55 @@
-// The field: four stacked canvases, so that the heat map lies over buildings and under what walks.
+// The field: stacked canvases, so that the heat map lies over buildings and under mobile units.
 
 const AFTERGLOW_FRAMES = 3;
 const TRAIL_FRAMES = 10;
+const LAYERS = ["ground", "heat", "units", "marks", "clicks"];
 
 class Field {
   constructor(episode, onFault) {
     this.episode = episode;
     this.onFault = onFault;
+    this.view = new View(episode);
     this.cells = document.createElement("canvas");
-    this.resize();
   }
 
   resize() {
-    for (const name of ["ground", "heat", "units", "clicks"]) {
+    for (const name of LAYERS) {
       const { context, width, height } = sizeToScreen(byId(name));
       Object.assign(this, { [name]: context, width, height });
     }
     this.frameShown = null;
-    if (!this.episode.hasField) return;
-    const [x0, y0, x1, y1] = this.episode.bounds;
-    this.scale = Math.min(this.width / (x1 - x0), this.height / (y1 - y0));
-    this.left = (x0 + x1 - this.width / this.scale) / 2;
-    this.top = (y0 + y1 + this.height / this.scale) / 2;
-    for (const context of [this.ground, this.heat]) {
-      context.beginPath();
-      context.rect(...this.box(x0, y0, x1, y1));
-      context.clip();
-    }
   }
 
-  at(x, y) {
-    return [(x - this.left) * this.scale, (this.top - y) * this.scale];
+  get markRadius() {
+    return clamp(MANIFEST.mark_radius * this.view.scale, 5, 10);
   }
 
-  box(x0, y0, x1, y1) {
-    return [...this.at(x0, y1), (x1 - x0) * this.scale, (y1 - y0) * this.scale];
-  }
-
-  draw(position, heat) {
+  // `seconds` have passed since the last picture; Infinity shows the heat map exactly.
+  draw(position, heat, seconds) {
     const frame = Math.floor(position);
     if (!this.episode.hasField) return this.drawImage(frame);
+    this.view.update(position, this.width, this.height);
     const units = this.episode.unitsAt(position);
     const ordered = [...units.values()].sort((a, b) => a.look.layer - b.look.layer || b.alliance - a.alliance);
     const isLarge = (unit) => unit.radius > MANIFEST.large_radius && unit.look.layer !== MOBILE;
-    if (frame !== this.frameShown) {
-      this.drawGround(frame);
-      for (const unit of ordered.filter(isLarge)) this.drawUnit(this.ground, unit);
-    }
-    for (const context of [this.heat, this.units, this.clicks]) context.clearRect(0, 0, this.width, this.height);
-    if (heat) this.drawHeat(heat);
+    const deaths = this.episode.recentDeaths(position);
+    for (const name of LAYERS) this[name].clearRect(0, 0, this.width, this.height);
+    this.drawGround(frame);
+    if (heat && !heat.marks) this.drawHeat(heat, seconds);
     this.drawCamera(frame);
     this.drawPaths(frame, ordered);
-    this.drawDepartures(position);
-    for (const unit of ordered) if (!isLarge(unit)) this.drawUnit(this.units, unit);
+    this.drawPickups(position);
+    for (const unit of ordered) this.drawUnit(isLarge(unit) ? this.ground : this.units, unit);
     for (const unit of ordered) this.drawLabels(unit);
     this.drawShots(frame, units);
+    if (heat?.marks) this.drawMarks(heat);
+    for (const { x, y, alliance, opacity } of deaths) {
+      this.marks.globalAlpha = opacity;
+      drawDeath(this.marks, ...this.view.at(x, y), clamp(0.33 * this.view.scale, 5, 16), alliance);
+    }
+    this.marks.globalAlpha = 1;
     this.drawClicks(frame);
-    Object.assign(this, { frameShown: frame, heatShown: heat, unitsShown: ordered });
+    this.shown = { heat, units: ordered, deaths };
   }
 
   async drawImage(frame) {
@@ -78,25 +71,27 @@ class Field {
   drawGround(frame) {
     const context = this.ground;
     const [x0, y0, x1, y1] = this.episode.about.playable;
-    context.clearRect(0, 0, this.width, this.height);
     context.fillStyle = COLOURS.ground;
-    context.fillRect(...this.box(x0, y0, x1, y1));
+    context.fillRect(...this.view.box(x0, y0, x1, y1));
     context.fillStyle = COLOURS.grid;
-    for (let x = Math.ceil(x0 / 2) * 2; x < x1; x += 2) context.fillRect(...this.at(x, y1), 1, (y1 - y0) * this.scale);
-    for (let y = Math.ceil(y0 / 2) * 2; y < y1; y += 2) context.fillRect(...this.at(x0, y), (x1 - x0) * this.scale, 1);
-    if (this.episode.arrays.visibility) {
+    for (let x = Math.ceil(x0 / 2) * 2; x < x1; x += 2) context.fillRect(...this.view.at(x, y1), 1, (y1 - y0) * this.view.scale);
+    for (let y = Math.ceil(y0 / 2) * 2; y < y1; y += 2) context.fillRect(...this.view.at(x0, y), (x1 - x0) * this.view.scale, 1);
+    const { walls, visibility } = this.episode.arrays;
+    context.fillStyle = COLOURS.cliff;
+    context.beginPath();
+    walls?.forEach((isWall, cell) => {
+      const [x, y] = [cell % this.episode.shapes.walls[1], Math.floor(cell / this.episode.shapes.walls[1])];
+      if (isWall) context.rect(...this.view.box(x, y, x + 1, y + 1));
+    });
+    context.fill();
+    if (visibility) {
       const [, rows, columns] = this.episode.shapes.visibility;
       const seen = this.episode.row("visibility", frame);
       const shade = (row, column) => MANIFEST.fog[Math.min(seen[(rows - 1 - row) * columns + column], 2)];
-      context.save();
-      context.beginPath();
-      context.rect(...this.box(x0, y0, x1, y1));
-      context.clip();
-      context.drawImage(this.paintCells(rows, columns, shade), ...this.box(0, 0, columns, rows));
-      context.restore();
+      this.drawWithin(context, [x0, y0, x1, y1], this.paintCells(rows, columns, shade), [0, 0, columns, rows]);
     }
     context.beginPath();
-    context.rect(...this.box(x0, y0, x1, y1));
+    context.rect(...this.view.box(x0, y0, x1, y1));
     stroke(context, COLOURS.edge, 1.5);
   }
 
@@ -110,18 +105,38 @@ class Field {
     return this.cells;
   }
 
-  drawHeat({ levels, rows, columns, left, top, cellWidth, cellHeight }) {
+  drawWithin(context, clip, image, place) {
+    context.save();
+    context.beginPath();
+    context.rect(...this.view.box(...clip));
+    context.clip();
+    context.drawImage(image, ...this.view.box(...place));
+    context.restore();
+  }
+
+  drawHeat({ name, levels, rows, columns, left, top, cellWidth, cellHeight }, seconds) {
+    const kept = this.shown?.heat?.name === name && this.faded ? Math.exp(-seconds / MANIFEST.fade_seconds) : 0;
+    const before = kept ? this.faded : levels;
+    this.faded = Float32Array.from(levels, (level, cell) => level && kept * before[cell] + (1 - kept) * level);
     const colours = MANIFEST.heat[this.episode.agent.value_kind];
-    const cells = this.paintCells(rows, columns, (row, column) => colours[levels[row * columns + column]]);
+    const cells = this.paintCells(rows, columns, (row, column) => colours[Math.round(this.faded[row * columns + column])]);
     this.heat.imageSmoothingEnabled = false;
-    this.heat.drawImage(cells, ...this.box(left, top - rows * cellHeight, left + columns * cellWidth, top));
+    this.drawWithin(this.heat, this.episode.bounds, cells, [left, top - rows * cellHeight, left + columns * cellWidth, top]);
+  }
+
+  drawMarks({ marks, low, high }) {
+    const colours = MANIFEST.heat[this.episode.agent.value_kind];
+    for (const { x, y, level } of marks.sort((a, b) => a.level - b.level)) {
+      const isBest = level === 255 || low === high;
+      drawMark(this.marks, ...this.view.at(x, y), this.markRadius, rgb(colours[isBest ? 255 : level]), isBest);
+    }
   }
 
   drawCamera(frame) {
     const [x, y] = this.episode.row("camera", frame);
     const half = MANIFEST.camera_width / 2;
     const context = this.units;
-    const [left, top, width, height] = this.box(x - half, y - half, x + half, y + half);
+    const [left, top, width, height] = this.view.box(x - half, y - half, x + half, y + half);
     context.globalAlpha = 0.6;
     context.beginPath();
     context.rect(left, top, width, height);
@@ -136,91 +151,74 @@ class Field {
   // Where a small army has been, and where this step sends it.
   drawPaths(frame, units) {
     const context = this.units;
-    const walkers = units.filter((unit) => unit.alliance === OWN && unit.look.layer === MOBILE);
-    for (const unit of walkers.length <= 5 ? walkers : []) {
-      const points = [this.at(unit.x, unit.y)];
+    const walkers = units.filter(isOwnMobile);
+    for (const unit of this.episode.hasTrails && walkers.length <= 10 ? walkers : []) {
+      const points = [this.view.at(unit.x, unit.y)];
       for (let earlier = frame; earlier >= Math.max(0, frame - TRAIL_FRAMES); earlier--) {
         const then = this.episode.units(earlier).get(unit.tag);
-        if (!then) break;
-        points.push(this.at(then.x, then.y));
+        if (!then || (earlier < frame && !this.episode.successor(then, earlier))) break;
+        points.push(this.view.at(then.x, then.y));
       }
       line(context, points);
-      stroke(context, `${TEAMS[OWN].body}60`, 3);
+      stroke(context, TRAIL_COLOUR, 3);
     }
     for (const { name, point, corner } of this.episode.commands[frame]) {
       if (!point || corner || /^select|camera/i.test(name)) continue;
       for (const unit of walkers.filter((each) => each.selected).slice(0, 30)) {
-        line(context, [this.at(unit.x, unit.y), this.atWithinView(point)]);
+        line(context, [this.view.at(unit.x, unit.y), this.atWithinView(point)]);
         stroke(context, `${COLOURS.selection}50`, 1, [3, 5]);
       }
     }
   }
 
-  // Deaths, and things picked up or reached, linger for a moment.
-  drawDepartures(position) {
+  // A ring stays for a moment where something was picked up or reached.
+  drawPickups(position) {
     const context = this.units;
     for (let frame = Math.max(0, Math.floor(position) - AFTERGLOW_FRAMES); frame + 1 <= position; frame++) {
       const age = (position - frame - 1) / AFTERGLOW_FRAMES;
-      const [before, after] = [this.episode.units(frame), this.episode.units(frame + 1)];
-      const targets = new Set([...before.values()].map((unit) => unit.target_tag));
-      // A new wave replaces the surviving Marines, which is no death.
-      const renewed = [...after.values()].some((unit) => unit.alliance === OWN && !before.has(unit.tag));
       context.globalAlpha = 1 - age;
-      for (const unit of before.values()) {
-        if (this.episode.successor(unit, frame) || !unit.visible) continue;
-        const [x, y] = this.at(unit.x, unit.y);
-        const radius = (unit.radius + 0.2 + 0.5 * age) * this.scale;
-        const fought = unit.target_tag || targets.has(unit.tag) || unit.health < unit.health_max;
-        if (!unit.look.has_health) {
-          circle(context, x, y, radius);
-          stroke(context, `${COLOURS.mineral}90`, 1.5);
-        } else if (fought && !(renewed && unit.alliance === OWN)) {
-          drawBurst(context, x, y, radius, (TEAMS[unit.alliance] ?? TEAMS[OWN]).body);
-        }
+      for (const unit of this.episode.units(frame).values()) {
+        if (!unit.look.collected || !unit.visible || this.episode.successor(unit, frame)) continue;
+        circle(context, ...this.view.at(unit.x, unit.y), (unit.radius + 0.2 + 0.5 * age) * this.view.scale);
+        stroke(context, `${COLOURS.mineral}90`, 1.5);
       }
     }
     context.globalAlpha = 1;
   }
 
   drawUnit(context, unit) {
-    const [x, y] = this.at(unit.x, unit.y);
-    const radius = unit.radius * this.scale;
-    if (unit.selected) drawSelection(context, x, y, radius + 0.18 * this.scale);
+    const [x, y] = this.view.at(unit.x, unit.y);
+    const radius = unit.radius * this.view.scale;
+    if (unit.selected) drawSelection(context, x, y, radius + Math.min(0.18 * this.view.scale, 6));
     context.globalAlpha = !unit.visible ? 0.35 : unit.build_progress < 1 ? 0.45 : 1;
     drawLook(context, unit.look, unit.alliance, x, y, radius, unit.facing);
     context.globalAlpha = 1;
     if (unit.carrying) {
-      const [cx, cy, size] = [x + 1.2 * radius * Math.cos(unit.facing), y - 1.2 * radius * Math.sin(unit.facing), 0.6 * radius];
-      line(context, [[cx - size, cy], [cx, cy - size], [cx + size, cy], [cx, cy + size]]);
-      context.fillStyle = unit.carrying === 1 ? COLOURS.mineral : COLOURS.gas;
-      context.fill();
+      const [cx, cy] = [x + 1.2 * radius * Math.cos(unit.facing), y - 1.2 * radius * Math.sin(unit.facing)];
+      fillDiamond(context, cx, cy, 0.6 * radius, unit.carrying === 1 ? COLOURS.mineral : COLOURS.gas);
     }
   }
 
   drawLabels(unit) {
-    const context = this.units;
-    if (unit.look.captioned) {
-      const [x, y] = this.at(unit.x, unit.y);
-      const size = 0.48 * this.scale;
-      Object.assign(context, { font: `${size}px sans-serif`, fillStyle: COLOURS.text, textAlign: "center", textBaseline: "middle" });
-      const words = unit.look.name.split(" ");
-      Object.assign(context, { strokeStyle: `${COLOURS.ink}90`, lineWidth: 3, lineJoin: "round" });
-      context.setLineDash([]);
-      words.forEach((word, i) => {
-        const place = [x, y + (i - (words.length - 1) / 2) * size * 1.15];
-        context.strokeText(word, ...place);
-        context.fillText(word, ...place);
-      });
+    const [x, y] = this.view.at(unit.x, unit.y);
+    const [size, radius] = [0.48 * this.view.scale, unit.radius * this.view.scale];
+    const lines = (unit.look.captioned ? unit.look.name.split(" ") : []).map((word) => [word, COLOURS.text]);
+    const queued = unit.queue_length > 1 ? ` +${unit.queue_length - 1}` : "";
+    if (unit.product) lines.push([this.episode.typeName(unit.product) + queued, COLOURS.training]);
+    lines.forEach(([text, colour], i) => drawText(this.units, text, x, y + (i - (lines.length - 1) / 2) * size * 1.15, size, colour));
+    if (!unit.look.has_health || !unit.visible) return;
+    const bars = [];
+    if (unit.build_progress < 1) {
+      bars.push([unit.build_progress, "progress"]);
+    } else if (unit.health < unit.health_max || unit.shields < unit.shields_max) {
+      const share = unit.health / unit.health_max;
+      bars.push([share, share > 0.6 ? "healthy" : share > 0.3 ? "hurt" : "dying"]);
+      if (unit.shields_max) bars.push([unit.shields / unit.shields_max, "shields"]);
     }
-    const building = unit.build_progress < 1;
-    if (!unit.look.has_health || !unit.visible || !(building || unit.health < unit.health_max)) return;
-    const share = building ? unit.build_progress : unit.health / unit.health_max;
-    const half = Math.max(0.7 * unit.radius, 0.42);
-    const [left, bottom] = [unit.x - half, unit.y + (unit.look.captioned ? 0.5 * unit.radius : unit.radius + 0.08)];
-    context.fillStyle = COLOURS.ink;
-    context.fillRect(...this.box(left, bottom, left + 2 * half, bottom + 0.14));
-    context.fillStyle = COLOURS[building ? "progress" : share > 0.6 ? "healthy" : share > 0.3 ? "hurt" : "dying"];
-    context.fillRect(...this.box(left, bottom, left + 2 * half * share, bottom + 0.14));
+    if (unit.product) bars.push([unit.product_progress, "training"]);
+    const [half, height] = [Math.max(0.7 * radius, 0.38 * this.view.scale), clamp(0.14 * this.view.scale, 3, 6)];
+    const bottom = y - (unit.look.captioned ? 0.5 * radius : radius + 2);
+    bars.forEach((bar, row) => drawBar(this.units, x - half, bottom - (row + 1) * height, 2 * half, height, ...bar));
   }
 
   drawShots(frame, units) {
@@ -232,11 +230,11 @@ class Field {
       if (!unit.target_tag || !target || unit.weapon_cooldown <= cooledTo + 0.5) continue;
       const colour = unit.alliance === OWN ? COLOURS.own_shot : COLOURS.enemy_shot;
       const reach = Math.hypot(target.x - unit.x, target.y - unit.y) || 1;
-      const along = (far) => this.at(unit.x + ((target.x - unit.x) * far) / reach, unit.y + ((target.y - unit.y) * far) / reach);
+      const along = (far) => this.view.at(unit.x + ((target.x - unit.x) * far) / reach, unit.y + ((target.y - unit.y) * far) / reach);
       const hit = along(reach - target.radius);
       line(this.units, [along(unit.radius), hit]);
       stroke(this.units, `${colour}c0`, unit.alliance === OWN ? 1.3 : 2.5);
-      circle(this.units, ...hit, 0.1 * this.scale);
+      circle(this.units, ...hit, Math.min(0.1 * this.view.scale, 4));
       this.units.fillStyle = colour;
       this.units.fill();
     }
@@ -244,7 +242,7 @@ class Field {
 
   atWithinView([x, y]) {
     const [x0, y0, x1, y1] = this.episode.bounds;
-    return this.at(clamp(x, x0, x1), clamp(y, y0, y1));
+    return this.view.at(clamp(x, x0, x1), clamp(y, y0, y1));
   }
 
   drawClicks(frame) {
@@ -268,24 +266,5 @@ class Field {
       }
       context.globalAlpha = 1;
     }
-  }
-
-  // What lies under a point of the stage, as lines of text.
-  describe(px, py) {
-    if (!this.unitsShown) return [];
-    const [x, y] = [this.left + px / this.scale, this.top - py / this.scale];
-    const lines = [];
-    const unit = this.unitsShown.findLast((each) => Math.hypot(each.x - x, each.y - y) <= each.radius + 0.1);
-    if (unit) {
-      const health = unit.look.has_health ? `, health ${Math.ceil(unit.health)}/${Math.ceil(unit.health_max)}` : "";
-      lines.push(this.episode.typeName(unit.unit_type) + health + (unit.contents ? `, ${unit.contents} left` : ""));
-    }
-    const heat = this.heatShown;
-    if (heat && x >= heat.left && x < heat.left + heat.width && y <= heat.top && y > heat.top - heat.height) {
-      const [row, column] = [Math.floor((heat.top - y) / heat.cellHeight), Math.floor((x - heat.left) / heat.cellWidth)];
-      const value = heat.low + ((heat.high - heat.low) * heat.levels[row * heat.columns + column]) / 255;
-      lines.push(`${heat.name} here: about ${this.episode.valueText(value)}`);
-    }
-    return lines;
   }
 }

@@ -3,9 +3,16 @@
 const signed = (value) => (value > 0 ? "+" : "") + figure(value);
 const tone = (value) => (value > 0 ? "good" : value < 0 ? "bad" : "");
 
-function commandText(episode, step, { name, point }) {
-  if (episode.arrays.control) return `[${[...episode.row("control", step)].map((value) => value.toFixed(2)).join(", ")}]`;
-  return point ? `${name} at ${point[0].toFixed(1)}, ${point[1].toFixed(1)}` : name;
+// A command's name, and what follows it.
+function commandWords(episode, step, { name, point, corner }) {
+  if (episode.arrays.control) return [`[${[...episode.row("control", step)].map((value) => value.toFixed(2)).join(", ")}]`, ""];
+  const [x, y] = point ? meanPoint([point, corner ?? point]) : [];
+  return [name, point ? ` at ${x.toFixed(1)}, ${y.toFixed(1)}` : ""];
+}
+
+function actionText(episode, step) {
+  if (step >= episode.steps) return "End of the episode";
+  return episode.commands[step].map((command) => commandWords(episode, step, command).join("")).join("; ") || "No action";
 }
 
 class Counters {
@@ -15,21 +22,31 @@ class Counters {
     const read = (name) => (frame) => episode.row("player", frame)[MANIFEST.counters.indexOf(name)];
     const ever = (value) => episode.hasField && episode.arrays.score.some((_, frame) => value(frame) > 0);
     const supply = (frame) => `${read("food_used")(frame)}/${read("food_cap")(frame)}`;
+    const dead = (isOwn) => {
+      let count = 0;
+      const counts = episode.arrays.score.map((_, frame) => (
+        (count += (episode.deaths.get(frame) ?? []).filter((death) => (death.alliance === OWN) === isOwn).length)
+      ));
+      return (frame) => counts[frame];
+    };
+    const [killed, lost] = [dead(false), dead(true)];
     this.stock = [
       ["Minerals", read("minerals"), read("food_cap")],
       ["Gas", read("vespene"), read("vespene")],
       ["Supply", supply, read("food_cap")],
       ["Workers", read("food_workers"), read("food_workers")],
       ["Army", read("army_count"), read("army_count")],
+      ["Killed", killed, killed],
+      ["Lost", lost, lost],
     ].filter(([, , matters]) => ever(matters)).map(([name, value]) => ({ name, value, text: element("b") }));
     byId("stock").replaceChildren(...this.stock.map(({ name, text }) => element("div", "counter", element("span", "", name), text)));
   }
 
   show(frame) {
     const { score, loop } = this.episode.arrays;
-    const gain = this.episode.hasField ? score[frame] - score[Math.max(0, frame - AFTERGLOW_FRAMES)] : 0;
+    const gain = score[frame] - score[Math.max(0, frame - 1)];
     byId("score").textContent = figure(score[frame]);
-    Object.assign(byId("gain"), { textContent: gain ? signed(gain) : "", className: tone(gain) });
+    Object.assign(byId("gain"), { textContent: gain ? `${signed(gain)} this step` : "", className: tone(gain) });
     for (const { value, text } of this.stock) text.textContent = value(frame);
     const seconds = loop ? Math.floor(loop[frame] / MANIFEST.loops_per_second) : 0;
     byId("time").textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
@@ -41,8 +58,6 @@ class DecisionPanel {
     this.episode = episode;
     const { slots, areas, value_kind: kind } = episode.agent;
     byId("values").hidden = !kind;
-    byId("map-head").hidden = !areas.length;
-    byId("other-heading").hidden = !episode.others;
     byId("map-heading").textContent = kind === "q" ? "Clicks: best Q value" : "Clicks: probability";
     byId("other-heading").textContent = `${areas.length ? "Other actions" : "Actions"}: ${kind === "q" ? "Q value" : "probability"}`;
     // Of a large action set, most functions are never on offer.
@@ -57,17 +72,32 @@ class DecisionPanel {
     });
     byId("map-bars").replaceChildren(...this.bars.filter((bar) => bar.spatial >= 0).map((bar) => bar.row));
     byId("other-bars").replaceChildren(...this.bars.filter((bar) => bar.spatial < 0).map((bar) => bar.row));
+    byId("map-head").hidden = byId("heat-key").hidden = !byId("map-bars").firstChild;
+    byId("other-heading").hidden = !byId("other-bars").firstChild;
+    // The longest action sets the height, so that what is below stands still.
+    const texts = episode.commands.map((_, step) => actionText(episode, step));
+    byId("action").parentNode.dataset.longest = texts.reduce((a, b) => (b.length > a.length ? b : a));
     if (kind) byId("ramp").getContext("2d").putImageData(new ImageData(Uint8ClampedArray.from(MANIFEST.heat[kind].flat()), 256), 0, 0);
   }
 
-  show(step, { heat, spatial, pinned }) {
+  heatNote(step, { heat, spatial, playing }) {
+    if (!byId("overlay").checked) return "The heat map is off.";
+    if (!heat) return step >= this.episode.steps ? "The episode is over." : `${spatial === null ? "No click is" : "This function is not"} available now.`;
+    if (heat.low === heat.high) return `Every cell that it may click has the same value, ${this.episode.valueText(heat.low)}.`;
+    if (playing) return heat.marks ? "" : "Smoothed while playing.";
+    return heat.held ? `Not available now. This map is from step ${heat.step}.` : "";
+  }
+
+  show(step, state) {
     const { episode } = this;
+    const { heat, spatial, pinned } = state;
     const [over, explored, kind] = [step >= episode.steps, episode.explored(step), episode.agent.value_kind];
-    const commands = over ? [] : episode.commands[step].map((command) => commandText(episode, step, command));
-    byId("action").textContent = over ? "End of the episode" : commands.join("; ") || "None";
+    byId("action").textContent = actionText(episode, step);
     const worth = kind && !over ? `${kind === "q" ? "Q" : "chance"} ${episode.valueText(episode.arrays.chosen_value[step])}` : "";
     const manner = explored ? "exploratory" : worth && kind === "q" && episode.choseTheBest(step) ? "greedy" : "";
     Object.assign(byId("manner"), { textContent: [manner, worth].filter(Boolean).join(", "), className: explored ? "badge explored" : "badge" });
+    byId("heat-note").textContent = this.heatNote(step, state);
+    byId("scale").hidden = !heat || heat.low === heat.high;
     byId("low").textContent = heat ? episode.valueText(heat.low) : "";
     byId("high").textContent = heat ? episode.valueText(heat.high) : "";
     if (!kind) return;
@@ -80,7 +110,7 @@ class DecisionPanel {
       row.classList.toggle("chosen", episode.arrays.slot[step] === slot);
       row.classList.toggle("explored", explored);
       row.classList.toggle("unavailable", !available[slot]);
-      row.classList.toggle("shown", Boolean(heat) && own === spatial);
+      row.classList.toggle("shown", byId("overlay").checked && own === spatial);
       if (own >= 0) row.setAttribute("aria-pressed", own === pinned);
       fill.style.transform = `scaleX(${available[slot] ? length(values[slot]) : 0})`;
       value.textContent = available[slot] ? episode.valueText(values[slot]) : "–";
@@ -103,7 +133,7 @@ class InputPanel {
     const names = episode.arrays.vector ? episode.agent.vector : [];
     this.numbers = names.map(() => element("span"));
     byId("planes").replaceChildren(...this.planes.map((plane) => plane.node));
-    byId("vector").replaceChildren(...names.map((name, i) => element("div", "", element("span", "name", name), this.numbers[i])));
+    byId("vector").replaceChildren(...names.map((name, i) => element("div", "", Object.assign(element("span", "name", name), { title: name }), this.numbers[i])));
     byId("input").hidden = !this.planes.length && !names.length;
     // Lifted, so that a faint value can be told from none.
     this.greys = Uint32Array.from({ length: 256 }, (_, level) => 0xff000000 + 0x010101 * Math.round(255 * Math.sqrt(level / 255)));
@@ -119,48 +149,6 @@ class InputPanel {
       context.putImageData(image, 0, 0);
     }
     this.numbers.forEach((text, i) => (text.textContent = this.episode.row("vector", step)[i].toFixed(3)));
-  }
-}
-
-class ActionLog {
-  static ROW_HEIGHT = 19;
-
-  constructor(episode, seek) {
-    this.seek = seek;
-    this.entries = [];
-    for (let step = 0; step < episode.steps; step++) {
-      const [reward, explored] = [episode.arrays.reward[step], episode.explored(step)];
-      const texts = episode.commands[step].map((command) => commandText(episode, step, command));
-      (texts.length || !reward ? texts : [""]).forEach((text, i) => {
-        const last = this.entries.at(-1);
-        if (!text || last?.text !== text || last.explored !== explored) this.entries.push({ step, text, explored, times: 0, reward: 0 });
-        this.entries.at(-1).times++;
-        this.entries.at(-1).reward += i ? 0 : reward;
-      });
-    }
-    this.resize();
-  }
-
-  resize() {
-    this.rows = Math.max(3, Math.floor(byId("log").clientHeight / ActionLog.ROW_HEIGHT));
-  }
-
-  show(step) {
-    const current = this.entries.findLastIndex((entry) => entry.step <= step);
-    const first = clamp(current - Math.floor(this.rows * 0.7), 0, Math.max(0, this.entries.length - this.rows));
-    byId("log").replaceChildren(...this.entries.slice(first, first + this.rows).map((entry, i) => {
-      const row = element(
-        "div", "entry",
-        element("span", "step", entry.step),
-        element("span", "name", entry.text + (entry.times > 1 ? ` ×${entry.times}` : "")),
-        element("span", tone(entry.reward), entry.reward ? signed(entry.reward) : ""),
-      );
-      row.classList.toggle("explored", entry.explored);
-      row.classList.toggle("current", first + i === current);
-      row.classList.toggle("later", first + i > current);
-      row.onpointerdown = () => this.seek(entry.step);
-      return row;
-    }));
   }
 }
 

@@ -2,19 +2,21 @@
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16, 32];
 
-const player = { episode: null, position: 0, playing: false, pinned: null, lastTick: null, shown: null, loads: 0 };
+const player = { episode: null, position: 0, playing: false, pinned: null, lastTick: null, shown: null, loads: 0, pointer: null };
 
-async function openEpisode(index) {
+async function openEpisode(index, step = 0) {
   const load = ++player.loads;
   byId("episode").value = index;
   const episode = await loadEpisode(index);
   if (load !== player.loads) return;
   const { origin, complete } = episode.about;
+  const old = episode.about.migrated && episode.hasField && "This recording's format holds no deaths or production.";
   byId("fault").hidden = true;
+  byId("zoom").hidden = byId("zoom-key").hidden = !episode.hasField;
   byId("title").textContent = origin.title;
   document.title = `${origin.title} - sc2bot`;
   byId("source").textContent = MANIFEST.episodes[index].source;
-  byId("note").textContent = [MANIFEST.episodes[index].goal, origin.note].filter(Boolean).join(" ");
+  byId("note").textContent = [MANIFEST.episodes[index].goal, origin.note, old].filter(Boolean).join(" ");
   byId("reconstruction").hidden = !origin.reconstruction;
   byId("cut-short").hidden = complete;
   byId("scrub").max = episode.steps;
@@ -24,7 +26,7 @@ async function openEpisode(index) {
   player.stepsPerSecond = MANIFEST.episodes[index].steps_per_second;
   player.panels = [new Counters(episode), new DecisionPanel(episode, pin), new InputPanel(episode)];
   player.log = new ActionLog(episode, pauseAt);
-  Object.assign(player, { episode, field: new Field(episode, showFault), position: 0, pinned: null });
+  Object.assign(player, { index, episode, field: new Field(episode, showFault), position: clamp(step, 0, episode.steps), pinned: null });
   resize();
   document.body.dataset.episode = index;
 }
@@ -32,7 +34,6 @@ async function openEpisode(index) {
 function resize() {
   if (!player.episode) return;
   player.field.resize();
-  player.log.resize();
   drawScoreCurve(player.episode);
   redraw();
 }
@@ -42,27 +43,39 @@ function redraw() {
   show();
 }
 
-function show() {
-  const { episode, pinned } = player;
+function show(seconds = Infinity) {
+  const { episode, pinned, playing } = player;
   const step = Math.floor(player.position);
-  const spatial = pinned ?? episode.leadingSpatial(step);
+  const spatial = pinned ?? (playing ? episode.steadyFunctions[step] ?? null : episode.leadingSpatial(step));
   const heat = byId("overlay").checked ? episode.heat(step, spatial) : null;
-  player.field.draw(player.position, heat);
+  player.field.draw(player.position, heat, seconds);
+  showTip();
   if (step === player.shown) return;
   player.shown = step;
-  for (const panel of [...player.panels, player.log]) panel.show(step, { heat, spatial, pinned });
+  for (const panel of [...player.panels, player.log]) panel.show(step, { heat, spatial, pinned, playing });
   byId("scrub").value = step;
   byId("position").textContent = `Step ${step} of ${episode.steps}`;
+  // Browsers limit how often the address may change, and a notebook's frame has none.
+  if (location.protocol !== "about:") player.addressTimer ??= setTimeout(writeAddress, 200);
 }
 
-function seek(position) {
-  player.position = clamp(position, 0, player.episode.steps);
-  show();
+function writeAddress() {
+  player.addressTimer = null;
+  if (player.index === Number(byId("episode").value)) history.replaceState(null, "", `#episode=${player.index + 1}&step=${player.shown}`);
+}
+
+async function openAddress() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const [number, step] = ["episode", "step"].map((name) => parseInt(fields.get(name)));
+  setPlaying(false);
+  await openEpisode(MANIFEST.episodes[number - 1] ? number - 1 : MANIFEST.first, step || 0);
+  setPlaying(isNaN(step) && !matchMedia("(prefers-reduced-motion: reduce)").matches);
 }
 
 function pauseAt(step) {
   setPlaying(false);
-  seek(step);
+  player.position = clamp(step, 0, player.episode.steps);
+  redraw();
 }
 
 function stepBy(steps) {
@@ -71,7 +84,8 @@ function stepBy(steps) {
 
 function togglePlaying() {
   if (player.playing) return stepBy(0);
-  if (player.position >= player.episode.steps) seek(0);
+  if (player.position >= player.episode.steps) player.position = 0;
+  player.shown = null;
   setPlaying(true);
 }
 
@@ -86,8 +100,9 @@ function tick(now) {
   const seconds = Math.min((now - (player.lastTick ?? now)) / 1000, 0.25);
   player.lastTick = now;
   player.nextTick = requestAnimationFrame(tick);
-  seek(player.position + seconds * player.stepsPerSecond * byId("speed").value);
-  if (player.position >= player.episode.steps) setPlaying(false);
+  player.position += seconds * player.stepsPerSecond * byId("speed").value;
+  if (player.position >= player.episode.steps) pauseAt(Infinity);
+  else show(seconds);
 }
 
 function pin(spatial) {
@@ -116,15 +131,58 @@ const KEYS = new Map([
   ["]", () => nudge("episode", 1)],
   ["[", () => nudge("episode", -1)],
   ["h", () => byId("overlay").click()],
+  ["z", (event) => zoomBy(event.shiftKey ? 1 / 2 : 2)],
 ]);
 
-function showTip(event) {
-  const [tip, stage] = [byId("tip"), byId("stage").getBoundingClientRect()];
-  const [x, y] = [event.clientX - stage.left, event.clientY - stage.top];
-  tip.textContent = player.field.describe(x, y).join("\n");
+function onKey(event) {
+  const action = KEYS.get(event.key.toLowerCase());
+  const isBrowsers = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  const isControls = event.key === " " && event.target.matches("button, select, [type=checkbox]");
+  if (!action || isBrowsers || isControls) return;
+  event.preventDefault();
+  action(event);
+}
+
+function zoomBy(factor, pixel) {
+  if (!player.episode.hasField) return;
+  player.field.view.zoomTo(player.field.view.zoom * factor, pixel);
+  show();
+}
+
+function stagePixel({ clientX, clientY }) {
+  const { left, top } = byId("stage").getBoundingClientRect();
+  return [clientX - left, clientY - top];
+}
+
+function listenToStage(stage) {
+  stage.onpointerdown = stage.onpointermove = (event) => {
+    const [last, now] = [player.pointer, stagePixel(event)];
+    player.pointer = now;
+    if (event.buttons !== 1 || !last || !player.episode.hasField) return showTip();
+    if (last[0] !== now[0] || last[1] !== now[1]) player.field.view.pan(now[0] - last[0], now[1] - last[1]);
+    show();
+  };
+  stage.onpointerleave = () => {
+    player.pointer = null;
+    showTip();
+  };
+  stage.ondblclick = (event) => zoomBy(2, stagePixel(event));
+  stage.onwheel = (event) => {
+    const pageScrolls = window !== top || document.documentElement.scrollHeight > innerHeight;
+    if (pageScrolls && !event.ctrlKey) return;
+    event.preventDefault();
+    zoomBy(2 ** clamp(-event.deltaY / (event.deltaMode ? 6 : 200), -0.5, 0.5), stagePixel(event));
+  };
+}
+
+function showTip() {
+  const { field, pointer } = player;
+  const tip = byId("tip");
+  tip.textContent = pointer && field.shown ? describePoint(field, ...pointer).join("\n") : "";
   tip.hidden = !tip.textContent;
-  tip.style.left = `${Math.min(x + 14, stage.width - tip.offsetWidth)}px`;
-  tip.style.top = `${Math.min(y + 14, stage.height - tip.offsetHeight)}px`;
+  if (tip.hidden) return;
+  tip.style.left = `${clamp(field.width - tip.offsetWidth, 0, pointer[0] + 14)}px`;
+  tip.style.top = `${clamp(field.height - tip.offsetHeight, 0, pointer[1] + 14)}px`;
 }
 
 function showFault(reason) {
@@ -137,28 +195,20 @@ async function start() {
   byId("episode").append(...MANIFEST.episodes.map(({ about, score }, index) => (
     new Option(`${index + 1}. ${about.label || "Episode"}: score ${figure(score)}`, index)
   )));
-  await openEpisode(MANIFEST.first);
+  byId("episode").hidden = byId("episode-key").hidden = MANIFEST.episodes.length < 2;
+  await openAddress();
   byId("episode").onchange = () => openEpisode(Number(byId("episode").value));
   byId("play").onclick = togglePlaying;
   byId("back").onclick = () => stepBy(-1);
   byId("forward").onclick = () => stepBy(1);
   byId("scrub").oninput = () => pauseAt(Number(byId("scrub").value));
   byId("overlay").onchange = redraw;
-  byId("stage").onpointermove = showTip;
-  byId("stage").onpointerleave = () => (byId("tip").hidden = true);
-  byId("log").onwheel = (event) => {
-    event.preventDefault();
-    stepBy(Math.sign(event.deltaY));
-  };
-  addEventListener("keydown", (event) => {
-    const action = KEYS.get(event.key.toLowerCase());
-    const isBrowsers = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-    if (!action || isBrowsers) return;
-    event.preventDefault();
-    action(event);
-  });
+  byId("zoom-in").onclick = () => zoomBy(2);
+  byId("zoom-out").onclick = () => zoomBy(1 / 2);
+  listenToStage(byId("stage"));
+  addEventListener("keydown", onKey);
+  addEventListener("hashchange", openAddress);
   new ResizeObserver(resize).observe(byId("stage"));
-  setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches);
 }
 
 start();

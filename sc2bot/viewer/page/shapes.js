@@ -1,5 +1,9 @@
 // The marks of the field, drawn in pixels. The field and its legend share them.
 
+const TRAIL_COLOUR = `${TEAMS[OWN].body}60`;
+
+const rgb = ([red, green, blue], opacity = 1) => `rgb(${red} ${green} ${blue} / ${opacity})`;
+
 function stroke(context, colour, width, dashes = []) {
   context.strokeStyle = colour;
   context.lineWidth = width;
@@ -46,60 +50,36 @@ function drawCrosshair(context, x, y, radius, colour) {
   stroke(context, colour, 2);
 }
 
-function drawBurst(context, x, y, radius, colour) {
-  context.beginPath();
-  for (let ray = 0; ray < 8; ray++) {
-    const [dx, dy] = [Math.cos((ray * Math.PI) / 4), Math.sin((ray * Math.PI) / 4)];
-    context.moveTo(x + dx * radius * 0.45, y + dy * radius * 0.45);
-    context.lineTo(x + dx * radius, y + dy * radius);
-  }
-  stroke(context, colour, 2);
+function drawDeath(context, x, y, half, alliance) {
+  line(context, [[x - half, y - half], [x + half, y + half], [x, y], [x - half, y + half], [x + half, y - half]]);
+  context.lineJoin = "bevel";
+  stroke(context, COLOURS.text, 5);
+  stroke(context, (TEAMS[alliance] ?? TEAMS[OWN]).body, 2.5);
 }
 
-function drawLegend(episode) {
-  const entries = [];
-  const add = (text, paint) => {
-    const canvas = Object.assign(element("canvas"), { width: 44, height: 44 });
-    const context = canvas.getContext("2d");
-    context.setTransform(2, 0, 0, 2, 22, 22);
-    paint(context);
-    entries.push(element("span", "", canvas, text));
-  };
-  const { arrays } = episode;
-  if (episode.hasField) {
-    const alliances = new Map();
-    arrays["units.unit_type"].forEach((type, row) => alliances.set(type, arrays["units.alliance"][row]));
-    for (const [type, alliance] of [...alliances].sort((a, b) => a[1] - b[1]).slice(0, 12)) {
-      const look = episode.look(type);
-      const name = look.name || episode.typeName(type);
-      const text = alliance === MANIFEST.enemy ? `${name} (enemy)` : name;
-      add(text, (context) => drawLook(context, look, alliance, 0, 0, look.layer === MOBILE ? 6.5 : 10, 0));
-    }
-    if (arrays["units.selected"].includes(1)) add("Selected", (context) => drawSelection(context, 0, 0, 8));
-    const crosshair = (colour) => (context) => drawCrosshair(context, 0, 0, 6, colour);
-    if (arrays.command_place.some((value) => !isNaN(value))) add("Click", crosshair(COLOURS.click));
-    if (arrays.explored?.includes(1)) add("Exploratory click", crosshair(COLOURS.explored));
-    if (episode.agent.value_kind && episode.agent.areas.length) {
-      add(episode.agent.value_kind === "q" ? "Brighter: a better click" : "Brighter: a likelier click", (context) => {
-        [0.55, 0.8, 0.97].forEach((warmth, i) => {
-          context.fillStyle = `rgb(${MANIFEST.heat.q[Math.round(255 * warmth)].slice(0, 3)})`;
-          context.fillRect(-10.5 + 7 * i, -5, 7, 10);
-        });
-      });
-    }
-    if (arrays["units.target_tag"].some(Boolean)) {
-      add("Shot", (context) => {
-        line(context, [[-9, 5], [9, -5]]);
-        stroke(context, COLOURS.own_shot, 2);
-      });
-      add("Death", (context) => drawBurst(context, 0, 0, 9, TEAMS[MANIFEST.enemy].body));
-    }
-    if (arrays["units.visible"].includes(0)) {
-      add("Faint: hidden from the agent", (context) => {
-        context.globalAlpha = 0.35;
-        drawLook(context, MANIFEST.unknown_look, MANIFEST.enemy, 0, 0, 6.5, 0);
-      });
-    }
-  }
-  byId("legend").replaceChildren(...entries);
+function fillDiamond(context, x, y, radius, colour) {
+  line(context, [[x - radius, y], [x, y - radius], [x + radius, y], [x, y + radius]]);
+  context.fillStyle = colour;
+  context.fill();
+}
+
+function drawMark(context, x, y, radius, colour, isBest) {
+  const size = isBest ? 1.4 * radius : radius;
+  fillDiamond(context, x, y, size + 1.5, isBest ? COLOURS.ink : COLOURS.camera);
+  fillDiamond(context, x, y, size, colour);
+}
+
+function drawBar(context, x, y, width, height, share, colour) {
+  context.fillStyle = COLOURS.ink;
+  context.fillRect(x, y, width, height);
+  context.fillStyle = COLOURS[colour];
+  context.fillRect(x, y, width * Math.min(share, 1), height);
+}
+
+function drawText(context, text, x, y, size, colour) {
+  Object.assign(context, { font: `${size}px sans-serif`, fillStyle: colour, textAlign: "center", textBaseline: "middle" });
+  Object.assign(context, { strokeStyle: `${COLOURS.ink}b0`, lineWidth: 3, lineJoin: "round" });
+  context.setLineDash([]);
+  context.strokeText(text, x, y);
+  context.fillText(text, x, y);
 }

@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from sc2bot.interface import OWN
+from sc2bot.viewer.looks import COLOURS, TEAMS
+from tests.recording.sample_games import reinforced_losses, scripted_episode
+from tests.viewer.browsing import colour_at, find, pixel, point_at, rgb, scrub
+
+
+def test_each_death_is_marked_at_a_wave_s_end_and_no_survivor_is(show, banelings):
+    arrays, page = banelings.arrays, show([banelings])
+    page.keyboard.press("h")
+    losses = arrays["death_frame"][arrays["death_alliance"] == OWN]
+    frame = reinforced_losses(banelings)[0]
+    scrub(page, frame)
+    now = banelings.snapshot(frame)
+    for _, _, alliance, x, y in now.deaths[now.deaths["loop"] == now.loop].tolist():
+        assert colour_at(page, "marks", x, y)[3] == 255
+        point_at(page, x, y)
+        expect(page.locator("#tip")).to_contain_text("Marine, killed" if alliance == OWN else "ling, killed")
+    marks = now.deaths[now.deaths["loop"] > now.loop - 24]
+    for unit in banelings.snapshot(frame - 1).units:
+        if np.hypot(marks["x"] - unit["x"], marks["y"] - unit["y"]).min() > 0.7:
+            assert colour_at(page, "marks", unit["x"], unit["y"])[3] == 0
+    expect(page.locator(".counter:has-text('Lost') b")).to_have_text(str(np.sum(losses <= frame)))
+
+
+def test_a_unit_s_tooltip_goes_when_it_dies(show, banelings):
+    page, frame = (
+        show([banelings]),
+        banelings.arrays["death_frame"][banelings.arrays["death_alliance"] == OWN][0],
+    )
+    before, after = (banelings.snapshot(each).units for each in (frame - 1, frame))
+    marine = before[(before["alliance"] == OWN) & ~np.isin(before["tag"], after["tag"])][0]
+    scrub(page, frame - 1)
+    point_at(page, marine["x"], marine["y"])
+    health = f"Marine, health {np.ceil(marine['health']):.0f}/45"
+    expect(page.locator("#tip")).to_contain_text(health)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#position")).to_contain_text(f"Step {frame} of")
+    expect(page.locator("#tip")).not_to_contain_text(health)
+
+
+def first_unit(episode, matches):
+    for frame in range(episode.steps):
+        units = episode.snapshot(frame).units
+        for unit in units[matches(units)]:
+            return frame, unit
+    pytest.fail("The episode has no such unit.")
+
+
+def test_a_structure_says_what_it_trains_and_a_site_how_far_it_is_built(show, base):
+    page = show([base])
+    frame, barracks = first_unit(
+        base, lambda units: (units["product"] == 48) & (units["product_progress"] > 0.5)
+    )
+    scrub(page, frame)
+    point_at(page, barracks["x"], barracks["y"])
+    expect(page.locator("#tip")).to_contain_text(
+        f"Training: Marine, {int(100 * barracks['product_progress'])}% done"
+    )
+    assert find(page, "units", rgb(COLOURS["training"]))[1] > 20
+    # A Marine takes 400 loops, so the other half takes 25 steps.
+    marines = [np.sum(base.snapshot(frame + later).units["unit_type"] == 48) for later in (23, 26)]
+    assert marines[0] == 0 < marines[1]
+
+    frame, site = first_unit(base, lambda units: abs(units["build_progress"] - 0.45) < 0.04)
+    scrub(page, frame)
+    point_at(page, site["x"], site["y"])
+    expect(page.locator("#tip")).to_contain_text(f"SupplyDepot, {int(100 * site['build_progress'])}% built")
+    expect(page.locator("#tip")).not_to_contain_text("health")
+    expect(page.locator("#legend")).not_to_contain_text("Health bar")
+
+
+def test_zooming_in_follows_the_fight_and_dragging_moves_the_field(show, banelings):
+    page, frame = show([banelings]), banelings.arrays["death_frame"][0]
+    scrub(page, frame)
+    marines, size = rgb(TEAMS[OWN]["body"]), page.locator("#stage").bounding_box()
+    whole, cell = find(page, "units", marines)[1], pixel(page, 31, 30) - pixel(page, 30, 30)
+    page.click("#zoom-in")
+    assert pixel(page, 31, 30) - pixel(page, 30, 30) == pytest.approx(2 * cell)
+    assert find(page, "units", marines)[1] > 3 * whole
+
+    start, before = (size["x"] + 300, size["y"] + 200), pixel(page, 30, 30)
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(start[0], start[1] + 30, steps=3)
+    page.mouse.up()
+    assert pixel(page, 30, 30) - before == pytest.approx([0, 30], abs=1)
+    page.keyboard.press("Shift+Z")
+    assert find(page, "units", marines)[1] == whole
+
+
+def test_the_legend_names_what_this_episode_shows_and_nothing_else(show, chases, tmp_path):
+    page = show([scripted_episode("FindAndDefeatZerglings", tmp_path, max_steps=80), chases[0]])
+    shown = set(page.locator("#legend > span").all_inner_texts())
+    assert shown >= {
+        "Zergling (enemy)",
+        "Fog: unexplored",
+        "Fog: seen before",
+        "Health bar",
+        "Trail",
+        "Death",
+    }
+    page.keyboard.press("]")
+    expect(page.locator("#legend")).to_contain_text("Beacon")
+    assert not {"Fog: unexplored", "Health bar", "Death"} & set(
+        page.locator("#legend > span").all_inner_texts()
+    )

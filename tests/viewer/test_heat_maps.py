@@ -1,0 +1,194 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+from playwright.sync_api import expect
+
+from sc2bot.agents.policy import Decision
+from sc2bot.recording.description import Description
+from sc2bot.recording.format import RecordedEpisode
+from sc2bot.viewer.video import write_gif
+from tests.recording.sample_games import BEACON, Chaser, Noise, play, saved_episodes
+from tests.viewer.browsing import BEACON_GREEN, HOTTEST, WHITE, find, point_at, scrub
+
+# The heat canvas's mean opacity in each picture, as the page plays at 60 pictures a second.
+PLAY_AND_MEASURE = """(pictures) => {
+  const canvas = document.getElementById("heat");
+  togglePlaying();
+  const means = Array.from({ length: pictures }, (_, picture) => {
+    cancelAnimationFrame(player.nextTick);
+    tick(picture * 1000 / 60);
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    let sum = 0;
+    for (let i = 3; i < data.length; i += 400) sum += data[i];
+    return sum / (data.length / 400);
+  });
+  togglePlaying();
+  return means;
+}"""
+
+
+class Valued:
+    """Greedy on the values that `rate(codec, step)` gives to all actions."""
+
+    def __init__(self, spec, rate):
+        self.codec, self.rate, self.steps = spec.codec, rate, 0
+
+    def act(self, observation):
+        self.steps += 1
+        values = np.where(self.codec.allowed(observation), self.rate(self.codec, self.steps), -np.inf)
+        return Decision(values.argmax(axis=1), values)
+
+
+def valued_episode(folder, env, settings, rate, **watching):
+    play(env, settings, lambda spec: Valued(spec, rate), replay_dir=folder, **watching)
+    return saved_episodes(folder)[0]
+
+
+@pytest.fixture(scope="module")
+def in_turns(tmp_path_factory):
+    """Selects and moves in turn. The two functions' maps are opposites, and one is available at a time."""
+
+    def rate(codec, step):
+        slots, rows, _ = codec.split(np.arange(codec.size))
+        return np.where(slots == codec.names.index("Move_screen"), rows, -rows) + 100.0 * (slots > 0)
+
+    settings = BEACON | {"functions": ("select_point on own", "Move_screen"), "take_turns": True}
+    episode = valued_episode(tmp_path_factory.mktemp("turns"), "CollectMineralShards", settings, rate)
+    assert (np.diff(episode.arrays["slot"].astype(int)) != 0).all()
+    return episode
+
+
+@pytest.mark.parametrize("view", [{}, {"screen_window": (1.5, 2.25, 24, 18)}], ids=["screen", "window"])
+def test_the_hottest_cell_is_where_a_greedy_click_landed(show, tmp_path, view):
+    play("MoveToBeacon", BEACON | view, Chaser, replay_dir=tmp_path)
+    page = show(saved_episodes(tmp_path))
+    places = set()
+    for step in (1, 20, 39):
+        scrub(page, step)
+        hottest, area = find(page, "heat", HOTTEST)
+        click, beacon = find(page, "clicks", WHITE)[0], find(page, "ground", BEACON_GREEN)[0]
+        assert abs(hottest - click).max() < 1.5
+        # The policy aims by its planes, and the beacon is drawn from the units: the two must agree.
+        assert abs(hottest - beacon).max() < 1.25 * np.sqrt(area)
+        expect(page.locator("#manner")).to_contain_text("greedy")
+        expect(page.locator(".bar.chosen .name")).to_have_text("Move_screen")
+        places.add(tuple(hottest))
+    assert len(places) > 1
+
+
+def test_the_heat_map_can_be_turned_off_and_read_under_the_pointer(show, chases):
+    page = show(chases)
+    scrub(page, 1)
+    (x, y), _ = find(page, "heat", HOTTEST)
+    page.hover("#stage", position={"x": float(x), "y": float(y)})
+    expect(page.locator("#tip")).to_contain_text("Move_screen here: about 0.000")
+    page.keyboard.press("h")
+    expect(page.locator("#tip")).not_to_contain_text("Move_screen")
+    assert find(page, "heat", HOTTEST)[1] == 0
+    page.click("#overlay")
+    assert find(page, "heat", HOTTEST)[1] > 0
+
+
+def test_each_spatial_function_has_its_heat_map_on_a_moving_camera(show, tmp_path):
+    settings = BEACON | {"functions": ("Attack_screen", "move_camera"), "minimap_resolution": 32}
+    play("FindAndDefeatZerglings", settings, Noise, replay_dir=tmp_path)
+    [episode] = saved_episodes(tmp_path)
+    page = show([episode])
+    for name in settings["functions"]:
+        step = max(step for step in range(episode.steps) if episode.commands(step)[0].name == name)
+        assert episode.snapshot(step).camera != episode.snapshot(0).camera
+        scrub(page, step)
+        click = find(page, "clicks", WHITE)[0]
+        assert abs(find(page, "heat", HOTTEST)[0] - click).max() < 1.5
+    page.click("#map-bars .bar:not(.chosen)")
+    expect(page.locator(".bar.shown .name")).to_have_text("Attack_screen")
+    assert not abs(find(page, "heat", HOTTEST)[0] - click).max() < 1.5
+
+
+def test_a_small_chance_does_not_read_as_none(show, chases):
+    about = chases[0].about.model_dump()
+    about["agent"]["value_kind"] = "policy"
+    chances = np.resize(np.float32([1 / 84**2 / 4, 1e-9]), chases[0].steps)
+    page = show(
+        [RecordedEpisode(Description.model_validate(about), chases[0].arrays | {"chosen_value": chances})]
+    )
+    expect(page.locator("#manner")).to_have_text("chance 0.004%")
+    scrub(page, 1)
+    expect(page.locator("#manner")).to_have_text("chance <0.001%")
+
+
+def test_the_tooltip_follows_the_step(show, tmp_path):
+    def rate(codec, step):
+        return step + np.linspace(0, 0.001, codec.size)
+
+    page = show([valued_episode(tmp_path, "CollectMineralShards", BEACON, rate)])
+    scrub(page, 2)
+    point_at(page, 33, 28)
+    expect(page.locator("#tip")).to_contain_text("Move_screen here: about 3.00")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#tip")).to_contain_text("Move_screen here: about 4.00")
+
+
+def test_a_pinned_function_says_where_it_cannot_click_and_when_its_map_is_old(show, in_turns):
+    page = show([in_turns])
+    page.click(".bar:has-text('select_point')")
+    scrub(page, 2)
+    units = in_turns.snapshot(2).units
+    marine = units[units["unit_type"] == 48][0]
+    point_at(page, marine["x"], marine["y"])
+    expect(page.locator("#tip")).to_contain_text("select_point on own here: about")
+    point_at(page, 22.2, 35.8)
+    expect(page.locator("#tip")).to_have_text("select_point on own cannot click here")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#heat-note")).to_have_text("Not available now. This map is from step 2.")
+
+
+def test_one_value_for_all_cells_is_said_in_place_of_a_scale(show, tmp_path):
+    page = show(
+        [
+            valued_episode(
+                tmp_path, "MoveToBeacon", BEACON, lambda codec, _: codec.split(np.arange(codec.size))[0] / 4
+            )
+        ]
+    )
+    scrub(page, 2)
+    expect(page.locator("#heat-note")).to_have_text("Every cell that it may click has the same value, 0.500.")
+    expect(page.locator("#scale")).to_be_hidden()
+
+
+@pytest.mark.parametrize("pinned", [False, True])
+def test_the_heat_map_is_steady_while_the_page_plays(show, in_turns, pinned):
+    page = show([in_turns], width=800)
+    scrub(page, 1)
+    if pinned:
+        page.click(".bar:has-text('Move_screen')")
+    means = np.array(page.evaluate(PLAY_AND_MEASURE, 45))
+    expect(page.locator("#position")).to_contain_text("Step 5 of")
+    assert means.min() > 0.95 * means.max() > 10
+
+
+def test_the_heat_map_is_steady_in_a_gif(in_turns, tmp_path):
+    write_gif(in_turns, tmp_path / "a.gif", np.arange(1, 12, 0.5))
+    with Image.open(tmp_path / "a.gif") as gif:
+        reds = np.array(
+            [np.mean(frame.convert("RGB").getchannel("R")) for frame in ImageSequence.Iterator(gif)]
+        )
+    assert reds.min() > 0.95 * reds.max() > 40
+
+
+def test_a_policy_s_probabilities_read_as_percentages(show, tmp_path):
+    def rate(codec, step):
+        chances = np.zeros(codec.size)
+        chances[[0, 1]] = 0.1, 0.9 if step == 1 else 0.15
+        chances[codec.join(2, [10, 12], [16, 16])] = 0.5, 0.25
+        return chances
+
+    episode = valued_episode(tmp_path, "MoveToBeacon", BEACON, rate, value_kind="policy")
+    page = show([episode])
+    scrub(page, 1)
+    expect(page.locator("#manner")).to_have_text("chance 50.0%")
+    expect(page.locator(".bar .value")).to_have_text(["75.0%", "10.0%", "15.0%"])
+    assert abs(find(page, "heat", HOTTEST)[0] - find(page, "clicks", WHITE)[0]).max() < 1.5
+    x, y = episode.commands(1)[0].point
+    point_at(page, x, y - 2 * 24 / 32)
+    expect(page.locator("#tip")).to_contain_text("Move_screen here: about 25.0%")
