@@ -18,7 +18,7 @@ COMMANDS = {
     "plot": "Draw learning curves",
     "compare": "Test runs, and tabulate each group of seeds",
     "verify": "Play a real replay's commands in the engine, and report the agreement",
-    "pysc2": "Run any pysc2 program without the game",
+    "pysc2": "Run a pysc2 or python-sc2 program for these maps, without the game",
     "sanity": "Check that every agent learns CartPole",
     "maps": "List the maps",
     "doctor": "Check the installation",

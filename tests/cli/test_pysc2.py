@@ -86,14 +86,28 @@ for name in ("ByFilename", "Arena", "mistyped.yaml"):
     ]
 
 
-def test_python_sc2_fights_trains_and_builds(sc2bot_pysc2, tmp_path):
-    pytest.importorskip("sc2", reason="burnysc2 is not installed")
+@pytest.fixture
+def python_sc2(sc2bot_pysc2):
+    """Plays tests/cli/python_sc2_bot.py on some maps, and returns what it has at the end of each."""
+    folder = Path(sys.prefix) / "python-sc2"
+    if not folder.is_dir():
+        pytest.skip("burnysc2 is not installed: scripts/test does that")
+    search_path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+
+    def run(*maps):
+        result = sc2bot_pysc2(
+            str(Path(__file__).with_name("python_sc2_bot.py")), *maps, PYTHONPATH=search_path
+        )
+        output = result.stdout + result.stderr
+        assert result.returncode == 0 and "Warning: " not in result.stderr, output[-3000:]
+        return [json.loads(line) for line in result.stdout.splitlines() if line.startswith("{")]
+
+    return run
+
+
+def test_python_sc2_fights_trains_and_builds(python_sc2, tmp_path):
     (tmp_path / "Gas.yaml").write_text("based_on: CollectMineralsAndGas\nminerals: 400")
-    result = sc2bot_pysc2(str(Path(__file__).with_name("python_sc2_bot.py")), "DefeatRoaches", "Gas.yaml")
-    assert result.returncode == 0 and "Warning: " not in result.stderr, (result.stdout + result.stderr)[
-        -3000:
-    ]
-    fight, economy = (json.loads(line) for line in result.stdout.splitlines() if line.startswith("{"))
+    fight, economy = python_sc2("DefeatRoaches", "Gas.yaml")
     assert fight["score"] > 0
     assert [economy[name] for name in ("SupplyDepot", "Refinery", "Barracks")] == [1, 1, 1]
     assert economy["Marine"] >= 2 and economy["SCV"] >= 12 and economy["gas"] > 0
