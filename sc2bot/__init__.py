@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sc2bot.agents.base import Agent
     from sc2bot.runs.player import load
     from sc2bot.runs.plotting import plot
+    from sc2bot.runs.pysc2_agent import Pysc2Agent
     from sc2bot.training.comparison import compare
     from sc2bot.training.evaluation import evaluate
     from sc2bot.training.train import train
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent",
+    "Pysc2Agent",
     "UserError",
     "__version__",
     "compare",
@@ -42,6 +44,7 @@ _MODULE_OF = {
     "plot": "runs.plotting",
     "compare": "training.comparison",
     "Agent": "agents.base",
+    "Pysc2Agent": "runs.pysc2_agent",
 }
 
 _register()

@@ -4,7 +4,6 @@ import contextlib
 import importlib.util
 import math
 import sys
-from pathlib import Path
 from typing import Any
 
 from sc2bot.backends.base import Ending
@@ -28,39 +27,17 @@ enable_pysc2()
 # SC2Env imports its viewer, and with it pygame and SciPy: most of a worker's start-up, and never used.
 _defer_import("pysc2.lib.renderer_human")
 
-from pysc2 import maps, run_configs  # noqa: E402
+from pysc2 import run_configs  # noqa: E402
 from pysc2.env import sc2_env  # noqa: E402
 from pysc2.lib import remote_controller  # noqa: E402
 from s2clientprotocol import sc2api_pb2  # noqa: E402
 
 from sc2bot.backends.sc2_spectator import Spectator  # noqa: E402
 
+from sc2bot.backends.sc2_env import env_arguments  # noqa: E402
+
 # Our server's answer to a ping starts its data_version with this. The game's is a hash.
 _ENGINE_MARK = "sc2bot"
-
-
-class _MapFile(maps.lib.Map):
-    """Any one-player map, by its file. Rewards come from the map's score."""
-
-    players = 1
-    score_index = 0
-
-    def __init__(self, file: Path) -> None:
-        self._file = file
-
-    @property
-    def name(self) -> str:
-        return self._file.stem
-
-    @property
-    def path(self) -> str:
-        """What a replay calls the map: pysc2's player looks for it there, under Maps."""
-        folders = self._file.parts[:-1]
-        under_maps = folders[::-1].index("Maps") if "Maps" in folders else 0
-        return "/".join(self._file.parts[-1 - under_maps :])
-
-    def data(self, run_config: Any) -> bytes:
-        return self._file.read_bytes()
 
 
 class _ProcessCheck:
@@ -115,20 +92,10 @@ class Game:
     def load(self) -> list[str]:
         """Loads the map for the first time. Returns the layers of the view that the game does not send."""
         spec, view = self._launch.spec, self._launch.spec.view
+        # Asking for unit counts is the cheapest way to have the game list its units.
+        shown = env_arguments(spec, self._launch.map_file, use_unit_counts=True, send_observation_proto=True)
         self._env = _Env(
-            self._controller,
-            map_name=_MapFile(self._launch.map_file),
-            players=[sc2_env.Agent(sc2_env.Race.terran, "sc2bot")],
-            agent_interface_format=sc2_env.AgentInterfaceFormat(
-                feature_dimensions=sc2_env.Dimensions(screen=view.screen_size, minimap=view.minimap_size),
-                use_feature_units=spec.feature_units,
-                use_unit_counts=True,  # the cheapest way to have the game list its units
-                send_observation_proto=True,
-            ),
-            step_mul=spec.step_mul,
-            game_steps_per_episode=spec.game_steps_per_episode,
-            ensure_available_actions=False,
-            version=self._launch.version,
+            self._controller, **shown, ensure_available_actions=False, version=self._launch.version
         )
         self._spectator = Spectator(self._env.game_info[0].start_raw, self._controller.data_raw())
         sent = self._controller.observe().observation.feature_layer_data

@@ -30,14 +30,24 @@ def load(
     network: Callable[[TaskSpec], Any] | None = None,
 ) -> "Player":
     """The agent of a run at its test epsilon, or with `pretrained` the shipped one for the map `run_dir`."""
+    return Player(find_policy(run_dir, checkpoint, pretrained, agent, network), seed)
+
+
+def find_policy(
+    run_dir: str | os.PathLike[str],
+    checkpoint: str | int = "best",
+    pretrained: bool = False,
+    agent: type[Agent] | None = None,
+    network: Callable[[TaskSpec], Any] | None = None,
+) -> loading.StoredPolicy:
     own = from_flags(
         {key: each for key, each in (("agent", agent), ("network", network)) if each is not None}
     )
     if not pretrained:
-        return Player(loading.from_run(run_dir, checkpoint, [own]), seed)
+        return loading.from_run(run_dir, checkpoint, [own])
     env, _ = identify([from_flags({"env": run_dir})])
     assert env is not None
-    return Player(loading.from_package(env, [own]), seed)
+    return loading.from_package(env, [own])
 
 
 class Player:

@@ -1,0 +1,100 @@
+"""A trained policy in pysc2's own loop and program, against `sc2bot test`."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+import sc2bot
+from sc2bot.children import module_command
+from sc2bot.envs.minigame.actions import GameCodec
+from sc2bot.runs.seeds import Purpose, game_seed
+
+# pysc2.bin.agent has no flag for the game's seed.
+SEEDED_PROGRAM = f"""
+import functools
+from pysc2.bin import agent
+agent.sc2_env.SC2Env = functools.partial(agent.sc2_env.SC2Env, random_seed={game_seed(Purpose.TEST, 0)})
+agent.entry_point()
+"""
+BRIEFLY = {"number_steps": 64, "num_envs": 2, "eval_episodes": 0, "quiet": True}
+
+
+@pytest.fixture
+def actions(monkeypatch):
+    """Every action that is turned into a pysc2 call."""
+    played, calls = [], GameCodec.calls
+    monkeypatch.setattr(GameCodec, "calls", lambda codec, each: played.extend(each) or calls(codec, each))
+    return played
+
+
+def play(agent, episodes, frames=0, **options):
+    from pysc2.env import run_loop
+
+    scores, step = [], agent.step
+
+    def noting_scores(time_step):
+        if time_step.last():
+            scores.append(time_step.observation.score_cumulative.score)
+        return step(time_step)
+
+    agent.step = noting_scores
+    with agent.make_env(**options) as env:
+        run_loop.run_loop([agent], env, frames, episodes)
+    return scores
+
+
+@pytest.mark.parametrize("name", ["DefeatZerglingsAndBanelings", "FindAndDefeatZerglings"])
+def test_a_shipped_policy_scores_as_in_a_test(stand_in, name):
+    tested = sc2bot.evaluate(env=name, pretrained=True, episodes=2, num_envs=1, seed=3)
+    assert play(sc2bot.Pysc2Agent(name, pretrained=True, seed=3), 2) == tested.scores
+    assert tested.max > 10
+
+
+@pytest.mark.parametrize("settings", [{"agent": "dqn"}, {"agent": "ppo", "frames": 2}], ids=str)
+def test_a_run_on_a_map_file_makes_the_same_calls_as_in_a_test(stand_in, tmp_path, actions, settings):
+    (tmp_path / "Short.yaml").write_text("based_on: FindAndDefeatZerglings\nseconds: 15")
+    sc2bot.train(tmp_path / "Short.yaml", save_dir=tmp_path / "run", **BRIEFLY, **settings)
+    actions.clear()
+    sc2bot.evaluate(tmp_path / "run", episodes=2, num_envs=1)
+    tested = actions.copy()
+    actions.clear()
+    play(sc2bot.Pysc2Agent(tmp_path / "run"), 2)
+    assert actions == tested and len(actions) == 60 and len(set(actions)) > 1
+
+
+def test_pysc2s_program_is_told_its_flags_and_then_scores_as_in_a_test(tmp_path):
+    (tmp_path / "seeded.py").write_text(SEEDED_PROGRAM)
+    environment = {**os.environ, "XDG_DATA_HOME": str(tmp_path)}
+    fixed = ["--agent=sc2bot.Pysc2Agent", "--map=MoveToBeacon", "--max_episodes=1", "--norender"]
+
+    def run(*program):
+        command = [*module_command("sc2bot"), "pysc2", *program, *fixed]
+        return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=environment).stderr
+
+    refusal = run("-m", "pysc2.bin.agent", "--feature_screen_size=77")
+    (flags,) = re.findall(r"needs a feature screen of .* give: (.*)", refusal)
+    scores = re.findall(r"score: \[(?:np.int32\()?(\d+)", run("seeded.py", *shlex.split(flags)))
+    assert list(map(int, scores)) == sc2bot.evaluate(env="MoveToBeacon", pretrained=True, episodes=1).scores
+
+
+def test_an_interface_that_does_not_fit_is_named(stand_in, capsys):
+    agent = sc2bot.Pysc2Agent("DefeatRoaches", pretrained=True)
+    play(agent, 1, frames=4, step_mul=3)
+    assert len(re.findall(r"8 loops a step, not 3\..*--step_mul=8", capsys.readouterr().err)) == 1
+
+    raw = sys.modules["pysc2.env.sc2_env"].AgentInterfaceFormat(use_raw_units=True, use_raw_actions=True)
+    with pytest.raises(sc2bot.UserError, match=r"needs a feature screen .* the action space FEATURES"):
+        play(agent, 1, agent_interface_format=raw)
+
+
+def test_the_variable_names_the_run_and_a_gymnasium_run_is_refused(tmp_path, monkeypatch):
+    sc2bot.train("CartPole-v1", save_dir=tmp_path / "run", **BRIEFLY)
+    with pytest.raises(sc2bot.UserError, match="make_env needs an agent made with a run"):
+        sc2bot.Pysc2Agent().make_env()
+    monkeypatch.setenv("SC2BOT_RUN", str(tmp_path / "run"))
+    with pytest.raises(sc2bot.UserError, match="CartPole-v1, a Gymnasium task"):
+        sc2bot.Pysc2Agent()
