@@ -32,9 +32,8 @@ from pysc2.env import sc2_env  # noqa: E402
 from pysc2.lib import remote_controller  # noqa: E402
 from s2clientprotocol import sc2api_pb2  # noqa: E402
 
-from sc2bot.backends.sc2_spectator import Spectator  # noqa: E402
-
 from sc2bot.backends.sc2_env import env_arguments  # noqa: E402
+from sc2bot.backends.sc2_spectator import Spectator  # noqa: E402
 
 # Our server's answer to a ping starts its data_version with this. The game's is a hash.
 _ENGINE_MARK = "sc2bot"

@@ -14,10 +14,7 @@ from pysc2.lib.actions import FUNCTIONS
 STEPS, ROUNDS = 1200, 3
 CASES = [
     ("CollectMineralShards", 64, False),
-    ("CollectMineralShards", 84, False),
     ("CollectMineralShards", 64, True),
-    ("DefeatRoaches", 64, False),
-    ("BuildMarines", 64, False),
 ]
 
 

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,12 @@ def actions(monkeypatch):
     played, calls = [], GameCodec.calls
     monkeypatch.setattr(GameCodec, "calls", lambda codec, each: played.extend(each) or calls(codec, each))
     return played
+
+
+def sc2bot_pysc2(folder, *program):
+    command, environment = [*module_command("sc2bot"), "pysc2"], {**os.environ, "XDG_DATA_HOME": str(folder)}
+    result = subprocess.run([*command, *program], capture_output=True, text=True, cwd=folder, env=environment)
+    return result.stdout + result.stderr
 
 
 def play(agent, episodes, frames=0, **options):
@@ -68,16 +75,11 @@ def test_a_run_on_a_map_file_makes_the_same_calls_as_in_a_test(stand_in, tmp_pat
 
 def test_pysc2s_program_is_told_its_flags_and_then_scores_as_in_a_test(tmp_path):
     (tmp_path / "seeded.py").write_text(SEEDED_PROGRAM)
-    environment = {**os.environ, "XDG_DATA_HOME": str(tmp_path)}
     fixed = ["--agent=sc2bot.Pysc2Agent", "--map=MoveToBeacon", "--max_episodes=1", "--norender"]
-
-    def run(*program):
-        command = [*module_command("sc2bot"), "pysc2", *program, *fixed]
-        return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=environment).stderr
-
-    refusal = run("-m", "pysc2.bin.agent", "--feature_screen_size=77")
+    refusal = sc2bot_pysc2(tmp_path, "-m", "pysc2.bin.agent", *fixed, "--feature_screen_size=77")
     (flags,) = re.findall(r"needs a feature screen of .* give: (.*)", refusal)
-    scores = re.findall(r"score: \[(?:np.int32\()?(\d+)", run("seeded.py", *shlex.split(flags)))
+    log = sc2bot_pysc2(tmp_path, "seeded.py", *fixed, *shlex.split(flags))
+    scores = re.findall(r"score: \[(?:np.int32\()?(\d+)", log)
     assert list(map(int, scores)) == sc2bot.evaluate(env="MoveToBeacon", pretrained=True, episodes=1).scores
 
 
@@ -98,3 +100,9 @@ def test_the_variable_names_the_run_and_a_gymnasium_run_is_refused(tmp_path, mon
     monkeypatch.setenv("SC2BOT_RUN", str(tmp_path / "run"))
     with pytest.raises(sc2bot.UserError, match="CartPole-v1, a Gymnasium task"):
         sc2bot.Pysc2Agent()
+
+
+def test_the_manuals_example_plays(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/real-game.md").read_text("utf-8")
+    (tmp_path / "example.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    assert "for 482 steps" in sc2bot_pysc2(tmp_path, "example.py")
