@@ -3,8 +3,12 @@
 import functools
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # With fewer, handing the work to a thread costs more than it saves.
 MIN_GAMES_PER_THREAD = 64
@@ -24,11 +28,18 @@ def parts_for_cores(count: int) -> list[slice]:
 
 def in_parts(work: Callable[[slice], None], count: int) -> None:
     """Calls `work` on parts of `count` games at once. It must release the GIL to gain by that."""
-    first, *others = parts_for_cores(count)
-    jobs = [_threads(os.getpid()).submit(work, part) for part in others]
-    work(first)
-    for job in jobs:
-        job.result()
+    map_on_cores(work, parts_for_cores(count))
+
+
+def map_on_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Each core takes an even share of the items. The results are in their order."""
+
+    def through(share: slice) -> list[Result]:
+        return [work(item) for item in items[share]]
+
+    first, *others = even_parts(len(items), min(usable_cores(), len(items)))
+    jobs = [_threads(os.getpid()).submit(through, share) for share in others]
+    return through(first) + [result for job in jobs for result in job.result()]
 
 
 @functools.cache

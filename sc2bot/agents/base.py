@@ -33,6 +33,7 @@ class Agent(ABC):
 
     value_kind: Literal["q", "policy"] = "q"  # what a Decision's values are: Q values or probabilities
     default_test_epsilon = 0.0
+    staggers_episodes = False  # it learns from recent steps only, so its games should not move in step
 
     def __init__(self, spec: TaskSpec, run: RunSettings) -> None:
         self.spec = spec

@@ -47,8 +47,17 @@ def find_env(name: str | os.PathLike[str]) -> EnvName:
     return found
 
 
+def default_task(env: EnvName) -> Document:
+    """What the default agent sees and may do on a map, as EnvSettings keys."""
+    from sc2bot.engine.maps import load_map
+    from sc2bot.envs.minigame.defaults import FOR_ANY_MAP, default_settings
+
+    settings = dict(FOR_ANY_MAP) if env.kind == "installed_map" else default_settings(load_map(env.name))
+    return Document(f"the defaults for {env.name}", settings, {})
+
+
 def task_config(env: EnvName | str) -> Document | None:
-    """The default observation and action set of a map, as EnvSettings keys."""
+    """The same for networks of layer lists and for the scripts, which see planes and click any cell."""
     env = _as_env_name(env)
     if env.kind == "minigame":
         return read_yaml(shipped("configs") / "tasks" / f"{env.name}.yaml")

@@ -17,8 +17,32 @@ _TRIAL_BATCH = 2
 
 def given_network(spec: TaskSpec, seed: int, finish: Callable[[tf.Tensor, tf.Tensor | None], Any]) -> Network:
     """`finish` makes the agent's outputs from the model's: [B, actions], and a value [B] or None."""
-    assert spec.network is not None
     keras.utils.set_random_seed(seed % 2**32)
+    model, heads = _built(spec)
+    finish(*_tried(heads, spec))
+    if model.non_trainable_weights:
+        raise UserError(
+            "network must have only trainable weights, and so no frozen layer or BatchNormalization."
+        )
+    return Network(lambda observation: finish(*heads(observation)), model.trainable_weights)
+
+
+class Gathered(keras.Model):
+    """The user's model of the combined actions, read at an observation's "choices"."""
+
+    def __init__(self, spec: TaskSpec) -> None:
+        super().__init__()
+        self.model, self._heads = _built(spec)
+        _tried(self._heads, spec)
+
+    def call(self, observation: dict[str, Any]) -> Any:
+        actions, value = self._heads(observation)
+        actions = tf.gather(actions, tf.maximum(observation["choices"], 0), batch_dims=1)
+        return actions if value is None else (actions, value)
+
+
+def _built(spec: TaskSpec) -> tuple[keras.Model, Callable[..., Any]]:
+    assert spec.network is not None
     model = spec.network(spec)
     if not isinstance(model, keras.Model):
         raise UserError(f"network must give a Keras model; it gave {type(model).__name__}.")
@@ -33,12 +57,7 @@ def given_network(spec: TaskSpec, seed: int, finish: Callable[[tf.Tensor, tf.Ten
         is_pair = isinstance(outputs, list | tuple) and len(outputs) == 2
         return (outputs[0], tf.reshape(outputs[1], [-1])) if is_pair else (outputs, None)
 
-    finish(*_tried(heads, spec))
-    if model.non_trainable_weights:
-        raise UserError(
-            "network must have only trainable weights, and so no frozen layer or BatchNormalization."
-        )
-    return Network(lambda observation: finish(*heads(observation)), model.trainable_weights)
+    return model, heads
 
 
 def _tried(heads: Callable[..., Any], spec: TaskSpec) -> tuple[tf.Tensor, tf.Tensor | None]:

@@ -10,7 +10,7 @@ def graph_function(function: Callable[..., Any], signature: Sequence[Any], xla: 
     """`signature` has a nest of TensorSpecs for each argument.
 
     tf.function matches every leaf of nested arguments against the signature on each call, which takes
-    longer than a small network does. A flat concrete function skips most of that.
+    longer than a small network does, and holds the GIL. Calling the traced function itself skips that.
     """
     signature = list(signature)
 
@@ -19,9 +19,13 @@ def graph_function(function: Callable[..., Any], signature: Sequence[Any], xla: 
 
     specs = tf.nest.flatten(signature)
     concrete = tf.function(flat, jit_compile=xla, autograph=False).get_concrete_function(*specs)
+    captured, outputs = concrete.captured_inputs, concrete.structured_outputs
 
     def call(*arguments: Any) -> Any:
         leaves = zip(tf.nest.flatten(arguments), specs, strict=True)
-        return concrete(*(tf.constant(leaf, spec.dtype) for leaf, spec in leaves))
+        results = concrete.inference_fn.call_flat(
+            *(tf.constant(x, spec.dtype) for x, spec in leaves), *captured
+        )
+        return tf.nest.pack_sequence_as(outputs, results)
 
     return call

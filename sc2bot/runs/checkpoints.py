@@ -25,7 +25,7 @@ KEPT_WITH_MEMORY = 2
 MAX_CHECKPOINT_BYTES = 2**30
 
 _POLICY, _TRAINING = "policy/", "training/"
-NETWORK_KEYS = ("trunk", "map_head", "other_head", "value_head", "dueling")
+NETWORK_KEYS = ("trunk", "map_head", "other_head", "value_head", "dueling", "width", "learning_rule")
 
 
 class Header(pydantic.BaseModel):

@@ -11,7 +11,7 @@ from sc2bot.datafiles import Document, KeyPath, read_yaml, validate
 from sc2bot.envs.catalog import EnvName, find_env, task_config
 from sc2bot.errors import UserError, suggest
 from sc2bot.runs import own_code
-from sc2bot.runs.shipped_configs import configs_by_name, default_configs
+from sc2bot.runs.shipped_configs import configs_by_name, default_configs, default_task_for
 from sc2bot.settings.base import Settings
 from sc2bot.settings.env import REAL_GAMES, EnvSettings
 from sc2bot.settings.network import AgentSettings, Layer
@@ -127,7 +127,7 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
         )
     # A run stores every setting, so later tuning of the shipped configs never reaches it.
     own = _own_code([stored, *given] if stored else given, agent, stored is not None)
-    below = [stored] if stored else default_configs(env, agent)
+    below = [stored] if stored else default_configs(env, agent, given)
     documents = [*below, *given]
     agent_group = (
         settings_class(own_code.find("agent", own["agent"])) if "agent" in own else AGENTS[agent].settings
@@ -158,7 +158,7 @@ def settings_class(agent: Any) -> type[AgentSettings]:
 def resolve_env_settings(env: EnvName, given: Sequence[Document], agent: str) -> EnvSettings:
     """The settings of a task alone, for an agent that does not learn."""
     _refuse_unknown_keys(given, agent, list(EnvSettings.model_fields))
-    default = task_config(env)
+    default = task_config(env) if agent == "scripted" else default_task_for(env, given)
     return _group(EnvSettings, [default, *given] if default else given)
 
 

@@ -1,9 +1,13 @@
 """The configs that come with the package, and which of them a new run starts from."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from sc2bot.datafiles import Document, read_yaml, shipped
-from sc2bot.envs.catalog import EnvName, task_config
+from sc2bot.engine.maps import load_map
+from sc2bot.envs.catalog import EnvName, default_task, task_config
+from sc2bot.settings.dqn import OF_THE_MAX_RULE
+from sc2bot.settings.network import LAYER_LISTS
 
 
 def configs_by_name(agent: str) -> dict[str, Path]:
@@ -11,9 +15,36 @@ def configs_by_name(agent: str) -> dict[str, Path]:
     return {each.stem.lower(): each for each in sorted((shipped("configs") / agent).glob("*.yaml"))}
 
 
-def default_configs(env: EnvName, agent: str) -> list[Document]:
-    names = ["gymnasium" if env.kind == "gymnasium" else "minigame"]
-    names += [env.label] if env.kind in ("minigame", "gymnasium") else []
-    paths = [shipped("configs") / agent / f"{name}.yaml" for name in names]
-    documents = [task_config(env), *(read_yaml(path) for path in paths if path.is_file())]
-    return [each for each in documents if each is not None]
+def default_configs(env: EnvName, agent: str, given: Sequence[Document]) -> list[Document]:
+    """What lies under `given`, the user's config and flags."""
+    if env.kind == "gymnasium":
+        return _of_the_agent(agent, "gymnasium", env.label)
+    task = [each for each in [default_task_for(env, given)] if each]
+    if _needs_layer_lists(given):
+        return task + _of_the_agent(agent, "minigame", *[env.label] * (env.kind == "minigame"))
+    return [*task, *_of_the_agent(agent, "default"), _number_steps(env)]
+
+
+def default_task_for(env: EnvName, given: Sequence[Document]) -> Document | None:
+    return task_config(env) if env.kind == "gymnasium" or _needs_layer_lists(given) else default_task(env)
+
+
+def _of_the_agent(agent: str, *names: str) -> list[Document]:
+    paths = (shipped("configs") / agent / f"{name}.yaml" for name in names)
+    return [read_yaml(path) for path in paths if path.is_file()]
+
+
+def _needs_layer_lists(given: Sequence[Document]) -> bool:
+    """Whether a setting has no meaning for the default network and rule, but has for the per-map configs."""
+    asked = {key: value for each in given for key, value in each.data.items()}
+    if "unit_list" in asked:
+        return asked["unit_list"] in (0, "0")
+    of_max_rule = "learning_rule" not in asked and not asked.keys().isdisjoint(OF_THE_MAX_RULE)
+    return of_max_rule or not asked.keys().isdisjoint({*LAYER_LISTS, "lstm_units"})
+
+
+def _number_steps(env: EnvName) -> Document:
+    table = read_yaml(shipped("configs") / "number_steps.yaml")
+    minigame = None if env.kind == "installed_map" else load_map(env.name).based_on
+    steps = table.data[env.label if env.kind == "minigame" else minigame or "other"]
+    return Document(table.source, {"number_steps": steps}, {})

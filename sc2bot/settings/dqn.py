@@ -8,11 +8,17 @@ from sc2bot.settings.network import AgentSettings
 from sc2bot.settings.run import Count
 
 WITHOUT_DEMONSTRATIONS = "With --demonstration_steps=0, the DQN learns without demonstrations."
+OF_THE_MAX_RULE = (
+    "target_update", "double_q", "dueling", "gap_weight", "loss", "prioritized", "priority_exponent",
+    "importance_exponent", "demonstration_steps", "imitation_temperature", "mirror",
+)  # fmt: skip
 
 
 class DqnSettings(AgentSettings):
     """DQN"""
 
+    learning_rule: Literal["max", "soft"] = "max"
+    """soft samples a softmax of Q and learns from lambda-returns; max is the classic rule."""
     learning_rate: float = Field(5e-4, gt=0)
     """The optimiser's step size."""
     final_rate_share: float = Field(1.0, ge=0, le=1)
@@ -39,6 +45,14 @@ class DqnSettings(AgentSettings):
     """In training, a random click is repeated for this many steps on average."""
     n_step: Count = Field(3, ge=1, le=100)
     """Steps of reward in a target before it bootstraps."""
+    td_lambda: float = Field(0.9, ge=0, le=1)
+    """With the soft rule: 0 is a one-step target, and 1 the whole n-step return."""
+    temperature: float = Field(0.02, gt=0, le=100)
+    """With the soft rule: the softmax's temperature, as a share of the TD errors' deviation."""
+    final_temperature_share: float = Field(0.1, gt=0, le=1)
+    """The temperature falls linearly to this share of itself over number_steps."""
+    max_change: float = Field(0.2, gt=0)
+    """With the soft rule: a stored step stops moving its action's log-probability beyond this."""
     target_update: Count = Field(200, ge=0)
     """Updates between copies to the target network. With 0 there is no target network."""
     double_q: bool = True
@@ -66,6 +80,6 @@ class DqnSettings(AgentSettings):
 
     @model_validator(mode="after")
     def _check_memory(self) -> Self:
-        if self.mem_size < self.batch_size:
+        if self.learning_rule == "max" and self.mem_size < self.batch_size:
             raise ValueError(f"mem_size ({self.mem_size}) must be at least batch_size ({self.batch_size})")
         return self

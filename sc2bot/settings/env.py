@@ -228,13 +228,6 @@ class EnvSettings(Settings):
         return self
 
     @model_validator(mode="after")
-    def _check_minimap_centre(self) -> Self:
-        clicks = self.unit_list and any(parse_function(name).target == "minimap" for name in self.functions)
-        if (clicks or (self.unit_list and self.minimap_layers)) and "selected" not in self.minimap_layers:
-            raise ValueError("with a unit_list, a minimap needs the plane 'selected' among minimap_layers")
-        return self
-
-    @model_validator(mode="after")
     def _check_aims(self) -> Self:
         # The default functions have no aim, and reading them would load pysc2 for a Gymnasium task.
         for name in self.functions if "functions" in self.model_fields_set else ():

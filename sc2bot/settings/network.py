@@ -78,11 +78,14 @@ class Layer(Settings):
 
 
 Block = Annotated[tuple[Layer, ...], Field(max_length=32)]
+LAYER_LISTS = ("trunk", "map_head", "other_head", "value_head")
 
 
 class AgentSettings(Settings):
     """The network. Each learning agent's settings extend these."""
 
+    width: int = Field(32, ge=1, le=1024)
+    """Features for each unit and bearing in the default network, which a run without layer lists has."""
     trunk: Block = ()
     """The layers that the heads share, such as [{kind: conv, filters: 16}, {kind: dense, units: 64}]."""
     map_head: Block = ()
@@ -93,3 +96,7 @@ class AgentSettings(Settings):
     """Layers between the trunk and the state's value."""
     xla: bool = True
     """Compile with XLA. It is faster for dense layers; without it, convolutions run on oneDNN."""
+
+    @property
+    def has_layer_lists(self) -> bool:
+        return any(getattr(self, name) for name in LAYER_LISTS)

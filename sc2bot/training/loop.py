@@ -41,6 +41,8 @@ class LocalDriver(Driver):
     def __init__(self, agent: Agent, task: Task, seed: int, callbacks: Sequence["Callback"] = ()) -> None:
         self._agent, self._task, self._callbacks = agent, task, callbacks
         self._observation = task.reset(seed)
+        if agent.staggers_episodes:
+            task.stagger()
         self._first = np.ones(task.num_envs, bool)
         self._shares = FunctionShares(task.spec.codec)
         agent.begin(self._observation)

@@ -8,10 +8,12 @@ from sc2bot.agents.base import Agent
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, warn
 from sc2bot.runs.config import Config
+from sc2bot.settings.features import BEARINGS
 from sc2bot.settings.network import AgentSettings
 
 _FLOAT_BYTES = 4
 _COPIES_IN_AN_UPDATE = 2  # each layer's output, and its gradient
+_DEFAULT_NETWORK_DEPTH = 8  # outputs for each unit and bearing
 _WORST_CASE = 3  # real updates took from 0.8 to 2.7 times the estimate, the most under XLA
 
 
@@ -60,6 +62,8 @@ def _largest_batch(config: Config) -> tuple[int, str]:
 
 def _values_per_observation(spec: TaskSpec, settings: AgentSettings) -> int:
     """In the outputs of all the layers from the observation to the actions."""
+    if spec.choices and not settings.has_layer_lists:
+        return _DEFAULT_NETWORK_DEPTH * settings.width * (spec.choices.units + BEARINGS)
     import keras
 
     from sc2bot.networks.builder import NetworkBuilder

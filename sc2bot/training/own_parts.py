@@ -44,6 +44,9 @@ class RewardedTask(Task):
         self._observation = step.observation
         return step._replace(reward=reward)
 
+    def stagger(self) -> None:
+        self._task.stagger()
+
     def spectate(self, env: int, final: bool = False) -> Snapshot | np.ndarray:
         return self._task.spectate(env, final)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
-from sc2bot.agents.dqn.exploration import Explorer, epsilon_at
+from sc2bot.agents.dqn.exploration import Explorer, discrete_codec, epsilon_at, q_figures
 from sc2bot.agents.dqn.learner import Learner
 from sc2bot.agents.dqn.mirror import mirrored
 from sc2bot.agents.dqn.replay_buffer import ReplayBuffer, memory_bytes
@@ -37,17 +37,14 @@ class Dqn(Agent):
     default_test_epsilon = 0.01
 
     def __init__(self, spec: TaskSpec, settings: DqnSettings, run: RunSettings) -> None:
-        if spec.codec is None:
-            raise UserError(
-                "The DQN needs discrete actions, and this task's are continuous. Use --agent=ppo."
-            )
-        if settings.mirror != "none" and not spec.codec.spatial_size:
+        codec = discrete_codec(spec)
+        if settings.mirror != "none" and not codec.spatial_size:
             raise UserError("mirror needs a task with spatial actions. Set --mirror=none.")
         smallest_memory = 2 * run.num_envs * (spec.frames + 1)
         if settings.mem_size < smallest_memory:
             raise UserError(f"mem_size must be at least {smallest_memory} for {run.num_envs} parallel games.")
         super().__init__(spec, run)
-        self.settings, self._codec = settings, spec.codec
+        self.settings, self._codec = settings, codec
         self.learner = Learner(spec, settings, run.seed)
         self._updater: Learner | SplitLearner = self.learner
         self.fixed_epsilon: float | None = None  # an actor's, in place of the schedule
@@ -55,7 +52,7 @@ class Dqn(Agent):
         self.updates = 0
         self._steps_owed = 0  # taken since training_start, and not yet matched by updates
         self._rng = np.random.default_rng(run.seed)
-        explorer = Explorer(spec.codec, settings.other_action_probability, settings.explore_hold, self._rng)
+        explorer = Explorer(codec, settings.other_action_probability, settings.explore_hold, self._rng)
         self._behaviour = EpsilonGreedy(self.learner, explorer, 1.0)
         self._tails = np.zeros(0, np.int64)
         self._losses: list[float] = []
@@ -142,15 +139,7 @@ class Dqn(Agent):
 
     def q_metrics(self) -> Metrics:
         """Of the latest `act`."""
-        metrics: Metrics = {}
-        if self._latest is not None:
-            q, observation = self._latest
-            available = observation["available"]
-            allowed = q[self._codec.mask(available, observation.get("screen"))]
-            metrics |= {"q_max": float(allowed.max()), "q_min": float(allowed.min())}
-            for slot in np.flatnonzero(available[:, : self._codec.other_size].any(axis=0)):
-                metrics[f"q/{self._codec.names[slot]}"] = float(q[available[:, slot], slot].mean())
-        return metrics
+        return q_figures(self._codec, *self._latest) if self._latest else {}
 
     def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
         explorer = Explorer(

@@ -2,9 +2,27 @@
 
 import numpy as np
 
+from sc2bot.agents.base import Metrics
 from sc2bot.envs.minigame.actions import ActionCodec, any_true
-from sc2bot.envs.task import Observation
+from sc2bot.envs.task import Observation, TaskSpec
+from sc2bot.errors import UserError
 from sc2bot.settings.dqn import DqnSettings
+
+
+def discrete_codec(spec: TaskSpec) -> ActionCodec:
+    if spec.codec is None:
+        raise UserError("The DQN needs discrete actions, and this task's are continuous. Use --agent=ppo.")
+    return spec.codec
+
+
+def q_figures(codec: ActionCodec, q: np.ndarray, observation: Observation) -> Metrics:
+    """The range of the available Q values, and the mean of each non-spatial action's."""
+    available = observation["available"]
+    allowed = q[codec.mask(available, observation.get("screen"))]
+    metrics: Metrics = {"q_max": float(allowed.max()), "q_min": float(allowed.min())}
+    for slot in np.flatnonzero(available.any(axis=0) & ~codec.is_click):
+        metrics[f"q/{codec.names[slot]}"] = float(q[available[:, slot], slot].mean())
+    return metrics
 
 
 def epsilon_at(steps: int, settings: DqnSettings) -> float:
@@ -47,12 +65,12 @@ class Explorer:
                 self._random_slots(available[begins]), None if screen is None else screen[begins], self._rng
             )
         explored = repeats | begins
-        self._held = np.where(explored & (actions >= self._codec.other_size), actions, -1)
+        self._held = np.where(explored & self._codec.is_click[self._codec.split(actions)[0]], actions, -1)
         return actions, explored
 
     def _random_slots(self, available: np.ndarray) -> np.ndarray:
         codec, count = self._codec, len(available)
         wants_other = self._rng.random(count) < self._other_probability
-        of_wanted_kind = (np.arange(codec.num_slots) < codec.other_size) == wants_other[:, None]
+        of_wanted_kind = codec.is_click != wants_other[:, None]
         # Any available slot of the wanted kind, or failing that, of the other kind.
         return (available * (1 + of_wanted_kind + self._rng.random(available.shape))).argmax(axis=1)

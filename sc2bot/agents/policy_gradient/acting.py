@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sc2bot.agents.normalizers import RunningMoments
 from sc2bot.agents.policy import Decision
 from sc2bot.agents.policy_gradient.learner import Learner
-from sc2bot.agents.policy_gradient.normalizers import RunningMoments
 from sc2bot.agents.random_agent import RandomPolicy
 from sc2bot.envs.task import Observation, TaskSpec
 

@@ -8,12 +8,12 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
+from sc2bot.agents.normalizers import RunningMoments
 from sc2bot.agents.policy import Policy
 from sc2bot.agents.policy_gradient.acting import Actor
 from sc2bot.agents.policy_gradient.learner import Figures, Learner
-from sc2bot.agents.policy_gradient.normalizers import RunningMoments
-from sc2bot.agents.policy_gradient.returns import explained_variance
 from sc2bot.agents.policy_gradient.rollouts import Collector
+from sc2bot.agents.returns import explained_variance
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings

@@ -6,8 +6,8 @@ from sc2bot.agents.base import Arrays
 from sc2bot.agents.policy import Decision
 from sc2bot.agents.policy_gradient.agent import PolicyGradientAgent
 from sc2bot.agents.policy_gradient.learner import Figures, TwoPartUpdate
-from sc2bot.agents.policy_gradient.returns import reward_to_go, standardized
 from sc2bot.agents.policy_gradient.rollouts import padded
+from sc2bot.agents.returns import reward_to_go, standardized
 from sc2bot.envs.task import Observation, Step, TaskSpec
 from sc2bot.settings.policy_gradient import ReinforceSettings
 from sc2bot.settings.run import RunSettings

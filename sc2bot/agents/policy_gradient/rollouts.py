@@ -3,9 +3,9 @@
 import numpy as np
 
 from sc2bot.agents.base import Arrays
+from sc2bot.agents.normalizers import RewardScaler, RunningMoments
 from sc2bot.agents.policy_gradient.acting import Actor
-from sc2bot.agents.policy_gradient.normalizers import RewardScaler, RunningMoments
-from sc2bot.agents.policy_gradient.returns import advantages
+from sc2bot.agents.returns import advantages
 from sc2bot.envs.task import Step
 from sc2bot.settings.policy_gradient import CriticSettings
 

@@ -20,7 +20,8 @@ from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.features import COUNTER_SCALES
 
 _PUBLIC_KEYS = {"screen": "screen", "minimap": "minimap", "vector": "counters"}
-_LARGEST_COUNTER = np.float32(np.sqrt(2**32 / min(COUNTER_SCALES.values())))
+_PUBLIC_KEYS |= {key: key for key in ("units", "polar", "summary", "choices")}
+_LARGEST_COUNTER = float(np.float32(np.sqrt(2**32 / min(COUNTER_SCALES.values()))))
 _RENDER_MODES = ["rgb_array"]
 
 
@@ -131,10 +132,7 @@ class MinigameVectorEnv(VectorEnv):
         for episode in step.episodes:
             scores[episode.env] = episode.score
         last_info = {
-            "action_mask": _mask(
-                self._task,
-                step.next_observation | {"available": step.next_observation["available"] & ended[:, None]},
-            ),
+            "action_mask": _mask(self._task, step.next_observation) * ended[:, None],
             "_action_mask": ended.copy(),
             "score": scores,
             "_score": ended & ~step.broken,
@@ -165,8 +163,17 @@ def _open(
 
 
 def _observation_space(spec: TaskSpec) -> spaces.Space:
+    assert spec.codec is not None
+    bounds: dict[str, tuple[float, float]] = {
+        "screen": (0, 255),
+        "minimap": (0, 255),
+        "vector": (0, _LARGEST_COUNTER),
+    }
+    bounds["choices"] = (-1, spec.codec.size - 1)
     boxes: dict[str, spaces.Space] = {
-        _PUBLIC_KEYS[key]: spaces.Box(0, _LARGEST_COUNTER if key == "vector" else 255, shape, dtype.type)
+        _PUBLIC_KEYS[key]: spaces.Box(
+            *bounds.get(key, (-_LARGEST_COUNTER, _LARGEST_COUNTER)), shape, dtype.type
+        )
         for key, (shape, dtype) in spec.observations.items()
         if key in _PUBLIC_KEYS
     }
@@ -179,7 +186,7 @@ def _public(observation: Observation, envs: int | slice = slice(None)) -> Any:
 
 
 def _mask(task: MinigameTask, observation: Observation, envs: int | slice = slice(None)) -> np.ndarray:
-    return task.codec.mask(observation["available"][envs], observation["screen"][envs]).view(np.int8)
+    return task.codec.allowed({key: each[envs] for key, each in observation.items()}).view(np.int8)
 
 
 def _draw(task: MinigameTask, env: int, final: bool = False) -> np.ndarray:

@@ -38,6 +38,7 @@ class ActionCodec:
         self.num_slots = self.other_size + self.spatial_size
         self.size = self.other_size + self.spatial_size * height * width
         self.slot_sizes = np.array([1] * self.other_size + [height * width] * self.spatial_size)
+        self.is_click = np.arange(self.num_slots) >= self.other_size
         # For each slot whose clicks are bounded: channels of the screen, and whether each must be lit.
         self.aims: dict[int, tuple[tuple[int, bool], ...]] = {}
 

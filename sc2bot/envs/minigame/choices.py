@@ -5,7 +5,7 @@ Which function may click where follows from what the function means, and from no
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -85,7 +85,7 @@ class Choices:
         )
         self._codec = codec
         army = next((slot for slot, each in enumerate(codec.functions) if each.name == "select_army"), -1)
-        self._tables: Any = (
+        self._tables = (
             np.array(on_units, np.int64).reshape(-1, 2),
             np.array(on_ground, np.float64).reshape(-1, 6),
             kind_of_id,
@@ -95,8 +95,10 @@ class Choices:
             (
                 settings.screen_size[0] / CAMERA_WIDTH,
                 *corner,
-                *(float(size) for size in codec.minimap_window[2:]),
-                *(size / MAP_SIDE for size in settings.minimap_size),
+                float(codec.minimap_window[2]),
+                float(codec.minimap_window[3]),
+                settings.minimap_size[0] / MAP_SIDE,
+                settings.minimap_size[1] / MAP_SIDE,
             ),
         )
 
@@ -111,8 +113,8 @@ class Choices:
     ) -> None:
         """Fills `choices` (int32 [G, layout.size]), and clears in `available` what has no choice left."""
         _encode(
-            frames.units, frames.unit_count, frames.player, games, *listing, minimap_centres, *self._tables,
-            available, choices,
+            frames.units, frames.unit_count, frames.player, games, listing.rows, listing.centres,
+            minimap_centres, available, choices, *self._tables,
         )  # fmt: skip
 
     def keep_aimed(self, screen: np.ndarray, available: np.ndarray, choices: np.ndarray) -> None:
@@ -156,6 +158,8 @@ def _encode(
     listed_rows: np.ndarray,
     centres: np.ndarray,
     minimap_centres: np.ndarray,
+    available: np.ndarray,
+    choices: np.ndarray,
     on_units: np.ndarray,
     on_ground: np.ndarray,
     kind_of_id: np.ndarray,
@@ -163,8 +167,6 @@ def _encode(
     directions: np.ndarray,
     grid: tuple[int, int, int, int, int, int],
     geometry: tuple[float, float, float, float, float, float, float],
-    available: np.ndarray,
-    choices: np.ndarray,
 ) -> None:
     other_size, select_army, left, top, width, height = grid
     scale, corner_x, corner_y, minimap_width, minimap_height, minimap_scale_x, minimap_scale_y = geometry

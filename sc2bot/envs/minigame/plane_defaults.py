@@ -1,9 +1,9 @@
 """A default observation and action set for a user's map file, worked out from what is on the map."""
 
-import math
 from typing import Any
 
 from sc2bot.engine.maps import GameMap, load_map
+from sc2bot.envs.minigame.defaults import playable_window
 from sc2bot.interface import CAMERA_WIDTH
 from sc2bot.settings.features import SCREEN_PLANES
 
@@ -45,7 +45,7 @@ def derived_settings(game_map: GameMap) -> dict[str, Any]:
         functions += [f"Build_{name}_screen" for name in buildings]
         settings["counters"] = _BASE_COUNTERS
 
-    window = _window(game_map)
+    window = playable_window(game_map)
     if window:
         settings["screen_window"] = window
     else:
@@ -69,19 +69,3 @@ def _type_plane(game_map: GameMap, name: str) -> str:
     """The unit's name where the settings would read it as one, and otherwise its id."""
     is_plain = name[:1].isupper() and name.lower() not in SCREEN_PLANES and len(name) <= 80
     return name if is_plain else str(game_map.units[name].id)
-
-
-def _window(game_map: GameMap) -> list[int] | None:
-    """The playable area on the screen, if the camera is fixed and misses at most two cells a side."""
-    (x, last_x), (y, last_y) = game_map.camera.limits
-    x0, y0, x1, y1 = game_map.bounds
-    half = CAMERA_WIDTH / 2
-    edges = (
-        math.floor(x0 - x + half),
-        math.floor(y - y1 + half),
-        math.ceil(x1 - x + half),
-        math.ceil(y - y0 + half),
-    )
-    if (x, y) != (last_x, last_y) or min(edges) < -2 or max(edges) > CAMERA_WIDTH + 2:
-        return None
-    return [min(max(edge, 0), CAMERA_WIDTH) for edge in edges]

@@ -17,6 +17,7 @@ from sc2bot.settings.features import BEARINGS
 
 _SCREEN_RINGS, _MINIMAP_RINGS = (2.0, 4.5, 8.0), (6.0, 11.0, 18.0)  # cells
 _COMPASS = 3  # each bearing's x and y, and whether the last click went its way
+_CENTRES = ("selected", "own", "camera")  # the first that the minimap has says where the selection is
 _UNKNOWN_LOOPS = 14_400  # on a map of the real game
 
 
@@ -42,15 +43,15 @@ class Surroundings:
         if "minimap" in images:
             scale = settings.minimap_size[0] / MAP_SIDE, settings.minimap_size[1] / MAP_SIDE
             self._minimap = PolarPlanes(images["minimap"].shape, scale, _MINIMAP_RINGS)
-            self._selected = settings.minimap_layers.index("selected")
+        planes = settings.minimap_layers
+        self._centre_plane = next((planes.index(name) for name in _CENTRES if name in planes), None)
+        self._middle = np.array(codec.minimap_window[2:], np.float32) / 2 - 0.5
         self._offered = np.zeros((0, self.layout.size), np.int32)
-        floats, planes = (
-            np.dtype(np.float32),
-            self._screen.size + (self._minimap.size if self._minimap else 0),
-        )
+        floats = np.dtype(np.float32)
+        features = _COMPASS + self._screen.size + (self._minimap.size if self._minimap else 0)
         self.specs = {
             "units": ArraySpec(self._list.shape, floats),
-            "polar": ArraySpec((BEARINGS, _COMPASS + planes), floats),
+            "polar": ArraySpec((BEARINGS, features), floats),
             # Then the share of the episode's time that has passed, and the last function called.
             "summary": ArraySpec((self._list.summary_size + 1 + codec.num_slots,), floats),
             "choices": ArraySpec((self.layout.size,), np.dtype(np.int32)),
@@ -88,8 +89,10 @@ class Surroundings:
         on_screen = listing.centres - np.array(self._codec.window[:2], np.float32)
         polar = part["polar"][..., _COMPASS:]
         self._screen.encode(part["screen"], on_screen, polar[..., : self._screen.size])
-        on_minimap = on_screen
+        if self._centre_plane is None:
+            on_minimap = np.tile(self._middle, (len(games), 1))
+        else:
+            on_minimap = centres_of(part["minimap"][..., self._centre_plane])
         if self._minimap:
-            on_minimap = centres_of(part["minimap"][..., self._selected])
             self._minimap.encode(part["minimap"], on_minimap, polar[..., self._screen.size :])
         self._choices.encode(frames, games, listing, on_minimap, part["available"], part["choices"])

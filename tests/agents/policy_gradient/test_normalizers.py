@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sc2bot.agents.policy_gradient.normalizers import RewardScaler, RunningMoments
+from sc2bot.agents.normalizers import RewardScaler, RunningMoments
 from sc2bot.errors import UserError
 
 

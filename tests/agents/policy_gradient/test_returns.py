@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sc2bot.agents.policy_gradient.returns import advantages, explained_variance, reward_to_go, standardized
+from sc2bot.agents.returns import advantages, explained_variance, reward_to_go, standardized
 
 REWARDS, VALUES, REACHED = [1, 2, 3], [10, 20, 30], [20, 40, 50]
 

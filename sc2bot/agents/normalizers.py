@@ -29,6 +29,10 @@ class RunningMoments:
             self.mean = self.mean + shift * size / total
             self.count = total
 
+    @property
+    def root_mean_square(self) -> float:
+        return float(np.sqrt(self.variance + self.mean**2))
+
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return (values / np.sqrt(self.variance + 1e-8)).clip(-_LIMIT, _LIMIT).astype(np.float32)
 
@@ -53,11 +57,16 @@ class RunningMoments:
 class RewardScaler:
     """Divides the rewards of one batch of games by the deviation of their discounted sum so far."""
 
-    def __init__(self, moments: RunningMoments, gamma: float, floored: bool) -> None:
+    def __init__(self, moments: RunningMoments, gamma: float, floored: bool = False) -> None:
         self._moments, self._gamma, self._floored = moments, gamma, floored
         self._sums: np.ndarray | float = 0.0
 
     def __call__(self, rewards: np.ndarray, ended: np.ndarray, broken: np.ndarray) -> np.ndarray:
+        self.track(rewards, ended, broken)
+        scaled = self._moments.scaled(rewards)
+        return np.maximum(scaled, -1) if self._floored else scaled
+
+    def track(self, rewards: np.ndarray, ended: np.ndarray, broken: np.ndarray) -> None:
         """All are [T, N]."""
         sums = np.empty(rewards.shape)
         for t, reward in enumerate(rewards):
@@ -65,5 +74,3 @@ class RewardScaler:
             self._sums = np.where(ended[t], 0, sums[t])
         if not broken.all():
             self._moments.add(sums[~broken])
-        scaled = self._moments.scaled(rewards)
-        return np.maximum(scaled, -1) if self._floored else scaled

@@ -1,0 +1,19 @@
+# The DQN on every map. What it sees and may do is worked out from the map.
+num_envs: 256
+save_steps: 500_000
+log_steps: 50_000
+eval_steps: 500_000
+eval_episodes: 32
+
+learning_rule: soft
+learning_rate: 2e-3
+final_rate_share: 0.02
+max_gradient_norm: 1
+gamma: 0.99
+td_lambda: 0.9
+n_step: 32
+batch_size: 512
+learn_freq: 512
+mem_size: 16_384
+explore_step: 50_000
+final_epsilon: 0.01

@@ -1,0 +1,228 @@
+"""The default DQN: soft Q-learning (Haarnoja et al. 2017) with lambda-returns, from a replay memory.
+
+Q = V + temperature x log softmax(advantages). Training samples that softmax, and a test takes the best Q.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
+from sc2bot.agents.dqn.exploration import Explorer, discrete_codec, epsilon_at, q_figures
+from sc2bot.agents.dqn.soft_learner import SHARD, SoftLearner
+from sc2bot.agents.dqn.target_buffer import TargetBuffer, buffer_bytes
+from sc2bot.agents.normalizers import RewardScaler, RunningMoments
+from sc2bot.agents.policy import Decision, Policy
+from sc2bot.agents.returns import advantages
+from sc2bot.envs.task import Observation, Step, TaskSpec
+from sc2bot.errors import UserError
+from sc2bot.networks.distributions import Categorical
+from sc2bot.settings.dqn import DqnSettings
+from sc2bot.settings.run import RunSettings
+
+_SMALLEST_SCALE = 0.1  # or the first rewards of a sparse task would be enormous
+_SMALLEST_SPREAD = 1e-3
+
+# n_step steps of N games. Each array is [T, N, ...]: the observations, and what `learn` adds to them.
+Rollout = Arrays
+
+
+class SoftDqn(Agent):
+    value_kind = "q"
+    default_test_epsilon = 0.01
+    staggers_episodes = True
+
+    def __init__(self, spec: TaskSpec, settings: DqnSettings, run: RunSettings) -> None:
+        super().__init__(spec, run)
+        self.settings, self._codec = settings, discrete_codec(spec)
+        self.learner = SoftLearner(spec, settings, run.seed)
+        self.fixed_epsilon: float | None = None  # an actor's, in place of the schedule
+        self.updates = 0
+        self._steps_owed = 0  # taken since training_start, and not yet matched by updates
+        self._rng = np.random.default_rng(run.seed)
+        self._explorer = Explorer(
+            self._codec, settings.other_action_probability, settings.explore_hold, self._rng
+        )
+        self._returns = RunningMoments("returns")
+        self._scalers: dict[int, RewardScaler] = defaultdict(
+            lambda: RewardScaler(self._returns, settings.gamma)
+        )
+        # Rewards are learned in units of `scale`. `spread` is the TD errors' deviation in those units.
+        self.scale = self.spread = 1.0
+        self.temperature = settings.temperature
+        self._rows: list[Arrays] = []
+        self._cut_off: list[Observation] = []
+        self._latest: tuple[np.ndarray, np.ndarray, Observation] | None = None
+        self._figures: list[Arrays] = []
+
+    @cached_property
+    def memory(self) -> TargetBuffer:
+        return TargetBuffer(self.spec, self.settings.mem_size)
+
+    @property
+    def epsilon(self) -> float:
+        return epsilon_at(self.steps, self.settings) if self.fixed_epsilon is None else self.fixed_epsilon
+
+    def begin(self, observation: Observation) -> None:
+        self._rows, self._cut_off = [], []
+
+    def act(self, observation: Observation, first: np.ndarray) -> Decision:
+        log_probabilities, value = self.learner.evaluate(observation)
+        self._latest = log_probabilities, value, observation
+        sampled = Categorical.sample(log_probabilities, self._rng)
+        actions, explored = self._explorer.choose(sampled, observation, first, self.epsilon)
+        return Decision(actions, self.q_values(log_probabilities, value), explored)
+
+    def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
+        self.count_steps(len(decision.actions))
+        if rollout := self.collect(observation, decision, step, flush=self.steps >= self.run.number_steps):
+            self.learn_from(rollout)
+
+    def collect(
+        self, observation: Observation, decision: Decision, step: Step, flush: bool
+    ) -> Rollout | None:
+        """Notes a step. Gives a rollout after every n_step."""
+        assert self._latest is not None and decision.explored is not None
+        log_probabilities, value, _ = self._latest
+        self._rows.append(
+            observation
+            | {name: getattr(step, name) for name in ("reward", "terminated", "truncated", "broken")}
+            | {"action": decision.actions, "explored": decision.explored, "value": value}
+            | {"log_probability": log_probabilities[np.arange(len(value)), decision.actions]}
+        )
+        # A time-out is not the game's end, so the state that it cut off still has a value.
+        self._cut_off.append({name: each[step.truncated] for name, each in step.next_observation.items()})
+        if len(self._rows) < self.settings.n_step and not flush:
+            return None
+        rollout = _joined(np.stack, self._rows)
+        following = self.learner.evaluate(step.observation)[1]
+        rollout["next_value"] = np.concatenate([rollout["value"][1:], following[None]])
+        rollout["next_value"][rollout["truncated"]] = self._values_of(_joined(np.concatenate, self._cut_off))
+        self._rows, self._cut_off = [], []
+        return rollout
+
+    def count_steps(self, new_steps: int) -> None:
+        self.steps += new_steps
+        self._steps_owed += min(new_steps, max(self.steps - self.settings.training_start, 0))
+
+    def learn_from(self, rollout: Rollout, sender: int = 0) -> None:
+        """Stores a rollout with its targets, and makes one update for each learn_freq steps."""
+        settings, real = self.settings, ~rollout["broken"]
+        if not real.any():
+            return
+        rollout["target"] = self._targets(rollout, self._scalers[sender])
+        self.memory.add({name: rollout[name][real] for name in self.memory.arrays})
+        rate = settings.learning_rate * (1 - self.progress * (1 - settings.final_rate_share))
+        updates, self._steps_owed = divmod(self._steps_owed, settings.learn_freq)
+        for _ in range(updates):
+            rows = self.memory.sample(settings.batch_size, self._rng)
+            self._figures.append(
+                self.learner.update(self.memory.arrays, rows, self.temperature, self.spread, rate)
+            )
+            if not math.isfinite(self._figures[-1]["loss"]):
+                raise DivergedError
+            self.updates += 1
+
+    def _targets(self, rollout: Rollout, scaler: RewardScaler) -> np.ndarray:
+        """Q(lambda) returns, [T, N]. As in Watkins's rule, a random action cuts the trace."""
+        settings, terminated, broken = self.settings, rollout["terminated"], rollout["broken"]
+        scaler.track(rollout["reward"], terminated | rollout["truncated"], broken)
+        self.scale = max(self._returns.root_mean_square, _SMALLEST_SCALE)
+        share = 1 - self.progress * (1 - settings.final_temperature_share)
+        self.temperature = settings.temperature * share * self.spread
+        q = rollout["value"] + self.temperature * rollout["log_probability"]
+        cut = rollout["truncated"] | np.roll(rollout["explored"], -1, axis=0)
+        rewards = rollout["reward"] / self.scale
+        errors = advantages(
+            rewards, q, rollout["next_value"], terminated, cut, broken, settings.gamma, settings.td_lambda
+        )
+        self.spread = max(float((q + errors - rollout["value"])[~broken].std()), _SMALLEST_SPREAD)
+        return q + errors
+
+    def _values_of(self, observation: Observation) -> np.ndarray:
+        """Padded to a size that acting has compiled already."""
+        count, size = len(observation["available"]), min(self.run.num_envs, SHARD)
+        rows = np.resize(np.arange(count), -(-count // size) * size).reshape(-1, size)
+        values = [
+            self.learner.evaluate({name: x[part] for name, x in observation.items()})[1] for part in rows
+        ]
+        return np.ravel(values)[:count]
+
+    def q_values(self, log_probabilities: np.ndarray, value: np.ndarray) -> np.ndarray:
+        """In the rewards' own units."""
+        return self.scale * (value[:, None] + self.temperature * log_probabilities)
+
+    def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
+        rng = np.random.default_rng(seed)
+        return _Greedy(self, Explorer(self._codec, self.settings.other_action_probability, 1, rng), epsilon)
+
+    def metrics(self) -> Metrics:
+        metrics: Metrics = {"epsilon": self.epsilon, "updates": self.updates}
+        if self._figures:
+            metrics |= {name: float(each.mean()) for name, each in _joined(np.stack, self._figures).items()}
+            self._figures.clear()
+        return metrics | {"temperature": self.scale * self.temperature} | self.q_metrics()
+
+    def q_metrics(self) -> Metrics:
+        if self._latest is None:
+            return {}
+        return q_figures(self._codec, self.q_values(*self._latest[:2]), self._latest[2])
+
+    def split_over(self, devices: Sequence[str]) -> None:
+        if self.settings.batch_size < len(devices):
+            raise UserError(
+                f"batch_size ({self.settings.batch_size}) must be at least --devices ({len(devices)})."
+            )
+        self.learner.devices = devices
+
+    def policy_state(self) -> Arrays:
+        scales = np.array([self.scale, self.spread, self.temperature])
+        return pack("network", self.learner.variables) | {"scales": scales} | self._returns.state()
+
+    def load_policy_state(self, arrays: Arrays) -> None:
+        unpack("network", self.learner.variables, arrays)
+        self.learner.adopt_variables()
+        self._returns.load(arrays)
+        self.scale, self.spread, self.temperature = arrays["scales"].tolist()
+
+    def training_state(self) -> tuple[dict[str, Any], Arrays]:
+        values = {
+            "updates": self.updates,
+            "steps_owed": self._steps_owed,
+            "rng": self._rng.bit_generator.state,
+        }
+        return values, pack("optimizer", self.learner.optimizer.variables)
+
+    def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
+        unpack("optimizer", self.learner.optimizer.variables, arrays)
+        self.updates, self._steps_owed = int(values["updates"]), int(values["steps_owed"])
+        self._rng.bit_generator.state = values["rng"]
+
+    def memory_bytes(self) -> int:
+        # A rollout is held as rows, stacked, and as it enters the memory.
+        return buffer_bytes(self.spec, self.settings.mem_size + 3 * self.settings.n_step * self.run.num_envs)
+
+    def memory_state(self) -> Arrays:
+        return self.memory.state()
+
+    def load_memory_state(self, arrays: Arrays) -> None:
+        self.memory.add(arrays)
+
+
+class _Greedy:
+    def __init__(self, agent: SoftDqn, explorer: Explorer, epsilon: float) -> None:
+        self._agent, self._explorer, self._epsilon = agent, explorer, epsilon
+
+    def act(self, observation: Observation, first: np.ndarray) -> Decision:
+        log_probabilities, value = self._agent.learner.evaluate(observation)
+        best = log_probabilities.argmax(1)
+        actions, explored = self._explorer.choose(best, observation, first, self._epsilon)
+        return Decision(actions, self._agent.q_values(log_probabilities, value), explored)
+
+
+def _joined(join: Any, rows: Sequence[Arrays]) -> Arrays:
+    return {name: join([row[name] for row in rows]) for name in rows[0]}

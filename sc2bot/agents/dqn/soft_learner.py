@@ -1,0 +1,153 @@
+"""The soft DQN's network and its compiled steps, shared among the cores or among devices."""
+
+import contextlib
+import functools
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from sc2bot.agents.base import Arrays
+from sc2bot.agents.dqn import losses
+from sc2bot.cores import even_parts, map_on_cores
+from sc2bot.envs.task import Observation, TaskSpec
+from sc2bot.errors import UserError
+from sc2bot.networks.builder import Network, NetworkBuilder, action_mask, input_signature
+from sc2bot.networks.distributions import Categorical
+from sc2bot.networks.given import NEEDS_VALUE, given_network
+from sc2bot.networks.graphs import graph_function
+from sc2bot.settings.dqn import DqnSettings
+
+# Rows that go through the network at once on a CPU. They fit a core's cache, and since the number is fixed,
+# a run gives the same weights on any number of cores.
+SHARD = 128
+_FIRST_OUTPUT_SCALE = 0.1
+
+
+def soft_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
+    """Gives the advantages, [B, A], and the value, [B]."""
+    if spec.network:
+        return given_network(spec, seed, _both)
+    builder = NetworkBuilder(spec, settings, seed)
+    trunk = builder.trunk()
+    return builder.model(
+        [builder.actions(trunk, _FIRST_OUTPUT_SCALE), builder.value(trunk, _FIRST_OUTPUT_SCALE)]
+    )
+
+
+def _both(advantages: tf.Tensor, value: tf.Tensor | None) -> tuple[tf.Tensor, tf.Tensor]:
+    if value is None:
+        raise UserError(NEEDS_VALUE)
+    return advantages, value
+
+
+class SoftLearner:
+    """The weights are one vector and an argument of each compiled step, so any device can run it."""
+
+    def __init__(self, spec: TaskSpec, settings: DqnSettings, seed: int) -> None:
+        assert spec.codec is not None
+        self._spec, self._codec, self._settings = spec, spec.codec, settings
+        self._network = soft_network(spec, settings, seed)
+        self._shapes = [tuple(each.shape) for each in self._network.variables]
+        self._weights = keras.Variable(np.concatenate([np.ravel(each) for each in self._network.variables]))
+        self._present = tf.convert_to_tensor(self._weights)
+        self.devices: Sequence[str] = [each.name for each in tf.config.list_logical_devices("GPU")[:1]]
+
+    @property
+    def variables(self) -> list[Any]:
+        """The network's own, brought up to date. After changing them, call `adopt_variables`."""
+        for variable, weights in zip(self._network.variables, self._split(self._present), strict=True):
+            variable.assign(weights)
+        return self._network.variables
+
+    def adopt_variables(self) -> None:
+        self._weights.assign(np.concatenate([np.ravel(each) for each in self._network.variables]))
+        self._present = tf.convert_to_tensor(self._weights)
+
+    @cached_property
+    def optimizer(self) -> keras.Optimizer:
+        adam = self._settings.optimizer == "adam"
+        optimizer = keras.optimizers.Adam(beta_2=0.99, epsilon=1e-6) if adam else keras.optimizers.SGD()
+        optimizer.build([self._weights])
+        return optimizer
+
+    def evaluate(self, observation: Observation) -> tuple[np.ndarray, np.ndarray]:
+        """Each action's log-probability, [N, A], and the value, [N]."""
+        forward, count = self._compiled_forward, len(observation["available"])
+
+        def work(rows: slice) -> np.ndarray:
+            return forward(self._present, {name: each[rows] for name, each in observation.items()}).numpy()
+
+        outputs = np.concatenate(
+            map_on_cores(work, even_parts(count, 1 if self.devices else -(-count // SHARD)))
+        )
+        return outputs[:, :-1], outputs[:, -1]
+
+    def update(
+        self, memory: Arrays, rows: np.ndarray, temperature: float, spread: float, rate: float
+    ) -> Arrays:
+        """One step on those `rows` of the memory. Gives the loss and the policy's entropy."""
+        gradient_of, scales = self._compiled_gradient, np.array([temperature, spread], np.float32)
+        parts = even_parts(len(rows), len(self.devices) or -(-len(rows) // SHARD))
+
+        def work(index: int) -> np.ndarray:
+            own = rows[parts[index]]
+            batch = {name: each[own] for name, each in memory.items()}
+            with tf.device(self.devices[index]) if self.devices else contextlib.nullcontext():
+                return gradient_of(self._present, batch, scales).numpy() * (len(own) / len(rows))
+
+        total = functools.reduce(np.add, map_on_cores(work, range(len(parts))))
+        self._present = self._compiled_apply(total[2:], np.float32(rate))
+        return {"loss": total[0], "entropy": total[1]}
+
+    def _forward(self, weights: tf.Tensor, observation: Observation) -> tuple[Categorical, tf.Tensor]:
+        with keras.StatelessScope(list(zip(self._network.variables, self._split(weights), strict=True))):
+            advantages, value = self._network({name: observation[name] for name in self._spec.observations})
+        return Categorical.masked(advantages, action_mask(self._codec, observation)), value
+
+    def _split(self, weights: tf.Tensor) -> list[tf.Tensor]:
+        parts = tf.split(weights, [math.prod(shape) for shape in self._shapes])
+        return [tf.reshape(part, shape) for part, shape in zip(parts, self._shapes, strict=True)]
+
+    @cached_property
+    def _compiled_forward(self) -> Callable[..., Any]:
+        def forward(weights: tf.Tensor, observation: Observation) -> tf.Tensor:
+            policy, value = self._forward(weights, observation)
+            return tf.concat([policy.parameters, value[:, None]], 1)
+
+        return self._compile(forward, input_signature(self._spec))
+
+    @cached_property
+    def _compiled_gradient(self) -> Callable[..., Any]:
+        def gradient(weights: tf.Tensor, batch: Arrays, scales: tf.Tensor) -> tf.Tensor:
+            with tf.GradientTape() as tape:
+                tape.watch(weights)
+                policy, value = self._forward(weights, batch)
+                now, then = policy.log_probability(batch["action"]), batch["log_probability"]
+                loss, errors = losses.soft_loss(
+                    batch["target"], value, now, then, scales[0], scales[1], self._settings.max_change
+                )
+            figures = [0.5 * tf.reduce_mean(errors**2), tf.reduce_mean(policy.entropy())]
+            return tf.concat([figures, tape.gradient(loss, weights)], 0)
+
+        floats = tf.TensorSpec([None])
+        stored = {"action": tf.TensorSpec([None], tf.int32), "log_probability": floats, "target": floats}
+        return self._compile(gradient, input_signature(self._spec) | stored, tf.TensorSpec([2]))
+
+    @cached_property
+    def _compiled_apply(self) -> Callable[..., Any]:
+        optimizer, limit = self.optimizer, self._settings.max_gradient_norm
+
+        def apply(gradient: tf.Tensor, rate: tf.Tensor) -> tf.Tensor:
+            optimizer.learning_rate = rate
+            optimizer.apply([tf.clip_by_norm(gradient, limit) if limit else gradient], [self._weights])
+            return tf.convert_to_tensor(self._weights)
+
+        return self._compile(apply, tf.TensorSpec([]))
+
+    def _compile(self, function: Callable[..., Any], *signature: Any) -> Callable[..., Any]:
+        return graph_function(function, [tf.TensorSpec(self._weights.shape), *signature], self._settings.xla)

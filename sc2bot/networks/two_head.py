@@ -1,0 +1,109 @@
+"""The default network for every map: the screen and the unit list in, a map head and an other head out.
+
+B is the batch, U the listed units, R the ring of bearings around the selected units, and W the width.
+"""
+
+import math
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from sc2bot.envs.task import TaskSpec
+from sc2bot.settings.features import BEARINGS, UNIT_FEATURES
+
+_COLUMN = {name: index for index, name in enumerate(UNIT_FEATURES)}
+_QUIET = 0.05  # the heads' first weights, so that all actions start about equal
+
+
+def dense(units: int, gain: float = math.sqrt(2)) -> keras.Layer:
+    return keras.layers.Dense(units, kernel_initializer=keras.initializers.VarianceScaling(gain**2))
+
+
+class RingConv(keras.Layer):
+    """A circular convolution of size 3 over [B, R, channels], as one product: XLA's own is slow on a CPU."""
+
+    def __init__(self, filters: int) -> None:
+        super().__init__()
+        self.kernel = dense(filters)
+
+    def call(self, ring: tf.Tensor) -> tf.Tensor:
+        return self.kernel(tf.concat([tf.roll(ring, 1, 1), ring, tf.roll(ring, -1, 1)], -1))
+
+
+class TwoHeadNetwork(keras.Model):
+    """Gives an advantage for each of the observation's "choices", [B, choices], and the state's value, [B].
+
+    With `for_softmax`, a function's clicks share its probability, however many there are.
+    """
+
+    def __init__(self, spec: TaskSpec, width: int, for_softmax: bool) -> None:
+        super().__init__()
+        assert spec.choices is not None and spec.codec is not None
+        self.layout, self.for_softmax = spec.choices, for_softmax
+        self.function_of_choice = np.eye(spec.codec.num_slots, dtype=np.float32)[spec.choices.slots]
+        self.unit_1, self.unit_2, self.unit_3 = dense(width), dense(width), dense(width)
+        self.context_1, self.context_2 = dense(2 * width), dense(2 * width)
+        self.to_units, self.to_ring, self.to_map_head = (dense(width, 0.5) for _ in range(3))
+        self.ring_1, self.ring_2, self.ring_3 = dense(width), RingConv(width), dense(width)
+        self.unit_clicks = dense(max(len(self.layout.on_units), 1), _QUIET)
+        self.ring_clicks = dense(len(self.layout.on_ground) + self.unit_clicks.units, _QUIET)
+        self.functions = dense(spec.codec.num_slots, _QUIET)
+        self.value_1, self.value_2 = dense(2 * width), dense(1, 0.3)
+
+    def call(self, observation: dict[str, Any]) -> tuple[tf.Tensor, tf.Tensor]:
+        listed, relu = observation["units"], tf.nn.relu
+        present = listed[..., _COLUMN["present"], None]
+
+        # Each unit by itself, [B, U, W], then what they add up to, [B, 2W].
+        units = relu(self.unit_2(relu(self.unit_1(listed))))
+        totals = [_by_side(listed, units), observation["summary"], observation.get("vector")]
+        context = relu(_normalized(self.context_1(tf.concat([x for x in totals if x is not None], 1))))
+        units = relu(self.unit_3(units) + self.to_units(context)[:, None]) * present
+
+        # The screen's planes and the units, by bearing, through convolutions around the ring: [B, R, W].
+        bearings = _bearings(listed)
+        ring = tf.concat([observation["polar"], bearings @ units], -1)
+        ring = relu(self.ring_1(ring) + self.to_ring(context)[:, None])
+        ring += relu(self.ring_2(ring))
+        pooled = tf.concat([context, tf.reduce_mean(ring, 1), tf.reduce_max(units, 1)], 1)
+        context += relu(_normalized(self.context_2(pooled)))
+
+        # The map head says where to click: on which unit, or on the ground at which bearing and distance.
+        ring = relu(self.ring_3(ring) + self.to_map_head(context)[:, None])
+        on_ground, toward_units = tf.split(self.ring_clicks(ring), [-1, self.unit_clicks.units], -1)
+        on_units = self.unit_clicks(units) + tf.matmul(bearings, toward_units, transpose_a=True)
+        clicks = [_flat(on_units[..., : len(self.layout.on_units)]), _flat(on_ground)]
+
+        # The other head values each non-spatial action, and each spatial function as a whole.
+        functions = self.functions(context)
+        if self.for_softmax:
+            counts = tf.cast(observation["choices"] >= 0, tf.float32) @ self.function_of_choice
+            functions -= tf.math.log(tf.maximum(counts, 1.0))
+        advantages = tf.pad(tf.concat(clicks, 1), [[0, 0], [self.layout.other_size, 0]])
+        advantages += functions @ self.function_of_choice.T
+        return advantages, self.value_2(relu(self.value_1(context)))[:, 0]
+
+
+def _by_side(listed: tf.Tensor, units: tf.Tensor) -> tf.Tensor:
+    """[B, 3W]: sums over the own, other and selected units, which grow as the root of their number."""
+    present, own, selected = (listed[..., _COLUMN[name]] for name in ("present", "own", "selected"))
+    members = tf.stack([own, present - own, selected], 1)
+    return _flat(members * 0.5 * tf.math.rsqrt(tf.reduce_sum(members, -1, keepdims=True) + 1) @ units)
+
+
+def _bearings(listed: tf.Tensor) -> tf.Tensor:
+    """[B, R, U]: each unit is shared between the two bearings nearest to its own."""
+    steps = tf.abs(listed[:, None, :, _COLUMN["bearing"]] * BEARINGS - tf.range(float(BEARINGS))[:, None])
+    off_centre = tf.cast(listed[:, None, :, _COLUMN["distance"]] > 1e-3, tf.float32)
+    return 0.5 * off_centre * tf.nn.relu(1 - tf.minimum(steps, BEARINGS - steps))
+
+
+def _normalized(features: tf.Tensor) -> tf.Tensor:
+    features -= tf.reduce_mean(features, -1, keepdims=True)
+    return features * tf.math.rsqrt(tf.reduce_mean(features**2, -1, keepdims=True) + 1e-5)
+
+
+def _flat(features: tf.Tensor) -> tf.Tensor:
+    return tf.reshape(features, [tf.shape(features)[0], features.shape[1] * features.shape[2]])
