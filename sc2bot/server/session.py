@@ -44,6 +44,7 @@ class Session:
             "observation": self._observation,
             "action": self._action,
             "query": self._query,
+            "debug": self._debug,
             "step": self._step,
             "save_replay": self._save_replay,
             "quit": self._quit,
@@ -161,6 +162,12 @@ class Session:
     def _query(self, request: Any, response: Any) -> None:
         match = self._joined()
         answer_query(request, response, match.games, match.geometry)
+
+    def _debug(self, request: Any, response: Any) -> None:
+        """Many bots draw their plans at every step. With no window, a drawing changes nothing."""
+        self._joined()
+        if others := {command.WhichOneof("command") for command in request.debug} - {"draw", None}:
+            raise Refusal(f"sc2bot's engine does not support debug requests for {min(others)}.")
 
     def _step(self, request: Any, response: Any) -> None:
         match = self._playing()

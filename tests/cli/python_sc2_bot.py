@@ -18,6 +18,7 @@ class Builder(BotAI):
 
     async def on_step(self, iteration):
         for marine in self.units(Type.MARINE).idle:
+            self.client.debug_text_world("idle", marine)
             if self.enemy_units:
                 marine.attack(self.enemy_units.closest_to(marine))
         if not self.townhalls:

@@ -109,7 +109,7 @@ def test_a_refused_join_says_why_and_can_be_tried_again(player, fields, message)
 @pytest.mark.parametrize(
     ("request_", "message"),
     [
-        ({"debug": {}}, "not support debug"),
+        ({"debug": {"debug": [{"draw": {}}, {"kill_unit": {}}]}}, "debug requests for kill_unit"),
         ({"start_replay": {}}, "sc2bot watch"),
         ({"save_map": {}}, "two-player"),
         ({"action": {"actions": [{}] * (MAX_ACTIONS + 1)}}, "the limit is 1000"),
