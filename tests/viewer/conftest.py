@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -25,14 +24,9 @@ QUIET = [
 
 @pytest.fixture(scope="module")
 def browser():
-    """Chromium, or the Firefox whose command is in SC2BOT_TEST_FIREFOX."""
-    firefox = os.environ.get("SC2BOT_TEST_FIREFOX")
-    path = shutil.which(firefox or "chromium") or pytest.skip(f"needs {firefox or 'chromium'} on PATH")
+    chromium = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
     with sync_playwright() as playwright:
-        if firefox:
-            yield playwright.firefox.launch(executable_path=path, channel="moz-firefox")
-        else:
-            yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture
@@ -46,8 +40,7 @@ def show(browser, tmp_path):
     def open_page(episodes, autoplay=False, width=1280):
         write_page(episodes, tmp_path / "page.html")
         page.set_viewport_size({"width": width, "height": 720})
-        page.emulate_media(reduced_motion="no-preference" if autoplay else "reduce")
-        page.goto((tmp_path / "page.html").as_uri())
+        page.goto((tmp_path / "page.html").as_uri() + ("" if autoplay else "#step=0"))
         page.wait_for_selector("body[data-episode]")
         return page
 

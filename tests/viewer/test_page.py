@@ -1,8 +1,5 @@
-import io
-
 import numpy as np
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
 from sc2bot.recording.description import Description
@@ -10,7 +7,7 @@ from sc2bot.recording.format import RecordedEpisode, load_recording
 from sc2bot.training.watch import watch
 from sc2bot.viewer.webpage import write_page
 from tests.recording.sample_games import FORMAT_1, Noise, play, saved_episodes
-from tests.viewer.browsing import HOTTEST, PINK, WHITE, find, scrub
+from tests.viewer.browsing import FIND_COLOUR, HOTTEST, PINK, WHITE, find, scrub
 
 
 def test_it_plays_to_the_end_and_pauses(show, chases):
@@ -96,11 +93,12 @@ def test_names_from_a_file_stay_text(show, chases):
 def test_a_gymnasium_episode_shows_its_images(show, tmp_path, env):
     play(env, {}, Noise, max_steps=10, replay_dir=tmp_path, value_kind="policy")
     page = show(saved_episodes(tmp_path))
-    before = page.locator("#stage").screenshot()
+    picture = "document.getElementById('ground').toDataURL()"
+    page.wait_for_function(f"() => ({FIND_COLOUR})(['ground', {WHITE}])[2] > 100000")
+    before = page.evaluate(picture)
     scrub(page, 8)
-    after = page.locator("#stage").screenshot()
-    assert before != after
-    assert np.median(Image.open(io.BytesIO(after)).convert("L")) > 200
+    page.wait_for_function(f"(before) => {picture} !== before", arg=before)
+    assert find(page, "ground", WHITE)[1] > 100_000
 
 
 def test_a_damaged_image_is_reported_for_its_own_episode_alone(browser, tmp_path):
@@ -128,7 +126,6 @@ def test_the_address_keeps_the_episode_and_the_step(show, chases):
     expect(page.locator("body")).to_have_attribute("data-episode", "1")
     scrub(page, 17)
     page.wait_for_url("**/page.html#episode=2&step=17")
-    page.emulate_media(reduced_motion="no-preference")
     page.reload()
     expect(page.locator("body")).to_have_attribute("data-episode", "1")
     expect(page.locator("#position")).to_have_text("Step 17 of 40")
@@ -164,12 +161,13 @@ def test_the_gain_is_this_step_s_own(show, chases):
 
 
 def test_a_notebook_s_frame_plays_the_page(browser, tmp_path):
-    with browser.new_page(reduced_motion="reduce") as page:
+    with browser.new_page() as page:
         faults = []
         page.on("pageerror", lambda error: faults.append(error))
         page.set_content(watch(FORMAT_1, out=tmp_path / "page.html")._repr_html_())
         frame = page.frame_locator("iframe")
         expect(frame.locator("body")).to_have_attribute("data-episode", "0")
-        frame.locator("#forward").click()
-        expect(frame.locator("#position")).to_contain_text("Step 1 of")
+        expect(frame.locator("#position")).to_have_text("Step 8 of 8")
+        frame.locator("#back").click()
+        expect(frame.locator("#position")).to_have_text("Step 7 of 8")
         assert faults == []
