@@ -1,10 +1,12 @@
 based_on: CollectMineralsAndGas
 description: Build depots and Barracks, and train as many Marines as possible.
 seconds: 900
+minimap_area: {x: [22, 44], y: [20, 36]}
 
 groups:
   right_fields: null
   geysers: null
+  command_center: {harvest: [23, 26.5]}
   workers: {harvest: [23, 26.5]}
 
 buttons:

@@ -23,7 +23,13 @@ class BuiltinBackend(Backend):
     def __init__(self, spec: GameSpec) -> None:
         self.spec = spec
         view, count = spec.view, spec.num_games
-        self._games = Games(spec.map, count, screen_size=view.screen_size, minimap_size=view.minimap_size)
+        self._games = Games(
+            spec.map,
+            count,
+            screen_size=view.screen_size,
+            minimap_size=view.minimap_size,
+            randomize=spec.randomize,
+        )
         self._screen_layers = layer_codes(view.screen_layers)
         self._minimap_layers = layer_codes(view.minimap_layers)
         self._frames = Frames.blank(spec)

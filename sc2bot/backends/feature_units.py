@@ -89,5 +89,5 @@ def _list_units(
                     row[b.ASSIGNED_HARVESTERS] += source.tag == unit.tag
                 elif source.role == field:
                     square = (source.x - unit.x) ** 2 + (source.y - unit.y) ** 2
-                    row[b.ASSIGNED_HARVESTERS] += square <= all_rules[0].field_search ** 2
+                    row[b.ASSIGNED_HARVESTERS] += square <= game.field_search**2
         counts[index] = count

@@ -13,9 +13,17 @@ from sc2bot.cli.main import USER_ERROR_STATUS
 from sc2bot.errors import UserError
 
 # Each figure's words and format, by its key in the JSON.
+# Those that respond the most to a fault in the engine come first.
 _FIGURES = {
-    "real_mean": ("Mean score, real game", ".1f"),
-    "engine_mean": ("Mean score, engine", ".1f"),
+    "waves": ("First waves played by the player's own rule", "d"),
+    "real_won": ("  won, real game", ".0%"),
+    "engine_won": ("  won, engine", ".0%"),
+    "real_lost": ("  own units lost, real game", ".2f"),
+    "engine_lost": ("  own units lost, engine", ".2f"),
+    "real_first_loss": ("  loop of the first loss, real game", ".0f"),
+    "engine_first_loss": ("  loop of the first loss, engine", ".0f"),
+    "real_last_kill": ("  loop of the last kill, real game", ".0f"),
+    "engine_last_kill": ("  loop of the last kill, engine", ".0f"),
     "last_cells_known": ("Episodes that record the Marine's last cell", "d"),
     "last_cell_same": ("  with the same cell in the engine", ".0%"),
     "shards_known": ("Shards taken whose exact place is known", "d"),
@@ -23,23 +31,33 @@ _FIGURES = {
     "within_8_loops": ("  within 8 loops", ".1%"),
     "shards_left": ("Shards that the real Marines left", "d"),
     "left_but_taken": ("  taken in the engine", "d"),
-    "runs_per_episode": ("Runs of each episode in the engine", "d"),
-    "real_mean_loops": ("Mean length in loops, real game", ".0f"),
-    "engine_mean_loops": ("Mean length in loops, engine", ".0f"),
     "first_wave_deaths": ("Deaths in first waves that were checked", "d"),
     "deaths_in_range": ("  inside the engine's 5-95% range of times", ".0%"),
     "median_range_loops": ("  median width of a range, in loops", ".0f"),
     "open_ranges": ("  ranges with no end: some runs lack that death", "d"),
     "real_minerals": ("Minerals mined, real game", ".0f"),
-    "engine_minerals": ("Minerals mined, engine", ".0f"),
+    "engine_minerals_without_retries": ("Minerals mined, engine", ".0f"),
+    "minerals_error_without_retries": ("  mean error of an episode", ".1%"),
+    "engine_minerals": ("The same if a refused command is tried again", ".0f"),
     "minerals_error": ("  mean error of an episode", ".1%"),
     "real_gas": ("Gas mined, real game", ".0f"),
     "engine_gas": ("Gas mined, engine", ".0f"),
     "units_made": ("Units and structures made", "d"),
     "units_made_too": ("  made in the engine too", "d"),
     "commands_refused": ("Commands that the engine refused", "d"),
+    "real_mean": ("Mean score, real game", ".1f"),
+    "engine_mean": ("Mean score, engine, on the recorded commands", ".1f"),
+    "real_mean_loops": ("Mean length in loops, real game", ".0f"),
+    "engine_mean_loops": ("Mean length in loops, engine", ".0f"),
+    "runs_per_episode": ("Runs of each episode in the engine", "d"),
     "commands": ("Commands recorded", "d"),
     "commands_unsupported": ("  left out: the engine lacks the ability", "d"),
+}
+# What the engine is told beyond places and commands, by a figure that depends on it.
+_NOTES = {
+    "same_loop": "Taken from the replay: the loops in which each shard looks for a Marine.",
+    "deaths_in_range": "Taken from the replay: the loops in which each unit looks for a target, and how long "
+    "an episode\n  may last where the real army survived it.",
 }
 
 
@@ -98,8 +116,10 @@ def _text(report: dict[str, Any]) -> str:
     if report["episodes_left_out"]:
         heading += " (and an unfinished one, left out)"
     lines = [report["file"].encode(errors="replace").decode(), heading]
+    figures = report | report.get("closed_loop", {})
     for key, (words, form) in _FIGURES.items():
-        if key in report:
-            value = "unknown" if report[key] is None else format(report[key], form)
+        if key in figures:
+            value = "unknown" if figures[key] is None else format(figures[key], form)
             lines.append(f"  {words:50}{value:>8}")
+    lines += [f"  {note}" for key, note in _NOTES.items() if key in figures]
     return "\n".join(lines)

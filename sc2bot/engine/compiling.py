@@ -108,6 +108,8 @@ def _compile(note: str) -> None:
 
 def _signature(dispatcher: Any) -> tuple[Any, ...]:
     def numba_type(annotation: Any) -> Any:
+        if get_origin(annotation) is tuple:
+            return numba.types.Tuple([numba_type(each) for each in get_args(annotation)])
         if get_origin(annotation) is not Annotated:
             return _SCALARS[annotation]
         _, dtype, *dimensions = get_args(annotation)

@@ -6,6 +6,7 @@ import numpy as np
 
 from sc2bot.engine import abilities
 from sc2bot.engine.compiling import load_engine
+from sc2bot.engine.constants import best_values, draw_values
 from sc2bot.engine.kernel import entries
 from sc2bot.engine.kernel.drawing import LAYER_CODES
 from sc2bot.engine.maps import GameMap, load_map
@@ -15,11 +16,12 @@ from sc2bot.interface import CAMERA_WIDTH, NUM_FUNCTIONS, PLAYER_COUNTERS
 
 ALL = slice(None)
 
-# Nothing in the engine has creep, power, energy, shields, effects, cloaking, timed buffs or alerts.
+# The minigames' ground is at height 0. Nothing has creep, power, energy, shields, effects, cloaks or alerts.
 BLANK_LAYERS = frozenset(
     {
-        "creep", "power", "unit_energy", "unit_energy_ratio", "unit_shields", "unit_shields_ratio",
-        "effects", "hallucinations", "cloaked", "blip", "buff_duration", "placeholder", "alerts",
+        "height_map", "creep", "power", "unit_energy", "unit_energy_ratio", "unit_shields",
+        "unit_shields_ratio", "effects", "hallucinations", "cloaked", "blip", "buff_duration", "placeholder",
+        "alerts",
     }
 )  # fmt: skip
 
@@ -46,10 +48,14 @@ class Games:
         crop_minimap: bool = False,
         disable_fog: bool = False,
         constants: Mapping[str, float] | None = None,
+        randomize: bool = False,
     ) -> None:
-        """`constants` replaces values of maps/common/constants.yaml, to fit them."""
+        """`constants` replaces values of maps/common/constants.yaml, to fit them.
+
+        With `randomize`, each reset draws the others anew from their ranges, by that game's seed.
+        """
         self.map = load_map(game_map) if isinstance(game_map, str) else game_map
-        self.rules = pack_rules(self.map, constants or {}, disable_fog)
+        self.rules = pack_rules(self.map, disable_fog)
         self.screen_size, self.minimap_size = screen_size, minimap_size
         x0, y0, x1, y1 = self.map.bounds if crop_minimap else (0, 0, WORLD, WORLD)
         side = max(x1 - x0, y1 - y0)
@@ -60,6 +66,10 @@ class Games:
         self.state = np.zeros(count, GAME)
         self.state["refills"] = True
         self.units = self.state["units"]
+        self._overrides = dict(constants or {})
+        for name, value in best_values(self._overrides).items():
+            self.state[name] = value
+        self._streams = [np.random.default_rng(game) for game in range(count)] if randomize else []
         load_engine()
 
     def reset(
@@ -68,6 +78,11 @@ class Games:
         """Start an episode in each of `games`. With no seeds their random streams go on."""
         games = np.ascontiguousarray(games, np.int64)
         seeds = np.full(len(games), -1) if seeds is None else np.ascontiguousarray(seeds, np.int64)
+        for game, seed in zip(games, seeds, strict=True) if self._streams else ():
+            if seed >= 0:
+                self._streams[game] = np.random.default_rng(seed)
+            for name, value in (draw_values(self._streams[game]) | self._overrides).items():
+                self.state[name][game] = value
         entries.reset(self.state, self.rules, games, seeds)
 
     def call(self, calls: np.ndarray, part: slice = ALL) -> np.ndarray:

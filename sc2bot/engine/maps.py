@@ -164,8 +164,8 @@ def _group_faults(game_map: GameMap, key: KeyPath, group: Group) -> Iterator[Fau
         yield key, f"{group.unit} blocks the way, so give its exact points with 'at'."
     if unit.role == "beacon" and (group.at or group.refill):
         yield key, "a beacon moves about its region when reached, so it takes no 'at' or 'refill'."
-    if group.harvest and unit.role != "worker":
-        yield (*key, "harvest"), f"{group.unit} is not a worker."
+    if group.harvest and unit.role not in ("worker", "base"):
+        yield (*key, "harvest"), f"{group.unit} is not a worker or a base."
     if group.regroup and not unit.walks:
         yield (*key, "regroup"), f"{group.unit} cannot move."
     x0, y0, x1, y1 = game_map.bounds

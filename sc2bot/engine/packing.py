@@ -8,26 +8,25 @@ import numpy as np
 
 from sc2bot.engine import abilities
 from sc2bot.engine.abilities import ABILITIES, ROW_BY_NAME
-from sc2bot.engine.maps import common_file
-from sc2bot.engine.rules import CONSTANTS, LAYOUTS, NONE, ROLES, RULES
+from sc2bot.engine.rules import LAYOUTS, NONE, ROLES, RULES
 from sc2bot.engine.schema import GameMap, Region, UnitType, Weapon
 from sc2bot.interface import LOOPS_PER_SECOND
 
 MIN_DAMAGE = 0.5
+TERRAIN = 11, 9, 54, 44  # the real minigames' open ground, which reaches past their playable areas
 
 # A rounded corner of this radius reaches as far along the diagonal as a straight cut of 1.
 _RADIUS_PER_CUT = 1 / (2 - math.sqrt(2))
 _COPIED = ("life", "armor", "sight", "scan", "reach", "contents", "minerals", "gas", "supply", "provides")
 
 
-def pack_rules(game_map: GameMap, constants: Mapping[str, float], disable_fog: bool) -> np.ndarray:
+def pack_rules(game_map: GameMap, disable_fog: bool) -> np.ndarray:
     """RULES [1]"""
     packed = np.zeros(1, RULES)
     rules = packed[0]
-    values = common_file("constants").data | dict(constants)
-    if set(values) != set(CONSTANTS):
-        raise KeyError(f"Unknown or missing constants: {sorted(set(values) ^ set(CONSTANTS))}")
-    _fill(rules, **values)
+    rules["minimap_area"] = (game_map.minimap_area or game_map.playable).bounds
+    for x0, y0, x1, y1 in (TERRAIN, game_map.bounds):
+        rules["terrain"][math.floor(y0) : math.ceil(y1), math.floor(x0) : math.ceil(x1)] = 1
     rules["x0"], rules["y0"], rules["x1"], rules["y1"] = game_map.bounds
     rules["camera_x"], rules["camera_y"] = game_map.camera.start or (0, 0)
     (rules["camera_x0"], rules["camera_x1"]), (rules["camera_y0"], rules["camera_y1"]) = (

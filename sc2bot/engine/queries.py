@@ -64,7 +64,7 @@ def harvesters(games: Games, game: int, slot: int) -> tuple[int, int]:
         return 0, 0
     units = units[units["alive"]]
     if base["role"] == rules.BASE:
-        near = np.hypot(units["x"] - base["x"], units["y"] - base["y"]) <= games.rules["field_search"][0]
+        near = np.hypot(units["x"] - base["x"], units["y"] - base["y"]) <= games.state["field_search"][game]
         sources = units[near & (units["role"] == rules.MINERAL_FIELD)]
     else:
         sources = units[(units["slot"] == slot) & (units["contents"] > 0)]

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from sc2bot.engine.abilities import NUM_ABILITIES
-from sc2bot.engine.state import MAX_REGIONS, MAX_TYPES, MAX_UNITS, record
+from sc2bot.engine.state import MAX_REGIONS, MAX_TYPES, MAX_UNITS, WORLD, record
 from sc2bot.interface import NUM_FUNCTIONS
 
 MAX_GROUPS = 16
@@ -18,18 +18,6 @@ LAYOUTS = ("scatter", "line", "centered_line", "cluster")
 SCATTER, LINE, CENTERED_LINE, CLUSTER = range(len(LAYOUTS))
 
 NONE = -1  # no kind, region or ability
-
-# maps/common/constants.yaml explains each.
-CONSTANTS = (
-    "pickup_period", "pickup_delay", "pickup_approach", "follow_through", "edge_margin",
-    "formation_diameter", "push_share", "sidestep", "follow_gap", "patience",
-    "scan_period", "range_slop", "delay_min", "delay_max", "backswing_share", "turn_degrees",
-    "help_radius", "help_period", "leash", "pursuit_margin", "flee_distance",
-    "mineral_load", "mineral_loops", "mineral_pause", "gas_load", "gas_loops",
-    "mine_reach", "drop_reach", "braking", "field_wait", "field_search",
-    "build_reach", "site_life", "site_refund", "resource_margin", "repair_cost",
-    "vision_period", "ground_height",
-)  # fmt: skip
 
 TYPE = record(
     unit_type="i8",
@@ -118,7 +106,8 @@ RULES = record(
     score_mined="i8",
     group_count="i8",
     region_count="i8",
-    **dict.fromkeys(CONSTANTS, "f8"),
+    minimap_area=("f8", 4),  # x0, y0, x1, y1
+    terrain=("u1", (WORLD, WORLD)),  # [y, x]: 1 for open ground, playable or not
     types=(TYPE, MAX_TYPES),
     groups=(GROUP, MAX_GROUPS),
     regions=(REGION, MAX_REGIONS),

@@ -117,6 +117,10 @@ class Area(Section):
     x: Span
     y: Span
 
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        return self.x[0], self.y[0], self.x[1], self.y[1]
+
     @model_validator(mode="after")
     def _has_room(self) -> Self:
         if min(self.x[1] - self.x[0], self.y[1] - self.y[0]) < MIN_SIDE:
@@ -214,6 +218,7 @@ class MapFile(Section):
     based_on: str | None = None
     description: Annotated[str, Field(max_length=200)] = ""
     fog: bool = False
+    minimap_area: Area | None = None
     camera: Camera = Field(default_factory=Camera)
     minerals: Amount = 0
     gas: Amount = 0
@@ -232,7 +237,7 @@ class GameMap(MapFile):
     @property
     def bounds(self) -> tuple[float, float, float, float]:
         """The playable area: x0, y0, x1, y1."""
-        return self.playable.x[0], self.playable.y[0], self.playable.x[1], self.playable.y[1]
+        return self.playable.bounds
 
     @property
     def loops(self) -> int:

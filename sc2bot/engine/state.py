@@ -34,6 +34,19 @@ OWN_UNITS, ENEMY_UNITS, WALKERS, OBSTACLES = ROSTERS = range(4)
 # Values of the visibility grid
 UNEXPLORED, EXPLORED, IN_SIGHT = range(3)
 
+# maps/common/constants.yaml explains each. Every game has its own values, so that they can be randomised.
+CONSTANTS = (
+    "pickup_period", "pickup_delay", "pickup_approach", "follow_through", "edge_margin",
+    "formation_diameter", "push_share", "sidestep", "crowd_drag", "follow_gap", "patience",
+    "scan_period", "reaction", "target_noise",
+    "range_slop", "delay_min", "delay_max", "backswing_share", "turn_degrees", "launch_delay",
+    "help_radius", "help_period", "leash", "pursuit_margin", "return_distance", "flee_distance",
+    "mineral_load", "mineral_loops", "mineral_pause", "gas_load", "gas_loops",
+    "mine_reach", "drop_reach", "braking", "field_wait", "field_search",
+    "build_reach", "site_life", "site_refund", "resource_margin", "repair_cost",
+    "vision_period", "pickup_inset", "click_inset", "click_luck",
+)  # fmt: skip
+
 
 def record(**fields: Any) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
@@ -43,6 +56,7 @@ UNIT = record(
     x="f8",
     y="f8",
     radius="f8",  # a unit's shape is a box of half_width by half_height, grown by this
+    margin="f8",  # it keeps this far from the playable area's edge
     life="f8",
     alive="?",
     alliance="u1",  # OWN, NEUTRAL or ENEMY
@@ -92,9 +106,11 @@ UNIT = record(
     repair_debt="f4",  # minerals, below 1
     progress="i4",  # of its construction, or of the first unit in its queue
     replan_at="i4",
+    jostled_x="f4",  # how far other walkers have pushed it since its last step
+    jostled_y="f4",
     help_at="i4",  # when it may next call for help
     windup="i2",  # left until its blow lands
-    backswing="i2",
+    backswing="i2",  # left until it may give chase
     stalled="i2",  # loops without coming nearer to its waypoint
     groups="u2",  # a bit for each control group
     queued="u1",  # orders after the present one
@@ -109,7 +125,7 @@ UNIT = record(
 )
 
 QUEUED_ORDER = record(target="i8", x="f4", y="f4", slot="i2", order="u1", product="u1")
-MISSILE = record(target="i8", shooter="i8", x="f4", y="f4", kind="u1", alliance="u1")
+MISSILE = record(target="i8", shooter="i8", x="f4", y="f4", kind="u1", alliance="u1", delay="u1")
 EVENT = record(tag="i8", loop="i4", x="f4", y="f4", unit_type="i2", alliance="u1", event="u1", killed="?")
 
 GAME = record(
@@ -144,6 +160,7 @@ GAME = record(
     life_repaired="f8",
     camera_x="f8",
     camera_y="f8",
+    **dict.fromkeys(CONSTANTS, "f8"),
     last_idle_worker="i8",
     queued_count="i8",
     missile_count="i8",

@@ -8,15 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sc2bot.fidelity.economies import play_economy
-from sc2bot.fidelity.fights import Fight, Wave, play_fight, waves_of
-from sc2bot.fidelity.reenactment import Reenactment
+from sc2bot.fidelity.closed_loop import compare_rules
+from sc2bot.fidelity.economies import PATIENCE, play_economy
+from sc2bot.fidelity.fights import Deaths, Wave, play_fight, waves_of
+from sc2bot.fidelity.reenactment import Reenactment, seed_of
 from sc2bot.fidelity.walks import LATE, play_walk
 from sc2bot.interface import ENEMY, OWN
 from sc2bot.sc2replay.model import SHARD, RealEpisode, Replay
 from sc2bot.sc2replay.scores import mined, real_score, scored_until
 
 FIGHT_RUNS = 200  # shared among a file's episodes
+CLOSED_LOOP_RUNS = 1000  # likewise
 RUNS_FOR_RANGES = 20  # fewer runs of an episode say nothing of its 5-95% ranges
 
 Figures = dict[str, Any]
@@ -62,19 +64,14 @@ def compare(
     return Agreement(map_name, len(episodes), fmean(scores) if scores else None, engine_mean, figures)
 
 
-def death_ranges(wave: Wave, fights: Sequence[Fight]) -> list[DeathRange]:
+def death_ranges(wave: Wave, runs: Sequence[Deaths]) -> list[DeathRange]:
     ranges = []
     for side in (OWN, ENEMY):
-        runs = [fight.first_wave_deaths[side] for fight in fights]
         for nth, real in enumerate(wave.deaths(side)):
-            loops = sorted(deaths[nth] if nth < len(deaths) else math.inf for deaths in runs)
+            loops = sorted(run[side][nth] if nth < len(run[side]) else math.inf for run in runs)
             tail = len(loops) // 20
             ranges.append(DeathRange(real, loops[tail], loops[-1 - tail]))
     return ranges
-
-
-def _seed(episode: RealEpisode, run: int = 0) -> int:
-    return episode.number * 100_000 + run
 
 
 def _share(part: float, whole: int) -> float | None:
@@ -85,7 +82,7 @@ def _beacon(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[None, F
     """The map moves the beacon unseen, so neither score is known: only where the Marine ended."""
     apart = []
     for episode in episodes:
-        walk = play_walk(game, episode, _seed(episode))
+        walk = play_walk(game, episode, seed_of(episode))
         for marine in episode.of_kind("Marine"):
             if marine.last_cell and marine.tag in walk.last_cells:
                 apart.append(math.dist(marine.last_cell, walk.last_cells[marine.tag]))
@@ -95,7 +92,7 @@ def _beacon(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[None, F
 def _shards(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, Figures]:
     scores, lags, left, left_but_taken = [], [], 0, 0
     for episode in episodes:
-        walk = play_walk(game, episode, _seed(episode))
+        walk = play_walk(game, episode, seed_of(episode))
         scores.append(walk.score)
         for shard in episode.of_kind(SHARD):
             if not shard.killed or shard.gone is None:
@@ -120,13 +117,15 @@ def _fights(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, 
     for episode in episodes:
         waves = waves_of(episode)
         count = max(runs, RUNS_FOR_RANGES) if episode in ranged else runs
-        fights = [play_fight(game, episode, waves, _seed(episode, run)) for run in range(count)]
+        fights = [play_fight(game, episode, waves, seed_of(episode, run)) for run in range(count)]
         scores.append(fmean(fight.score for fight in fights))
         lengths.append(fmean(fight.loops for fight in fights))
         if episode in ranged:
-            ranges += death_ranges(waves[0], fights)
+            ranges += death_ranges(waves[0], [fight.first_wave_deaths for fight in fights])
     widths = [each.latest - each.earliest for each in ranges if each.latest < math.inf]
+    closed_loop = compare_rules(game, episodes, [waves_of(each)[0] for each in episodes], CLOSED_LOOP_RUNS)
     return fmean(scores), {
+        **({"closed_loop": closed_loop} if closed_loop else {}),
         "runs_per_episode": runs,
         "real_mean_loops": fmean(episode.loops for episode in episodes),
         "engine_mean_loops": fmean(lengths),
@@ -140,9 +139,12 @@ def _fights(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, 
 def _economies(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, Figures]:
     map_name = game.games.map.name
     scores, refused, made, made_too = [], 0, 0, 0
-    real_mined, engine_mined = [], []
+    real_mined, engine_mined, mined_without_retries = [], [], []
     for episode in episodes:
-        economy = play_economy(game, episode, _seed(episode), scored_until(map_name, episode))
+        economy, strict = (
+            play_economy(game, episode, seed_of(episode), scored_until(map_name, episode), patience)
+            for patience in (PATIENCE, 0)
+        )
         scores.append(economy.score)
         refused += len(economy.refused)
         made += sum(unit.born > 0 for unit in episode.units.values())
@@ -150,13 +152,19 @@ def _economies(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[floa
         last = [totals for totals in episode.totals if totals.loop in economy.mined][-1:]
         real_mined.append(mined(episode, last[0]) if last else (0, 0))
         engine_mined.append(economy.mined[last[0].loop] if last else (0, 0))
-    real, engine = np.array(real_mined), np.array(engine_mined)
+        mined_without_retries.append(strict.mined[last[0].loop] if last else (0, 0))
+    real, engine, unaided = np.array(real_mined), np.array(engine_mined), np.array(mined_without_retries)
     some = real[:, 0] > 0
-    errors = np.abs(engine[some, 0] / real[some, 0] - 1)
+
+    def error(mined: np.ndarray) -> float | None:
+        return _share(float(np.abs(mined[some, 0] / real[some, 0] - 1).sum()), int(some.sum()))
+
     return fmean(scores), {
         "real_minerals": float(real[:, 0].mean()),
         "engine_minerals": float(engine[:, 0].mean()),
-        "minerals_error": _share(float(errors.sum()), len(errors)),
+        "minerals_error": error(engine),
+        "engine_minerals_without_retries": float(unaided[:, 0].mean()),
+        "minerals_error_without_retries": error(unaided),
         "real_gas": float(real[:, 1].mean()),
         "engine_gas": float(engine[:, 1].mean()),
         "units_made": made,

@@ -19,6 +19,8 @@ from sc2bot.sc2replay.model import AGENT, OPPONENT, RealCommand, RealEpisode, Un
 
 _LOOK_EVERY = 8  # loops between looks for a new wave; it appears out of reach
 
+Deaths = dict[int, list[int]]  # their loops in order, for OWN and for ENEMY
+
 
 @dataclass(frozen=True)
 class Wave:
@@ -34,6 +36,17 @@ class Wave:
         units = self.army if alliance == OWN else self.enemies
         return sorted(unit.gone for unit in units if unit.killed and unit.gone is not None)
 
+    @property
+    def real_deaths(self) -> Deaths:
+        return {side: self.deaths(side) for side in (OWN, ENEMY)}
+
+    @property
+    def aims_at_units(self) -> bool:
+        return any(command.target is not None for command, _ in self.commands)
+
+    def is_won(self, deaths: Deaths) -> bool:
+        return 0 < len(self.enemies) <= len(deaths[ENEMY]) and len(deaths[OWN]) < len(self.army)
+
 
 @dataclass
 class Fight:
@@ -41,7 +54,7 @@ class Fight:
 
     score: int = 0
     loops: int = 0
-    first_wave_deaths: dict[int, list[int]] = field(default_factory=lambda: {OWN: [], ENEMY: []})
+    first_wave_deaths: Deaths = field(default_factory=lambda: {OWN: [], ENEMY: []})
 
 
 def waves_of(episode: RealEpisode) -> list[Wave]:
@@ -60,20 +73,16 @@ def waves_of(episode: RealEpisode) -> list[Wave]:
     return waves
 
 
-def play_fight(
-    game: Reenactment, episode: RealEpisode, waves: Sequence[Wave], seed: int, repeat: bool = True
-) -> Fight:
-    """One run. With `repeat` off, a wave that outlasts its commands gets no more."""
+def play_fight(game: Reenactment, episode: RealEpisode, waves: Sequence[Wave], seed: int) -> Fight:
     game.start(episode, seed, refills=True)
-    army_lost = not any(unit.gone is None for unit in waves[-1].army)
-    last_loop = game.games.map.loops if army_lost else episode.loops
+    last_loop = _horizon(game, episode)
     fight, start = Fight(), 0
     for number in count():
         wave = waves[min(number, len(waves) - 1)]
-        events = _play_wave(game, _schedule(wave, start, repeat), last_loop)
+        events = _play_wave(game, _schedule(wave, start), last_loop)
         births = [each for each in events if each.event == state.BORN]
         if number == 0:
-            fight.first_wave_deaths = _deaths(game, events)
+            fight.first_wave_deaths = deaths_among(events)
         if game.over or game.loop >= last_loop:
             break
         start = births[0].loop
@@ -99,8 +108,8 @@ def cast_wave(game: Reenactment, wave: Wave, births: Sequence[Event]) -> None:
             x[born[OWN]] = 2 * middle - x[born[OWN]]
 
 
-def _schedule(wave: Wave, start: int, repeat: bool) -> Iterator[tuple[int, RealCommand, bool]]:
-    for begin in count(start, max(wave.end - wave.start, 1)) if repeat and wave.commands else [start]:
+def _schedule(wave: Wave, start: int) -> Iterator[tuple[int, RealCommand, bool]]:
+    for begin in count(start, max(wave.end - wave.start, 1)) if wave.commands else [start]:
         for command, to_all in wave.commands:
             yield begin + command.loop - wave.start, command, to_all
 
@@ -125,8 +134,18 @@ def _play_wave(
     return events
 
 
-def _deaths(game: Reenactment, events: Sequence[Event]) -> dict[int, list[int]]:
-    """The first wave's. The survivors, whom the map removes last, did not die."""
-    gone = [each for each in events if each.event == state.DIED]
-    loops = {side: [each.loop for each in gone if each.alliance == side] for side in (OWN, ENEMY)}
-    return {OWN: loops[OWN][: game.now["lost"].sum()], ENEMY: loops[ENEMY]}
+def deaths_among(events: Sequence[Event]) -> Deaths:
+    dead = [each for each in events if each.event == state.DIED and each.killed]
+    return {side: [each.loop for each in dead if each.alliance == side] for side in (OWN, ENEMY)}
+
+
+def play_first_wave(game: Reenactment, episode: RealEpisode, wave: Wave, seed: int) -> Deaths:
+    """One run of the recorded commands, for as long as `play_fight` would give it."""
+    game.start(episode, seed, refills=True)
+    return deaths_among(_play_wave(game, _schedule(wave, 0), _horizon(game, episode)))
+
+
+def _horizon(game: Reenactment, episode: RealEpisode) -> int:
+    """The real episode's length, or the map's limit where the real one was cut short by a defeat."""
+    survived = any(unit.owner == AGENT and unit.gone is None for unit in episode.units.values())
+    return episode.loops if survived else game.games.map.loops

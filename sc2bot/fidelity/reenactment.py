@@ -42,6 +42,11 @@ class Event(NamedTuple):
     unit_type: int
     alliance: int
     event: int  # state.BORN, FINISHED or DIED
+    killed: bool  # it died, and was not taken away by the map
+
+
+def seed_of(episode: RealEpisode, run: int = 0) -> int:
+    return episode.number * 100_000 + run
 
 
 class Reenactment:

@@ -42,7 +42,7 @@ REAL_FOOTPRINTS = (
 SMALL_UNITS = ("Marine", "SCV", "Zergling")
 
 
-def _scores(games: Games, choose: Callable[[np.ndarray], np.ndarray]) -> list[int]:
+def play_episodes(games: Games, choose: Callable[[np.ndarray], np.ndarray]) -> list[int]:
     """One episode in each game. `choose` turns the available functions into a call for each."""
     count = len(games.state)
     games.reset(range(count), range(count))
@@ -98,23 +98,23 @@ def _scores_until_lift(trial: Trial, episodes: int) -> list[int]:
         games.state["outcome"][calls["function"] == lift] = state.VICTORY
         return calls
 
-    return _scores(games, choose)
+    return play_episodes(games, choose)
 
 
 def random_agent(trial: Trial) -> Row:
     rows, means, misses = [], [], []
     for name, published in PUBLISHED_RANDOM.items():
-        episodes = RANDOM_EPISODES.get(name, USUAL_EPISODES)
-        score = Interval.of(_scores(Games(name, episodes, constants=trial.constants), _uniform_chooser()))
+        episodes = trial.count(RANDOM_EPISODES.get(name, USUAL_EPISODES))
+        score = Interval.of(
+            play_episodes(Games(name, episodes, constants=trial.constants), _uniform_chooser())
+        )
         near = abs(score.mean - published) <= max(1, published / 4)
         misses += [] if near else [name]
         means.append(f"{score.mean:.1f}")
         second = REMEASURED_RANDOM.get(name, "-")
         rows.append((name, published or "<1", second, f"{score:.1f}", episodes, "yes" if near else "**no**"))
-    lifted = Interval.of(_scores_until_lift(trial, USUAL_EPISODES))
-    rows.append(
-        ("CollectMineralsAndGas, if Lift ended the mining", 12, "-", f"{lifted:.1f}", USUAL_EPISODES, "-")
-    )
+    lifted = Interval.of(_scores_until_lift(trial, episodes := trial.count(USUAL_EPISODES)))
+    rows.append(("CollectMineralsAndGas, if Lift ended the mining", 12, "-", f"{lifted:.1f}", episodes, "-"))
     header = ("Map", "Published", "Measured by others", "Engine (95% interval)", "Episodes", "Near")
     return Row(
         "Uniform random agent over all pysc2 functions, on each map",
@@ -141,18 +141,13 @@ def scripted_beacon(trial: Trial) -> Row:
             calls[field] = np.rint(beacon.sum(axis=across) @ np.arange(side) / np.maximum(pixels, 1))
         return calls
 
-    scores = _scores(games, choose)
+    scores = play_episodes(games, choose)
     score = Interval.of(scores)
-    rows = [
-        ("Real game", 1000, "25.87", "1.91"),
-        ("Engine", len(scores), f"{score:.2f}", f"{np.std(scores):.2f}"),
-    ]
     return Row(
-        "Scripted MoveToBeacon, 16 px",
+        f"pysc2's scripted MoveToBeacon agent at 16 pixels, {len(scores)} episodes",
         "25.9 ± 0.5",
-        f"{score.mean:.2f}",
+        f"{score:.2f}",
         abs(score.mean - 25.9) <= 0.5,
-        markdown_table(("", "Episodes", "Mean (95% interval)", "Standard deviation"), rows),
     )
 
 

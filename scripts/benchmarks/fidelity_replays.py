@@ -1,57 +1,40 @@
-"""The rows of scripts/benchmarks/fidelity.py that play real replays again."""
+"""The rows of scripts/benchmarks/fidelity.py that play real replays of shards and mining again."""
 
-import math
 from collections import Counter, defaultdict
 from itertools import pairwise
-from statistics import fmean, median
+from statistics import fmean
 
-from _tables import markdown_table
-from fidelity_trial import Interval, Row, Trial
+from fidelity_trial import Row, Trial
 
 from sc2bot.engine import state
-from sc2bot.fidelity.agreement import compare, death_ranges, episodes_to_compare
+from sc2bot.fidelity.agreement import compare
 from sc2bot.fidelity.economies import PATIENCE, play_economy
-from sc2bot.fidelity.fights import play_fight, waves_of
 from sc2bot.fidelity.reenactment import Reenactment
 from sc2bot.interface import OWN
 from sc2bot.sc2replay.abilities import BUILDS, TRAINS
 from sc2bot.sc2replay.model import RealEpisode
-from sc2bot.sc2replay.scores import mined, real_score, scores_at
+from sc2bot.sc2replay.scores import mined
 
 BANK_LOOPS = (1599, 3199, 4799)
 BANK_RUNS = 20
-ROACH_RUNS = 40
-FIRST_WAVE_RUNS = 200
-FIGHTS = ("DefeatRoaches", "DefeatZerglingsAndBanelings", "FindAndDefeatZerglings")
 
 
 def shards(trial: Trial) -> Row:
-    episodes = trial.share(episodes_to_compare(trial.replays("CollectMineralShards*")[0]))
-    result = compare("CollectMineralShards", episodes, trial.constants)
-    figures = result.figures
+    episodes = trial.episodes("CollectMineralShards_mineral1")
+    figures = compare("CollectMineralShards", episodes[: trial.count(len(episodes))], trial.constants).figures
     same, near = figures["same_loop"], figures["within_8_loops"]
-    left = f"{figures['left_but_taken']} of {figures['shards_left']}"
-    details = [
-        ("Episodes", len(episodes)),
-        ("Shards taken whose exact place is known", figures["shards_known"]),
-        ("Taken in the same loop in the engine", f"{same:.1%}"),
-        ("Taken within 8 loops", f"{near:.1%}"),
-        ("Taken in the engine, of those that the real Marines left", left),
-        ("Mean score, real game", f"{result.real_mean:.1f}"),
-        ("Mean score, engine, on the same batches", f"{result.engine_mean:.1f}"),
-    ]
     return Row(
-        "Shards taken in the same loop / within 8 loops",
-        "88% / 99%",
-        f"{same:.1%} / {near:.1%}; takes {left} that the real Marines left",
+        f"{figures['shards_known']} shards: taken in the same loop; within 8 loops",
+        "88%; 99%",
+        f"{same:.1%}; {near:.1%}. Takes {figures['left_but_taken']} of the {figures['shards_left']} that the "
+        "real Marines left",
         same >= 0.88 and near >= 0.99,
-        markdown_table(("Figure", "Value"), details),
     )
 
 
 def mining(trial: Trial) -> Row:
     game = Reenactment("CollectMineralsAndGas", trial.constants)
-    rows, errors, strict_errors = [], [], []
+    errors, strict_errors = [], []
     for number, replay in trial.share(list(enumerate(trial.replays("CollectMineralsAndGas*")))):
         (episode,) = replay.episodes
         last = episode.totals[-1]
@@ -62,15 +45,15 @@ def mining(trial: Trial) -> Row:
         )
         errors.append(engine / real - 1)
         strict_errors.append(strict / real - 1)
-        rows.append((number, real, engine, f"{errors[-1]:+.1%}", f"{strict_errors[-1]:+.1%}"))
     error, strict_error = fmean(map(abs, errors)), fmean(map(abs, strict_errors))
     return Row(
-        "CollectMineralsAndGas played again: minerals mined",
+        f"{len(errors)} CollectMineralsAndGas episodes played again: minerals mined",
         "mean error under 5%",
         f"{strict_error:.1%}; {error:.1%} if a refused command is tried again",
         error < 0.05,
-        markdown_table(("Replay", "Real game", "Engine", "Error", "Error with no second tries"), rows),
-        "" if strict_error < 0.05 else "with the retry rule, which was added after that miss was seen",
+        proviso=""
+        if strict_error < 0.05
+        else "with the retry rule, which was added after that miss was seen",
     )
 
 
@@ -82,16 +65,11 @@ def bank(trial: Trial) -> Row:
     real = {totals.loop: totals.minerals for totals in episode.totals}
     engine = {loop: fmean(run[loop] for run in runs) for loop in runs[0]}
     errors = {loop: engine[loop] / real[loop] - 1 for loop in engine}
-    rows = [
-        (loop, real[loop], f"{engine[loop]:.0f}", f"{errors[loop]:+.1%}")
-        for loop in (159, 319, 479, 959, *BANK_LOOPS)
-    ]
     return Row(
         "BuildMarines with no actions: bank at loops 1599, 3199, 4799",
         "within 3%",
         ", ".join(f"{errors[loop]:+.1%}" for loop in BANK_LOOPS),
         all(abs(errors[loop]) <= 0.03 for loop in BANK_LOOPS),
-        markdown_table(("Loop", "Real game", f"Engine, mean of {BANK_RUNS}", "Error"), rows),
     )
 
 
@@ -104,17 +82,12 @@ def times(trial: Trial) -> Row:
             real[what][loops] += 1
     engine = _engine_times(trial)
     # A halted builder or a lack of supply lengthens a time, and nothing shortens it.
-    rows = [
-        (what, min(seen), f"{seen[min(seen)]} of {seen.total()}", engine[what])
-        for what, seen in sorted(real.items())
-    ]
-    exact = sum(row[1] == row[3] for row in rows)
+    exact = sum(min(seen) == engine[what] for what, seen in real.items())
     return Row(
         "Build and training times",
         "exact",
-        f"{exact} of {len(rows)} exact",
-        exact == len(rows),
-        markdown_table(("Loops", "Real game, shortest", "Cases with that time", "Engine"), rows),
+        f"{exact} of {len(real)} exact",
+        exact == len(real),
     )
 
 
@@ -161,69 +134,3 @@ def _engine_times(trial: Trial) -> dict[str, int]:
         first, second = dict(wait_for(kind)).values()
         found[f"{kind}, from the command"], found[f"{kind}, from a queue"] = first - ordered, second - first
     return found
-
-
-def roaches(trial: Trial) -> Row:
-    episodes = trial.share(episodes_to_compare(trial.replays("DefeatRoaches_2017*")[0]))
-    score = Interval.of([scores_at("DefeatRoaches", episode, [episode.loops])[0] for episode in episodes])
-    length = Interval.of([episode.loops for episode in episodes])
-    game = Reenactment("DefeatRoaches", trial.constants)
-    means = {}
-    for repeat in (True, False):
-        runs = [
-            play_fight(game, episode, waves, 1000 * episode.number + run, repeat)
-            for episode, waves in zip(episodes, map(waves_of, episodes), strict=True)
-            for run in range(ROACH_RUNS)
-        ]
-        means[repeat] = fmean(run.score for run in runs), fmean(run.loops for run in runs)
-    rows = [
-        (f"Real game, {len(episodes)} episodes (95% interval)", f"{score:.1f}", f"{length:.0f}"),
-        (f"Engine, {ROACH_RUNS} runs of each", f"{means[True][0]:.1f}", f"{means[True][1]:.0f}"),
-        (
-            "Engine, with no orders once the recorded ones run out",
-            f"{means[False][0]:.1f}",
-            f"{means[False][1]:.0f}",
-        ),
-    ]
-    return Row(
-        "DefeatRoaches (2017) played again: mean score, mean length",
-        f"{score.low:.1f} to {score.high:.1f}, {length.low:.0f} to {length.high:.0f} loops",
-        f"{means[True][0]:.1f}, {means[True][1]:.0f} loops",
-        score.holds(means[True][0]) and length.holds(means[True][1]),
-        markdown_table(("", "Mean score", "Mean length, loops"), rows),
-    )
-
-
-def fights(trial: Trial) -> Row:
-    """Single episodes: they are for reporting, and nothing may be fitted on them."""
-    if trial.half == "fitting":
-        return Row("First waves of the three 2026 fights", "never fitted on", "not run", None, "")
-    rows, everything = [], []
-    for name in FIGHTS:
-        (episode,) = trial.replays(f"{name}_2026*")[0].episodes
-        game, waves = Reenactment(name, trial.constants), waves_of(episode)
-        runs = [play_fight(game, episode, waves, seed) for seed in range(FIRST_WAVE_RUNS)]
-        ranges = death_ranges(waves[0], runs)
-        widths = [each.latest - each.earliest for each in ranges if each.latest < math.inf]
-        rows.append(
-            (
-                name,
-                f"{sum(each.holds for each in ranges)} of {len(ranges)}",
-                f"{median(widths):.0f} ({min(widths):.0f} to {max(widths):.0f})" if widths else "-",
-                len(ranges) - len(widths),
-                real_score(name, episode),
-                f"{fmean(run.score for run in runs):.0f}",
-            )
-        )
-        everything += ranges
-    inside = fmean(each.holds for each in everything)
-    closed = [each for each in everything if each.latest < math.inf]
-    header = ("Map", "Deaths in range", "Width in loops: median (least to most)", "Ranges with no end")
-    return Row(
-        "First waves of the three 2026 fights: real deaths inside the engine's 5-95% range",
-        "80%",
-        f"{inside:.0%} of {len(everything)}; {sum(each.holds for each in closed)} of the {len(closed)} "
-        "whose range has an end",
-        inside >= 0.8,
-        markdown_table((*header, "Whole episode: real score", "Engine's mean"), rows),
-    )

@@ -8,7 +8,8 @@ from statistics import fmean, stdev
 from typing import NamedTuple, TypeVar
 
 from sc2bot.errors import UserError
-from sc2bot.sc2replay.model import Replay
+from sc2bot.fidelity.agreement import episodes_to_compare
+from sc2bot.sc2replay.model import RealEpisode, Replay
 from sc2bot.sc2replay.reader import read_replay
 
 HALVES = {"fitting": slice(0, None, 2), "held-out": slice(1, None, 2), "all": slice(None)}
@@ -21,7 +22,7 @@ class Row(NamedTuple):
     target: str
     measured: str
     met: bool | None  # None if it was not run
-    details: str  # a table
+    details: str = ""  # a table
     proviso: str = ""  # the change to the check without which it would not be met
 
     @property
@@ -36,15 +37,26 @@ class Trial:
     folder: Path | None
     half: str
     constants: dict[str, float]
+    quick: bool = False
+
+    def count(self, runs: int, least: int = 2) -> int:
+        return max(least, runs // 5) if self.quick else runs
 
     def replays(self, pattern: str) -> list[Replay]:
-        paths = sorted(self.folder.glob(f"{pattern}.SC2Replay")) if self.folder else []
+        paths = (
+            sorted(self.folder.rglob(f"{pattern}.SC2Replay"), key=lambda path: path.name)
+            if self.folder
+            else []
+        )
         if not paths:
             raise UserError(f"This row needs {pattern}.SC2Replay: name its folder with --replays.")
         return [read_replay(path) for path in paths]
 
     def share(self, items: Sequence[Item]) -> Sequence[Item]:
         return items[HALVES[self.half]]
+
+    def episodes(self, pattern: str) -> Sequence[RealEpisode]:
+        return self.share(episodes_to_compare(self.replays(pattern)[0]))
 
 
 class Interval(NamedTuple):

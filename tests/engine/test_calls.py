@@ -4,7 +4,7 @@ import pytest
 
 from sc2bot.compat import enable_pysc2
 from sc2bot.engine import abilities, queries, state
-from sc2bot.interface import ENEMY
+from sc2bot.interface import ENEMY, NEUTRAL
 
 ALWAYS = {0, 1, 2, 3, 4}
 WALKING = {12, 13, 274, 331, 332, 333, 334, 451, 452, 453}
@@ -83,6 +83,36 @@ def test_clicks(squad):
         assert squad.selected == expected
     squad.call(2, at=(0, 63))
     assert squad.selected == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("offset", "is_hit"), [((0.39, 0), True), ((0.41, 0), False), ((0.28, 0.28), True), ((0.29, 0.29), False)]
+)
+def test_a_click_hits_a_shard_if_its_pixel_touches_a_disc_smaller_than_the_drawn_one(arena, offset, is_hit):
+    game = arena("CollectMineralShards", empty=True)
+    # The screen's centre is the top left corner of pixel (32, 32).
+    marine, shard = (
+        game.add("Marine", 24, 34),
+        game.add("MineralShard", 33 - offset[0], 25 + offset[1], NEUTRAL),
+    )
+    game.run(1)
+    game.call(7)
+    game.call(331, at=(32, 32))
+    assert marine["order_target"] == shard["tag"] * is_hit
+
+
+def test_of_two_units_under_a_click_the_nearer_wins_unless_the_game_is_randomized(arena):
+    def winners(**options):
+        found = set()
+        for seed in range(30):
+            game = arena("DefeatRoaches", seed, empty=True, screen_size=(24, 24), **options)
+            game.add("Marine", 34.1, 24.5), game.add("Marine", 33.3, 24.5)
+            game.call(2, at=(12, 12))
+            found.update(game.selected)
+        return found
+
+    assert winners() == {1}
+    assert winners(randomize=True) == {0, 1}
 
 
 def test_an_enemy_is_selected_alone_and_takes_no_commands(squad):

@@ -50,7 +50,7 @@ def test_a_threat_comes_before_a_nearer_structure_unless_ordered(field):
 def test_a_roachs_missile_takes_time_to_arrive(field):
     worker, _ = field.add("SCV", 30, 28), field.add("Roach", 34.5, 28, ENEMY)
     field.until(lambda: field.now["missile_count"])
-    assert field.until(lambda: worker["life"] < 45) == 3
+    assert field.until(lambda: worker["life"] < 45) == 4
     assert worker["life"] == 45 - 16
 
 
@@ -88,6 +88,26 @@ def test_a_victim_calls_only_the_friends_that_are_near(field):
     victim, near, far = (field.add("Zergling", x, 28, ENEMY) for x in (29.7, 33, 41))
     field.run(14)
     assert victim["life"] < 35 and near["x"] < 33 and field.place(far) == (41, 28)
+
+
+def test_a_chaser_whose_target_dies_walks_back_to_its_post(arena):
+    game = arena("DefeatZerglingsAndBanelings", empty=True)
+    marine, _ = game.add("Marine", 35, 28), game.add("Marine", 22.5, 35.5)
+    baneling = game.add("Baneling", 40, 28, ENEMY)
+    game.order("Move", marine, (23, 21))
+    game.until(lambda: baneling["x"] < 33)
+    game.kill(marine)
+    game.run(100)
+    assert game.place(baneling) == pytest.approx((40, 28)) and baneling["order"] == state.IDLE
+
+
+def test_a_chaser_turns_to_a_nearer_enemy(arena):
+    game = arena("DefeatZerglingsAndBanelings", empty=True, constants={"target_noise": 0})
+    first, zergling = game.add("SCV", 35, 28), game.add("Zergling", 40, 28, ENEMY)
+    game.until(lambda: zergling["foe"] == first["tag"])
+    nearer = game.add("SCV", 40, 31)
+    game.run(8)
+    assert zergling["foe"] == nearer["tag"]
 
 
 def test_an_idle_worker_flees(field):

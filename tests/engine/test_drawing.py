@@ -46,6 +46,7 @@ def test_a_unit_covers_the_pixel_of_its_centre(arena, size):
 
 def test_the_values_of_each_layer(field):
     marine, roach = field.add("Marine", 25, 30), field.add("Roach", 40, 22, ENEMY)
+    field.run(1)
     shard = field.add("MineralShard", 25, 30, NEUTRAL)
     marine["life"], marine["selected"] = 15, True
     images = dict(zip(SCREEN_LAYERS, field.games.screen(0, SCREEN_LAYERS), strict=True))
@@ -85,11 +86,34 @@ def test_the_playable_area_lies_where_the_real_game_shows_it(arena):
         return columns.min(), columns.max(), rows.min(), rows.max()
 
     game = arena("MoveToBeacon")
-    assert extent(layer(game, "pathable")) == (3, 60, 3, 44)
-    assert extent(game.games.minimap(0, ["pathable"])[0]) == (22, 43, 28, 43)
+    assert extent(layer(game, "visibility_map")) == (3, 60, 3, 44)
+    assert extent(game.games.minimap(0, ["pathable"])[0]) == (11, 53, 20, 54)
+    assert extent(arena("BuildMarines").games.minimap(0, ["visibility_map"])[0] == 2) == (22, 43, 28, 43)
     assert extent(game.games.minimap(0, ["camera"])[0]) == (21, 44, 27, 50)
     cropped = arena("MoveToBeacon", crop_minimap=True, minimap_size=(44, 44))
-    assert extent(cropped.games.minimap(0, ["pathable"])[0]) == (0, 43, 0, 31)
+    assert extent(cropped.games.minimap(0, ["visibility_map"])[0]) == (0, 43, 0, 31)
+
+
+def test_the_ground_is_low_and_open_beyond_the_playable_area_and_buildable_under_structures(arena):
+    game = arena("BuildMarines")
+    assert not layer(game, "height_map").any() and not game.games.minimap(0, ["height_map"]).any()
+    assert layer(game, "buildable").all() and layer(arena("MoveToBeacon"), "pathable").all()
+    x, y = game.pixel(game.one("CommandCenter"))
+    assert (layer(game, "pathable")[y, x], layer(game, "pathable")[-1, -1]) == (0, 1)
+
+
+def test_the_beacon_hides_a_marine(arena):
+    game = arena("MoveToBeacon")
+    marine, beacon = game.one("Marine"), game.one("Beacon")
+    marine["x"], marine["y"] = game.place(beacon)
+    assert set(layer(game, "player_relative").flat) == {0, NEUTRAL}
+
+
+def test_the_selection_does_not_show_in_an_episodes_first_observation(arena):
+    game = arena("DefeatRoaches")
+    assert not layer(game, "selected").any()
+    game.run(1)
+    assert layer(game, "selected").sum() == 9 * 4
 
 
 @pytest.mark.parametrize("width", [7, 24, 50, 64])

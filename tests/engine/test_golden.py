@@ -15,14 +15,14 @@ from sc2bot.settings.env import EnvSettings
 
 # By the rules' version: each map's hash under random calls, and under its script.
 GOLDEN = {
-    1: {
-        "MoveToBeacon": ("28013bf1ed95", "6755584f76e7"),
-        "CollectMineralShards": ("09408279358c", "9f20be75bd56"),
-        "FindAndDefeatZerglings": ("8f6b7151f6c3", "8226d2954d9f"),
-        "DefeatRoaches": ("94178a4764a8", "9806b0465ea9"),
-        "DefeatZerglingsAndBanelings": ("b4a235259cf4", "34b3d98d82a9"),
-        "CollectMineralsAndGas": ("0d5c3553bbd5", "74417832537a"),
-        "BuildMarines": ("93c770fbbacc", "a55d076df708"),
+    2: {
+        "MoveToBeacon": ("c3c40707279a", "59efe75a28c7"),
+        "CollectMineralShards": ("c70ced325140", "494afb709ff8"),
+        "FindAndDefeatZerglings": ("ea70cebe00fc", "323386ad0d04"),
+        "DefeatRoaches": ("3b17f0057aa0", "f0294f4d05d0"),
+        "DefeatZerglingsAndBanelings": ("1b39566e5c84", "da1e40a7bec3"),
+        "CollectMineralsAndGas": ("9ec8773e46ab", "e92ac1677058"),
+        "BuildMarines": ("41e73ba3b3c3", "73d4218180ee"),
     },
 }
 GAMES, SIDE = 4, 32

@@ -129,3 +129,27 @@ def test_a_wall_stops_a_walker_until_a_depot_is_lowered(field):
     field.order("Move", marine, (38, 28))
     field.until(is_idle(marine), 150)
     assert wall[1]["unit_type"] == 47 and field.place(marine) == pytest.approx((38, 28))
+
+
+@pytest.mark.parametrize(("point", "spread"), [((40, 28), 6), ((50, 28), 0)])
+def test_a_group_keeps_its_shape_unless_it_is_sent_off_the_map(field, point, spread):
+    marines = [field.add("Marine", 25, y) for y in (25, 28, 31)]
+    field.order("Move", marines, point)
+    assert marines[2]["order_y"] - marines[0]["order_y"] == spread
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crowd_pushes_nobody_through_a_row_of_depots(arena, map_file, seed):
+    text = f"""
+playable: {{x: [22, 44], y: [20, 36]}}
+seconds: 600
+regions: {{left: {{x: [22, 30]}}}}
+groups:
+  wall: {{unit: SupplyDepot, owner: own, at: {[[33, y] for y in range(21, 36, 2)]}}}
+  crowd: {{unit: Marine, owner: own, count: 100, region: left}}
+"""
+    game = arena(map_file(text), seed)
+    for _ in range(60):
+        game.order("Move", game.all("Marine"), (42, 28))
+        game.run(16)
+    assert 31 < max(each["x"] for each in game.all("Marine")) < 33

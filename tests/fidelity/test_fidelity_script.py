@@ -16,7 +16,7 @@ def run(*arguments):
 
 def test_a_row_runs_alone_and_the_fights_are_kept_from_fitting():
     *_, beacon, fights = run("--rows=beacon,fights", "--half=fitting").stdout.splitlines()
-    assert beacon.startswith("| Scripted MoveToBeacon")
+    assert beacon.startswith("| pysc2's scripted MoveToBeacon")
     assert beacon.endswith("| yes |")
     assert fights.endswith("| not run | - |")
 

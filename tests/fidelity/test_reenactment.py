@@ -8,7 +8,7 @@ import pytest
 from sc2bot.engine import spectator
 from sc2bot.fidelity.agreement import compare, death_ranges
 from sc2bot.fidelity.economies import play_economy
-from sc2bot.fidelity.fights import Fight, play_fight, waves_of
+from sc2bot.fidelity.fights import play_fight, waves_of
 from sc2bot.fidelity.reenactment import Reenactment
 from sc2bot.fidelity.walks import play_walk
 from sc2bot.interface import ENEMY, OWN
@@ -105,7 +105,7 @@ def test_a_range_leaves_out_a_twentieth_at_each_end(read):
     marines, roaches = start_roaches(script)
     script.died(104, marines[0], killer=2)
     script.died(150, roaches[0], killer=1)
-    fights = [Fight(first_wave_deaths={OWN: [100 + n], ENEMY: [120] * (n > 9)}) for n in range(100)]
+    fights = [{OWN: [100 + n], ENEMY: [120] * (n > 9)} for n in range(100)]
     own, enemy = death_ranges(waves_of(read(script).episodes[0])[0], fights)
     assert (own, own.holds) == ((104, 105, 194), False)
     assert (enemy, enemy.holds) == ((150, 120, math.inf), True)

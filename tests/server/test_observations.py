@@ -41,7 +41,8 @@ def test_the_minimap_names_unit_types_only_when_cheating(player):
     "options", [{}, {"width": 40}, {"raw_crop": True, "crop_to_playable_area": True}], ids=str
 )
 def test_feature_units_and_raw_units_lie_on_their_pixels(player, options):
-    seen = player.start("DefeatRoaches", **options)
+    player.start("DefeatRoaches", **options)
+    seen = player.play()
     assert len(seen.feature_units) == len(seen.raw_units) == 13
     for unit in seen.feature_units:
         assert seen.feature_screen.unit_type[unit.y, unit.x] == unit.unit_type

@@ -16,8 +16,12 @@ def _move_to_beacon(sight: Sight) -> Moves:
         beacon = sight.points("neutral")
         if not sight.can("Move_screen"):
             yield sight.call("select_army")
+        elif len(beacon):
+            # The centre often lies between four pixels, of which one may be out of the beacon's reach.
+            nudge = sight.random.uniform(-0.1, 0.1, 2) * sight.pixel
+            yield sight.call("Move_screen", beacon.mean(axis=0) + nudge)
         else:
-            yield sight.call("Move_screen", beacon.mean(axis=0)) if len(beacon) else WAIT
+            yield WAIT
 
 
 def _collect_mineral_shards(sight: Sight) -> Moves:

@@ -39,9 +39,9 @@ def make_way(game: Game, rules: Rules, building: Unit) -> None:
 def go_build(game: Game, rules: Rules, unit: Unit) -> None:
     """Walk to the site and lay the building down."""
     stats, x, y = rules.types[unit.order_product], unit.order_x, unit.order_y
-    reach = stats.radius + unit.radius + rules.build_reach
+    reach = stats.radius + unit.radius + game.build_reach
     if not head_for(unit, x, y, stats.half_width, stats.half_height, reach):
-        if unit.stalled >= rules.patience:
+        if unit.stalled >= game.patience:
             next_order(game, rules, unit)
         return
     if stats.role == REFINERY:
@@ -54,7 +54,7 @@ def go_build(game: Game, rules: Rules, unit: Unit) -> None:
         next_order(game, rules, unit)
         return
     site = game.units[slot]
-    site.life *= rules.site_life
+    site.life *= game.site_life
     set_order(unit, CONSTRUCT, x, y, site.tag)
     site.partner, unit.speed = unit.tag, 0.0
     make_way(game, rules, site)
@@ -70,7 +70,7 @@ def builder_of(game: Game, site: Unit) -> int:
 @compiled
 def construct(game: Game, rules: Rules, unit: Unit) -> None:
     slot = find(game, unit.order_target)
-    if slot == NONE or game.units[slot].finished or unit.stalled >= rules.patience:
+    if slot == NONE or game.units[slot].finished or unit.stalled >= game.patience:
         next_order(game, rules, unit)
         return
     site = game.units[slot]
@@ -79,11 +79,11 @@ def construct(game: Game, rules: Rules, unit: Unit) -> None:
     if builder != unit.slot:
         if builder != NONE:
             next_order(game, rules, unit)
-        elif approach(unit, site, rules.build_reach):
+        elif approach(unit, site, game.build_reach):
             site.partner = unit.tag
         return
     site.progress += 1
-    growth = stats.life * (1 - rules.site_life) / stats.build_loops
+    growth = stats.life * (1 - game.site_life) / stats.build_loops
     site.life = clamp(site.life + growth * (1 + 1e-9), 0, stats.life)
     if site.progress >= stats.build_loops:
         finish(game, rules, site)
@@ -117,12 +117,12 @@ def repair(game: Game, rules: Rules, unit: Unit) -> None:
     slot = find(game, unit.order_target)
     if slot == NONE or game.minerals <= 0 or not needs_repair(rules, unit, game.units[slot]):
         next_order(game, rules, unit)
-    elif approach(unit, game.units[slot], rules.build_reach):
+    elif approach(unit, game.units[slot], game.build_reach):
         damaged = game.units[slot]
         stats = rules.types[damaged.kind]
         life = clamp(damaged.life + stats.life / stats.build_loops, 0, stats.life)
         game.life_repaired += life - damaged.life
-        unit.repair_debt += (life - damaged.life) / stats.life * stats.minerals * rules.repair_cost
+        unit.repair_debt += (life - damaged.life) / stats.life * stats.minerals * game.repair_cost
         damaged.life = life
         due = int(clamp(unit.repair_debt, 0, game.minerals))
         unit.repair_debt -= due

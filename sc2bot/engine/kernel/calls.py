@@ -8,9 +8,10 @@ from sc2bot.engine import abilities as a
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import clamp
 from sc2bot.engine.kernel.commands import buttons_of, can_make, issue
-from sc2bot.engine.kernel.drawing import frame, unit_on_pixel
+from sc2bot.engine.kernel.drawing import frame
 from sc2bot.engine.kernel.selection import (
     choose,
+    clicked_unit,
     is_idle_worker,
     is_own,
     select_army,
@@ -163,7 +164,7 @@ def make_call(game: Game, rules: Rules, projection: Projection, call: Call) -> i
         toggle_repair(game)
         return a.SUCCESS
     at_a_point = on_minimap or not a.TARGETS_UNITS[ability]
-    target = NONE if at_a_point else unit_on_pixel(game, rules, projection, column, row)
+    target = NONE if at_a_point else clicked_unit(game, rules, projection, column, row)
     # A beacon cannot be targeted, so a click on it is a click on the ground under that pixel.
     if target != NONE and game.units[target].role == BEACON:
         target = NONE

@@ -3,7 +3,7 @@
 import math
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import FAR, TOLERANCE, find, gap, gap_to, length, random, roster
+from sc2bot.engine.kernel.basics import FAR, TOLERANCE, clamp, find, gap, gap_to, length, random, roster
 from sc2bot.engine.kernel.orders import approach, forget_route, next_order, set_order
 from sc2bot.engine.rules import FIGHTER, NONE, WORKER, Rules
 from sc2bot.engine.state import (
@@ -30,11 +30,25 @@ def are_foes(alliance: int, other: Unit) -> bool:
 
 
 @compiled
-def provoke(unit: Unit, attacker: int) -> None:
-    if unit.role == FIGHTER and not unit.foe and (unit.order == IDLE or unit.order == ATTACK_MOVE):
-        unit.foe = attacker
+def is_armed(rules: Rules, unit: Unit) -> bool:
+    return rules.types[unit.kind].weapon_period > 0
+
+
+@compiled
+def set_foe(game: Game, unit: Unit, foe: int) -> None:
+    """Take on the unit with this tag, or none for 0."""
+    if not unit.foe and unit.order != PATROL:
         unit.post_x, unit.post_y = unit.x, unit.y
-        forget_route(unit)
+        if unit.order == IDLE:
+            unit.backswing = game.reaction
+    unit.foe = foe
+    forget_route(unit)
+
+
+@compiled
+def provoke(game: Game, unit: Unit, attacker: int) -> None:
+    if unit.role == FIGHTER and not unit.foe and (unit.order == IDLE or unit.order == ATTACK_MOVE):
+        set_foe(game, unit, attacker)
 
 
 @compiled
@@ -54,21 +68,21 @@ def apply_damage(game: Game, rules: Rules, victim: Unit, kind: int, attacker_tag
     slot = find(game, attacker_tag)
     if slot == NONE or game.units[slot].alliance == victim.alliance:
         return
-    provoke(victim, attacker_tag)
+    provoke(game, victim, attacker_tag)
     if victim.role == WORKER and victim.order == IDLE:
         dx, dy = victim.x - game.units[slot].x, victim.y - game.units[slot].y
-        scale = rules.flee_distance / (length(dx, dy) + TOLERANCE)
+        scale = game.flee_distance / (length(dx, dy) + TOLERANCE)
         set_order(victim, MOVE, victim.x + dx * scale, victim.y + dy * scale, 0)
     if game.loop >= victim.help_at:
-        victim.help_at = game.loop + rules.help_period
+        victim.help_at = game.loop + game.help_period
         for slot in range(game.top):
             friend = game.units[slot]
             if (
                 friend.alive
                 and friend.alliance == victim.alliance
-                and gap(friend, victim) <= rules.help_radius
+                and gap(friend, victim) <= game.help_radius
             ):
-                provoke(friend, attacker_tag)
+                provoke(game, friend, attacker_tag)
 
 
 @compiled
@@ -91,17 +105,17 @@ def hit(game: Game, rules: Rules, victim: Unit, kind: int, alliance: int, attack
 def strike(game: Game, rules: Rules, unit: Unit) -> None:
     """The end of a windup."""
     stats, slot = rules.types[unit.kind], find(game, unit.foe)
-    if slot == NONE or gap(unit, game.units[slot]) > stats.weapon_range + rules.range_slop:
+    if slot == NONE or gap(unit, game.units[slot]) > stats.weapon_range + game.range_slop:
         unit.cooldown = 0
         return
-    unit.backswing = stats.backswing * rules.backswing_share
+    unit.backswing = stats.backswing * game.backswing_share
     if stats.explodes:
         if not game.scripted:
             unit.life, game.has_deaths = 0, True
     elif stats.missile_speed and game.missile_count < MAX_MISSILES:
         missile = game.missiles[game.missile_count]
         missile.x, missile.y, missile.kind, missile.alliance = unit.x, unit.y, unit.kind, unit.alliance
-        missile.shooter, missile.target = unit.tag, unit.foe
+        missile.shooter, missile.target, missile.delay = unit.tag, unit.foe, game.launch_delay
         game.missile_count += 1
     else:
         hit(game, rules, game.units[slot], unit.kind, unit.alliance, unit.tag)
@@ -111,6 +125,9 @@ def strike(game: Game, rules: Rules, unit: Unit) -> None:
 def fly_missiles(game: Game, rules: Rules) -> None:
     for index in range(game.missile_count - 1, -1, -1):
         missile = game.missiles[index]
+        if missile.delay:
+            missile.delay -= 1
+            continue
         slot, speed = find(game, missile.target), rules.types[missile.kind].missile_speed
         if slot != NONE:
             victim = game.units[slot]
@@ -126,24 +143,30 @@ def fly_missiles(game: Game, rules: Rules) -> None:
 
 @compiled
 def choose_target(game: Game, rules: Rules, unit: Unit, within: float) -> int:
+    """Armed enemies come first, and of those about the nearest."""
     best, best_cost = NONE, FAR
     for slot in roster(game, ENEMY_UNITS if unit.alliance == OWN else OWN_UNITS):
         other = game.units[slot]
-        if other.visible and not other.hidden and other.life > 0:
+        if abs(other.x - unit.x) <= within + unit.radius + other.radius + other.half_width + TOLERANCE:
             distance = gap(unit, other)
-            cost = distance if rules.types[other.kind].weapon_period else distance + _HARMLESS
-            if distance <= within and cost < best_cost:
-                best, best_cost = other.slot, cost
+            if distance <= within + TOLERANCE and other.visible and not other.hidden and other.life > 0:
+                cost = (
+                    distance
+                    + game.target_noise * random(game)
+                    + (0.0 if is_armed(rules, other) else _HARMLESS)
+                )
+                if cost < best_cost:
+                    best, best_cost = other.slot, cost
     return best
 
 
 @compiled
 def keeps_chasing(game: Game, rules: Rules, unit: Unit, foe: Unit) -> bool:
-    if unit.order == HOLD or length(unit.x - unit.post_x, unit.y - unit.post_y) > rules.leash:
+    if unit.order == HOLD or length(unit.x - unit.post_x, unit.y - unit.post_y) > game.leash:
         return False
     for slot in roster(game, OWN_UNITS if unit.alliance == OWN else ENEMY_UNITS):
         friend = game.units[slot]
-        sight = rules.types[friend.kind].sight + rules.pursuit_margin
+        sight = rules.types[friend.kind].sight + game.pursuit_margin
         if gap_to(foe, friend.x, friend.y) <= sight:
             return True
     return False
@@ -169,15 +192,24 @@ def present_foe(game: Game, rules: Rules, unit: Unit) -> int:
     slot = find(game, unit.foe)
     if slot != NONE and game.units[slot].hidden:
         slot = NONE
-    has_lost_one = unit.foe != 0 and slot == NONE
-    is_due = is_alert or has_lost_one or game.scanning >> unit.phase & 1
-    if not is_due or (slot != NONE and gap(unit, game.units[slot]) <= stats.weapon_range + TOLERANCE):
+    is_due = is_alert or (unit.foe != 0 and slot == NONE) or game.scanning >> unit.phase & 1
+    scan = stats.weapon_range if unit.order == HOLD else stats.scan
+    if slot == NONE:
+        return choose_target(game, rules, unit, scan) if is_due else NONE
+    foe = game.units[slot]
+    distance, is_threat = gap(unit, foe), is_armed(rules, foe)
+    is_in_range = distance <= stats.weapon_range + TOLERANCE
+    if is_in_range and (is_threat or not is_due):
         return slot
-    within = stats.weapon_range if unit.order == HOLD else stats.scan
-    nearest = choose_target(game, rules, unit, within)
-    if nearest != NONE:
-        return nearest
-    return slot if slot != NONE and keeps_chasing(game, rules, unit, game.units[slot]) else NONE
+    # A chaser strikes whatever comes in range first, and at each scan it turns to a nearer enemy.
+    within = stats.weapon_range
+    if is_due:
+        within = clamp(distance, within, scan) if is_threat else scan
+    other = choose_target(game, rules, unit, within)
+    if other != NONE and (is_armed(rules, game.units[other]) or not (is_threat or is_in_range)):
+        return other
+    is_kept = not is_due or distance <= scan + TOLERANCE or keeps_chasing(game, rules, unit, foe)
+    return slot if is_kept else NONE
 
 
 @compiled
@@ -190,10 +222,10 @@ def fight(game: Game, rules: Rules, unit: Unit) -> bool:
         slot = present_foe(game, rules, unit)
         tag = 0 if slot == NONE else game.units[slot].tag
         if tag != unit.foe:
-            if not unit.foe and unit.order != PATROL:
-                unit.post_x, unit.post_y = unit.x, unit.y
-            unit.foe = tag
-            forget_route(unit)
+            set_foe(game, unit, tag)
+            is_astray = length(unit.x - unit.post_x, unit.y - unit.post_y) > game.return_distance
+            if not tag and unit.order == IDLE and is_astray:
+                set_order(unit, ATTACK_MOVE, unit.post_x, unit.post_y, 0)
         if slot == NONE:
             return False
         foe = game.units[slot]
@@ -206,8 +238,8 @@ def fight(game: Game, rules: Rules, unit: Unit) -> bool:
         unit.heading_x, unit.heading_y, unit.speed = dx / distance, dy / distance, 0.0
         if unit.cooldown > 0:
             return True
-        turning = 0 if stats.explodes else int(math.degrees(math.acos(cosine)) / rules.turn_degrees)
-        extra = rules.delay_min + (rules.delay_max - rules.delay_min) * random(game)
+        turning = 0 if stats.explodes else int(math.degrees(math.acos(cosine)) / game.turn_degrees)
+        extra = game.delay_min + (game.delay_max - game.delay_min) * random(game)
         unit.cooldown += stats.weapon_period + extra + turning
         unit.windup = int(stats.damage_point + 0.5) + turning
     if not unit.windup:

@@ -118,7 +118,7 @@ def use_instantly(
     if ability == a.CANCEL_LAST:
         cancel_training(game, rules, unit, unit.training - 1)
     elif ability == a.CANCEL_SITE:
-        pay(game, rules, unit.kind, -rules.site_refund)
+        pay(game, rules, unit.kind, -game.site_refund)
         remove(game, rules, unit)
     elif ability == a.HALT:
         builder = builder_of(game, unit) if unit.role > WORKER else unit.slot
@@ -187,9 +187,11 @@ def formation_center(game: Game, rules: Rules, x: float, y: float) -> tuple[floa
         left, right = clamp(left, -FAR, unit.x), clamp(right, unit.x, FAR)
         bottom, top = clamp(bottom, -FAR, unit.y), clamp(top, unit.y, FAR)
         sum_x, sum_y = sum_x + unit.x, sum_y + unit.y
-    is_compact = right - left <= rules.formation_diameter and top - bottom <= rules.formation_diameter
+    is_compact = right - left <= game.formation_diameter and top - bottom <= game.formation_diameter
     is_outside = not (left <= x <= right and bottom <= y <= top)
-    return sum_x / game.chosen_count, sum_y / game.chosen_count, is_compact and is_outside
+    # A click beyond the edge comes to a point on it, and the real units all make for that one point.
+    is_reachable = rules.x0 < x < rules.x1 and rules.y0 < y < rules.y1
+    return sum_x / game.chosen_count, sum_y / game.chosen_count, is_compact and is_outside and is_reachable
 
 
 @compiled

@@ -26,11 +26,12 @@ _OF_UNITS = (
     _DENSITY, _DENSITY_AA, _BUFFS, _ACTIVE, _PROGRESS,
 ) = (LAYER_CODES[name] for name in _OF_UNITS)  # fmt: skip
 _UNIT_LAYERS = sum(1 << LAYER_CODES[name] for name in _OF_UNITS)
-_HEIGHT, _VISIBILITY, _PATHABLE, _BUILDABLE, _CAMERA = (
-    LAYER_CODES[name] for name in ("height_map", "visibility_map", "pathable", "buildable", "camera")
+_VISIBILITY, _PATHABLE, _BUILDABLE, _CAMERA = (
+    LAYER_CODES[name] for name in ("visibility_map", "pathable", "buildable", "camera")
 )
 _CARRYING_MINERALS, _CARRYING_GAS = 271, 273
 _DEPTHS = 4
+_WHOLE_WORLD = 0.0, 0.0, float(WORLD), float(WORLD)
 _ROUND_FROM = 4
 _FIXED_BITS = 32
 _FIXED_ONE = 1 << _FIXED_BITS
@@ -42,6 +43,7 @@ Image = Annotated[np.ndarray, np.int16, 2]
 Images = Annotated[np.ndarray, np.int16, 3]
 Codes = Annotated[np.ndarray, np.int64, 1]
 Grid = Annotated[np.ndarray, np.uint8, 2]
+Box = tuple[float, float, float, float]
 
 
 @compiled
@@ -87,20 +89,7 @@ def depth(unit: Unit) -> int:
     """Higher is drawn later; NONE is not drawn."""
     if not unit.visible or unit.hidden:
         return NONE
-    return 3 if unit.role <= WORKER else 2 if unit.role == PICKUP else 0 if unit.role == BEACON else 1
-
-
-@compiled
-def unit_on_pixel(game: Game, rules: Rules, projection: Projection, x: int, y: int) -> int:
-    """The slot of the unit that the screen shows there, or NONE."""
-    best, highest = NONE, 0
-    for slot in range(game.top):
-        unit = game.units[slot]
-        if depth(unit) >= highest:
-            column, row, size = sprite(game, rules, projection, unit, False)
-            if 0 <= y - row < size and inset(size, y - row) <= x - column < size - inset(size, y - row):
-                best, highest = slot, depth(unit)
-    return best
+    return 3 if unit.role == BEACON else 2 if unit.role <= WORKER else 1 if unit.role == PICKUP else 0
 
 
 @compiled
@@ -110,11 +99,11 @@ def fill(pixels: Pixels, value: int) -> None:
 
 
 @compiled
-def unit_value(rules: Rules, unit: Unit, layer: int) -> int:
+def unit_value(game: Game, rules: Rules, unit: Unit, layer: int) -> int:
     if layer == _RELATIVE:
         return unit.alliance
     if layer == _SELECTED:
-        return 1 if unit.selected else 0
+        return 1 if unit.selected and game.loop else 0  # the real game shows none at loop 0
     if layer == _TYPE:
         return unit.unit_type
     if layer == _PLAYER_ID:
@@ -133,18 +122,16 @@ def unit_value(rules: Rules, unit: Unit, layer: int) -> int:
 
 
 @compiled
-def draw_grid(
-    rules: Rules, image: Image, grid: Grid, left: float, top: float, scale_x: float, scale_y: float
-) -> None:
-    """Each pixel takes the cell under its centre. Outside the playable area it stays 0."""
-    height, width = image.shape
-    first = math.ceil(clamp((math.floor(rules.x0) - left) * scale_x - 0.5, 0, width))
-    end = math.ceil(clamp((math.ceil(rules.x1) - left) * scale_x - 0.5, 0, width))
+def draw_grid(image: Image, grid: Grid, view: Box, area: Box) -> None:
+    """Each pixel in `area` takes the cell under its centre. `view` is as `frame` gives it."""
+    (left, top, scale_x, scale_y), (x0, y0, x1, y1), (height, width) = view, area, image.shape
+    first = math.ceil(clamp((math.floor(x0) - left) * scale_x - 0.5, 0, width))
+    end = math.ceil(clamp((math.ceil(x1) - left) * scale_x - 0.5, 0, width))
     start = clamp(left + (first + 0.5) / scale_x, 0, WORLD)
     origin, step, last = int(start * _FIXED_ONE), math.ceil(_FIXED_ONE / scale_x), NONE
     for row in range(height):
         cell_y = math.floor(top - (row + 0.5) / scale_y)
-        if not rules.y0 - 1 < cell_y < rules.y1:
+        if not y0 - 1 < cell_y < y1:
             continue
         pixels = image[row, first:end]
         if cell_y == last:
@@ -187,7 +174,7 @@ def draw_unit(
             radius = rules.types[unit.kind].shown_radius * scale
             add_coverage(images[index], (unit.x - left) * scale, (top - unit.y) * scale, radius)
         elif _UNIT_LAYERS >> layer & 1:
-            value, image = unit_value(rules, unit, layer), images[index]
+            value, image = unit_value(game, rules, unit, layer), images[index]
             if value or layer == _DENSITY:
                 game.painted |= 1 << layer
             elif not game.painted >> layer & 1:
@@ -213,22 +200,19 @@ def draw_game(
     game: Game, rules: Rules, projection: Projection, images: Images, layers: Codes, minimap: bool
 ) -> None:
     """The images are blank to begin with."""
-    left, top, scale_x, scale_y = frame(game, projection, minimap)
+    view = left, top, scale_x, scale_y = frame(game, projection, minimap)
     _, height, width = images.shape
+    playable, shown = (rules.x0, rules.y0, rules.x1, rules.y1), rules.minimap_area
     for index in range(len(layers)):
         layer, image = layers[index], images[index]
-        if layer in (_VISIBILITY, _PATHABLE, _BUILDABLE):
-            grid = (
-                game.visibility
-                if layer == _VISIBILITY
-                else game.pathable
-                if layer == _PATHABLE
-                else game.buildable
-            )
-            draw_grid(rules, image, grid[:], left, top, scale_x, scale_y)
-        elif layer == _HEIGHT:
-            for row in range(height):
-                fill(image[row], int(rules.ground_height))
+        if layer == _VISIBILITY:
+            area = (shown[0], shown[1], shown[2], shown[3]) if minimap else playable
+            draw_grid(image, game.visibility[:], view, area)
+        elif layer in (_PATHABLE, _BUILDABLE):
+            # As in the real game, only `pathable` shows structures, and neither shows the playable area.
+            draw_grid(image, rules.terrain[:], view, _WHOLE_WORLD)
+            if layer == _PATHABLE and game.obstacles:
+                draw_grid(image, game.pathable[:], view, playable)
         elif layer == _CAMERA:
             x, y, scale, _ = frame(game, projection, False)
             first = int(clamp((x - left) * scale_x + 0.5, 0, width))

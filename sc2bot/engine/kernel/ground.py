@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import TOLERANCE, clamp, gap_to, length, roster
+from sc2bot.engine.kernel.basics import FAR, TOLERANCE, clamp, gap_to, length, roster
 from sc2bot.engine.rules import BASE, GEYSER, MINERAL_FIELD, Rules
 from sc2bot.engine.state import NODES, OBSTACLES, WORLD, Game, Unit
 
@@ -16,6 +16,7 @@ OPEN, NEAR, BLOCKED = range(3)
 BLOCKED_WITHIN = 0.3  # a little under a Marine's radius, so that paths lead through gaps of one cell
 SMALL_RADIUS = 0.5  # a unit no larger than this touches no obstacle while its nearest node is OPEN
 _NEAR_WITHIN = SMALL_RADIUS + 0.36
+_WEDGED = 0.02  # a walker that is still this deep once moved out has no room there
 _RING_STEP = 0.375
 _RINGS = 40
 # Steps from an anchor: the nearest first, and equally near ones anticlockwise from due south.
@@ -78,15 +79,16 @@ def redraw_ground(game: Game, rules: Rules) -> None:
 
 @compiled
 def keep_inside(rules: Rules, unit: Unit) -> None:
-    margin = clamp(unit.radius * rules.edge_margin, 0, 1)
-    unit.x = clamp(unit.x, rules.x0 + margin, rules.x1 - margin)
-    unit.y = clamp(unit.y, rules.y0 + margin, rules.y1 - margin)
+    unit.x = clamp(unit.x, rules.x0 + unit.margin, rules.x1 - unit.margin)
+    unit.y = clamp(unit.y, rules.y0 + unit.margin, rules.y1 - unit.margin)
 
 
 @compiled
-def keep_off_obstacles(game: Game, rules: Rules, unit: Unit) -> None:
+def keep_off_obstacles(game: Game, rules: Rules, unit: Unit) -> float:
+    """Move a walker out of each obstacle in turn. Gives how deep it was in the worst."""
+    deepest = 0.0
     if unit.radius <= SMALL_RADIUS and game.clearance[node(unit.y), node(unit.x)] == OPEN:
-        return
+        return deepest
     for slot in roster(game, OBSTACLES):
         other = game.units[slot]
         dx, dy, apart = unit.x - other.x, unit.y - other.y, other.radius + unit.radius
@@ -103,12 +105,26 @@ def keep_off_obstacles(game: Game, rules: Rules, unit: Unit) -> None:
             elif distance < apart:
                 unit.x += dx * (apart / distance - 1)
                 unit.y += dy * (apart / distance - 1)
+            deepest = clamp(apart - distance, deepest, FAR)
     keep_inside(rules, unit)
+    return deepest
+
+
+@compiled
+def shove(game: Game, rules: Rules, unit: Unit, dx: float, dy: float) -> None:
+    """Push a walker. However hard a crowd presses, it is never forced through an obstacle."""
+    x, y = unit.x, unit.y
+    unit.x += dx
+    unit.y += dy
+    keep_inside(rules, unit)
+    depth = keep_off_obstacles(game, rules, unit) if game.obstacles else 0.0
+    if depth >= unit.radius or (depth and keep_off_obstacles(game, rules, unit) > _WEDGED):
+        unit.x, unit.y = x, y
 
 
 @compiled
 def has_room(game: Game, rules: Rules, x: float, y: float, radius: float, among_walkers: bool) -> bool:
-    margin = clamp(radius * rules.edge_margin, 0, 1)
+    margin = clamp(radius * game.edge_margin, 0, 1)
     if not (rules.x0 + margin <= x <= rules.x1 - margin and rules.y0 + margin <= y <= rules.y1 - margin):
         return False
     if game.clearance[node(y), node(x)] == BLOCKED and game.clearance[node(y - 0.25), node(x)] == BLOCKED:
@@ -173,7 +189,7 @@ def can_build(game: Game, rules: Rules, kind: int, x: float, y: float) -> bool:
         if other.alive and other.role >= MINERAL_FIELD:
             apart_x = abs(other.x - x) - across - rules.types[other.kind].width / 2
             apart_y = abs(other.y - y) - up - rules.types[other.kind].height / 2
-            margin = rules.resource_margin if building.role == BASE and other.role <= GEYSER else 0.0
+            margin = game.resource_margin if building.role == BASE and other.role <= GEYSER else 0.0
             in_corner = margin > 0 and apart_x >= margin - 1 and apart_y >= margin - 1
             if apart_x < margin and apart_y < margin and not in_corner:
                 return False

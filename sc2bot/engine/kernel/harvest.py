@@ -25,7 +25,7 @@ def busy_for(game: Game, source: Unit) -> int:
 
 @compiled
 def nearest_field(game: Game, rules: Rules, x: float, y: float, only_free: bool) -> int:
-    best, nearest = NONE, rules.field_search
+    best, nearest = NONE, game.field_search
     for slot in range(game.top):
         field = game.units[slot]
         if field.role == MINERAL_FIELD and field.alive and field.contents > 0:
@@ -44,14 +44,14 @@ def go_harvest(unit: Unit, source: Unit) -> None:
 @compiled
 def take_load(game: Game, rules: Rules, unit: Unit, source: Unit) -> None:
     is_gas = source.role == REFINERY
-    load = int(rules.gas_load if is_gas else rules.mineral_load)
+    load = int(game.gas_load if is_gas else game.mineral_load)
     unit.load = load if load < source.contents else source.contents
     unit.carrying = GAS if is_gas else MINERALS
     source.contents -= unit.load
     if not is_gas and not source.contents:
         source.life, game.has_deaths = 0, True
     set_order(unit, RETURN, source.x, source.y, 0)
-    unit.timer = 0 if is_gas else rules.mineral_pause
+    unit.timer = 0 if is_gas else game.mineral_pause
 
 
 @compiled
@@ -70,20 +70,20 @@ def gather(game: Game, rules: Rules, unit: Unit) -> None:
         unit.timer -= 1
         if unit.timer <= 0:
             take_load(game, rules, unit, source)
-    elif approach(unit, source, rules.mine_reach) and source.finished:
+    elif approach(unit, source, game.mine_reach) and source.finished:
         wait, is_gas = busy_for(game, source), source.role == REFINERY
         if unit.carrying:
             set_order(unit, RETURN, source.x, source.y, 0)
         elif not wait:
             unit.harvesting, unit.hidden, unit.speed, source.partner = True, is_gas, 0.0, unit.tag
-            unit.timer = rules.gas_loops if is_gas else rules.mineral_loops
-        elif not is_gas and wait > rules.field_wait and not unit.timer:
+            unit.timer = game.gas_loops if is_gas else game.mineral_loops
+        elif not is_gas and wait > game.field_wait and not unit.timer:
             other = nearest_field(game, rules, unit.x, unit.y, True)
             if other == NONE:
                 unit.timer = 1  # it has looked once, and now waits its turn
             else:
                 go_harvest(unit, game.units[other])
-    elif unit.stalled >= rules.patience:
+    elif unit.stalled >= game.patience:
         next_order(game, rules, unit)
 
 
@@ -107,11 +107,11 @@ def return_load(game: Game, rules: Rules, unit: Unit) -> None:
     slot = find(game, unit.order_target)
     if slot == NONE:
         slot = nearest_base(game, unit)
-    if slot == NONE or unit.stalled >= rules.patience:
+    if slot == NONE or unit.stalled >= game.patience:
         next_order(game, rules, unit)
         return
     unit.order_target = game.units[slot].tag
-    if not approach(unit, game.units[slot], rules.drop_reach):
+    if not approach(unit, game.units[slot], game.drop_reach):
         return
     if unit.carrying == GAS:
         game.gas += unit.load

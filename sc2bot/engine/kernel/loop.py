@@ -50,7 +50,7 @@ def travel(game: Game, rules: Rules, unit: Unit) -> None:
         if order == FOLLOW:
             slot = find(game, unit.order_target)
             if slot == NONE or not game.units[slot].visible:
-                if rules.follow_through:
+                if game.follow_through:
                     set_order(unit, MOVE, unit.order_x, unit.order_y, 0)
                 else:
                     next_order(game, rules, unit)
@@ -58,21 +58,20 @@ def travel(game: Game, rules: Rules, unit: Unit) -> None:
             leader = game.units[slot]
             unit.order_x, unit.order_y = leader.x, leader.y
             if leader.role == PICKUP:
-                has_arrived = head_for(unit, leader.x, leader.y, 0.0, 0.0, rules.pickup_approach)
+                has_arrived = head_for(unit, leader.x, leader.y, 0.0, 0.0, game.pickup_approach)
             else:
-                has_arrived = approach(unit, leader, rules.follow_gap)
+                has_arrived = approach(unit, leader, game.follow_gap)
             if leader.role <= WORKER and not (has_arrived and unit.queued):
                 return
         elif order in (MOVE, ATTACK_MOVE, PATROL):
-            margin = clamp(unit.radius * rules.edge_margin, 0, 1)
-            x = clamp(unit.order_x, rules.x0 + margin, rules.x1 - margin)
-            y = clamp(unit.order_y, rules.y0 + margin, rules.y1 - margin)
+            x = clamp(unit.order_x, rules.x0 + unit.margin, rules.x1 - unit.margin)
+            y = clamp(unit.order_y, rules.y0 + unit.margin, rules.y1 - unit.margin)
             has_arrived = head_for(unit, x, y, 0.0, 0.0, 0.0)
         else:
             if order == HOLD and unit.queued:
                 next_order(game, rules, unit)
             return
-        if not has_arrived and unit.stalled < rules.patience:
+        if not has_arrived and unit.stalled < game.patience:
             return
         unit.walking = False
         if order == PATROL and not unit.queued:
@@ -107,10 +106,10 @@ def run_loop(game: Game, rules: Rules) -> None:
     # A random start and direction give each of two units an even chance of acting first.
     draw = int(random(game) * 2 * top)
     slot, direction = draw >> 1, 1 if draw & 1 else -1
-    period = int(rules.pickup_period)
-    searching_phase = (game.loop + int(rules.pickup_delay) - 1) % period
+    period = int(game.pickup_period)
+    searching_phase = (game.loop + int(game.pickup_delay) - 1) % period
     game.scanning = 0
-    for phase in range(-game.loop % int(rules.scan_period), 8 if game.enemies else 0, int(rules.scan_period)):
+    for phase in range(-game.loop % int(game.scan_period), 8 if game.enemies else 0, int(game.scan_period)):
         game.scanning |= 1 << phase
     for _ in range(top):
         slot += direction
@@ -190,7 +189,7 @@ def run_loop(game: Game, rules: Rules) -> None:
         if check_outcome(game, rules):
             place_groups(game, rules, False)
         game.has_losses = False
-    if rules.fog and game.loop % int(rules.vision_period) == 0:
+    if rules.fog and game.loop % int(game.vision_period) == 0:
         update_vision(game, rules)
     if game.loop % _RATE_WINDOW == 0:
         windows = _RATE_MINUTE // _RATE_WINDOW

@@ -4,7 +4,7 @@ import math
 
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import FAR, TOLERANCE, clamp, length, random, roster
-from sc2bot.engine.kernel.ground import keep_inside
+from sc2bot.engine.kernel.ground import keep_inside, shove
 from sc2bot.engine.kernel.paths import DETOUR, DIRECT, plan_route
 from sc2bot.engine.rules import Rules
 from sc2bot.engine.state import (
@@ -46,7 +46,7 @@ def walk(game: Game, rules: Rules, unit: Unit) -> None:
             distance = left = length(dx, dy)
     if left < unit.closest - _PROGRESS:
         unit.closest, unit.stalled = left, 0
-    elif unit.stalled < rules.patience:
+    elif unit.stalled < game.patience:
         unit.stalled += 1
     if distance < TOLERANCE:
         return
@@ -54,10 +54,13 @@ def walk(game: Game, rules: Rules, unit: Unit) -> None:
     speed = stats.speed
     if stats.acceleration < speed:
         kept = clamp(dx * unit.heading_x + dy * unit.heading_y, 0, 1)
-        stoppable = math.sqrt(2 * stats.acceleration * rules.braking * to_goal)
+        stoppable = math.sqrt(2 * stats.acceleration * game.braking * to_goal)
         speed = clamp(clamp(unit.speed * kept + stats.acceleration, 0, speed), 0, stoppable)
     unit.speed, unit.heading_x, unit.heading_y = speed, dx, dy
-    step = speed if speed < left else left
+    # A chase ends on a whole step. Being jostled sideways uses up some of the next one.
+    step = speed if speed < left or (unit.foe and unit.route == DIRECT) else left
+    step = clamp(step - game.crowd_drag * abs(unit.jostled_x * dy - unit.jostled_y * dx), 0, step)
+    unit.jostled_x = unit.jostled_y = 0.0
     unit.x += dx * step
     unit.y += dy * step
     keep_inside(rules, unit)
@@ -69,16 +72,14 @@ def stands_firm(rules: Rules, unit: Unit, against: Unit) -> bool:
         return True
     if unit.walking:
         return False
-    is_busy = unit.foe != 0 or unit.order == HOLD or unit.order == CONSTRUCT
-    return against.walking and (is_busy or unit.alliance != against.alliance)
+    is_busy = unit.order == HOLD or unit.order == CONSTRUCT
+    return unit.foe != 0 or (against.walking and (is_busy or unit.alliance != against.alliance))
 
 
 @compiled
-def push(rules: Rules, unit: Unit, dx: float, dy: float) -> None:
-    unit.x += dx
-    unit.y += dy
+def push(game: Game, rules: Rules, unit: Unit, dx: float, dy: float) -> None:
+    shove(game, rules, unit, dx, dy)
     unit.restless = True
-    keep_inside(rules, unit)
 
 
 @compiled
@@ -92,24 +93,29 @@ def separate(game: Game, rules: Rules, mover: Unit, other: Unit) -> None:
         dx, dy, distance = math.cos(angle), math.sin(angle), 1.0
     dx, dy = dx * overlap / distance, dy * overlap / distance
     # Along the other's edge, to the side that the mover is already heading for.
-    side = rules.sidestep if dx * mover.heading_y - dy * mover.heading_x >= 0 else -rules.sidestep
+    side = game.sidestep if dx * mover.heading_y - dy * mover.heading_x >= 0 else -game.sidestep
     head_on = clamp(-(dx * mover.heading_x + dy * mover.heading_y) / overlap, 0, 1)
     side *= head_on * clamp(mover.speed / overlap, 0, 1) if mover.walking else 0.0
     around_x, around_y = dx - dy * side, dy + dx * side
     mover_firm, other_firm = stands_firm(rules, mover, other), stands_firm(rules, other, mover)
     if other_firm:
         if not mover_firm:
-            push(rules, mover, around_x, around_y)
+            push(game, rules, mover, around_x, around_y)
     elif mover_firm or (mover.walking and not other.walking):
-        push(rules, other, -around_x * rules.push_share, -around_y * rules.push_share)
+        push(game, rules, other, -around_x * game.push_share, -around_y * game.push_share)
     else:
-        share = rules.push_share / 2
-        push(rules, mover, around_x * share, around_y * share)
-        push(rules, other, -around_x * share, -around_y * share)
+        share = game.push_share / 2
+        push(game, rules, mover, around_x * share, around_y * share)
+        push(game, rules, other, -around_x * share, -around_y * share)
+        if mover.walking and other.walking:
+            mover.jostled_x += around_x * share
+            mover.jostled_y += around_y * share
+            other.jostled_x -= around_x * share
+            other.jostled_y -= around_y * share
     if (mover.order == MOVE or mover.order == ATTACK_MOVE) and other.order == IDLE:
         same_goal = other.order_x == mover.order_x and other.order_y == mover.order_y
         if same_goal and length(mover.order_x - mover.x, mover.order_y - mover.y) < _CROWD:
-            mover.stalled = rules.patience
+            mover.stalled = game.patience
 
 
 @compiled

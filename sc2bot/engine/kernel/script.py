@@ -83,7 +83,7 @@ def position(
         y += (member - (count - 1) / 2) * spacing
     if stats.role > WORKER:
         return x, clamp(y, rules.y0, rules.y1)
-    margin = clamp(stats.radius * rules.edge_margin, 0, 1)
+    margin = clamp(stats.radius * game.edge_margin, 0, 1)
     x, y = clamp(x, rules.x0 + margin, rules.x1 - margin), clamp(y, rules.y0 + margin, rules.y1 - margin)
     if group.layout == CLUSTER:
         return lattice_spot(game, rules, x, y, stats.radius)
@@ -124,8 +124,16 @@ def place_groups(game: Game, rules: Rules, is_start: bool) -> None:
                 if group.harvests
                 else NONE
             )
-            if field != NONE:
+            if field != NONE and unit.role == WORKER:
                 go_harvest(unit, game.units[field])
+            elif field != NONE:
+                source = game.units[field]
+                unit.rallies, unit.rally_x, unit.rally_y, unit.rally_target = (
+                    True,
+                    source.x,
+                    source.y,
+                    source.tag,
+                )
 
 
 @compiled
@@ -149,7 +157,7 @@ def check_pickup(game: Game, rules: Rules, pickup: Unit) -> None:
         if unit.role <= WORKER and gap_to(pickup, unit.x, unit.y) - unit.radius <= stats.reach:
             game.score += stats.score_reached
             game.minerals += pickup.contents
-            pickup.contents, pickup.timer = 0, rules.pickup_delay
+            pickup.contents, pickup.timer = 0, game.pickup_delay
             if not pickup.timer:
                 pickup.life, game.has_deaths = 0, True
             return

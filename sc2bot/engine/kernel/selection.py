@@ -2,8 +2,9 @@
 
 from sc2bot.engine.abilities import ERROR, SUCCESS
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.drawing import sprite, unit_on_pixel
-from sc2bot.engine.rules import FIGHTER, NONE, WORKER, Rules
+from sc2bot.engine.kernel.basics import FAR, outside_box, random
+from sc2bot.engine.kernel.drawing import frame, sprite
+from sc2bot.engine.rules import BEACON, FIGHTER, NONE, PICKUP, WORKER, Rules
 from sc2bot.engine.state import IDLE, Game, Projection, Unit
 from sc2bot.interface import OWN
 
@@ -55,8 +56,36 @@ def is_in_box(
 
 
 @compiled
+def clicked_unit(game: Game, rules: Rules, projection: Projection, column: int, row: int) -> int:
+    """The slot of the unit that a click on this pixel hits, or NONE.
+
+    As in the real game, the pixel's square has to touch the unit's disc, whatever is drawn there.
+    Of several, the one centred nearest wins. A beacon is hit only where there is nothing else.
+    """
+    left, top, scale, _ = frame(game, projection, False)
+    x, y, half = left + (column + 0.5) / scale, top - (row + 0.5) / scale, 0.5 / scale
+    by_luck = game.click_luck > 0 and random(game) < game.click_luck
+    best, lowest = NONE, FAR
+    for slot in range(game.top):
+        unit = game.units[slot]
+        dx, dy = abs(unit.x - x), abs(unit.y - y)
+        inset = game.pickup_inset if unit.role == PICKUP else game.click_inset
+        radius = rules.types[unit.kind].shown_radius - inset
+        if (
+            unit.visible
+            and not unit.hidden
+            and dx <= radius + half
+            and outside_box(dx, dy, half, half) <= radius
+        ):
+            cost = FAR / 2 if unit.role == BEACON else random(game) if by_luck else dx if dx > dy else dy
+            if cost < lowest:
+                best, lowest = slot, cost
+    return best
+
+
+@compiled
 def select_point(game: Game, rules: Rules, projection: Projection, mode: int, x: int, y: int) -> int:
-    slot = unit_on_pixel(game, rules, projection, x, y)
+    slot = clicked_unit(game, rules, projection, x, y)
     if slot == NONE:
         return SUCCESS
     clicked = game.units[slot]

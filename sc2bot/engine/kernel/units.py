@@ -1,7 +1,7 @@
 """Units coming and going, and the totals that follow them."""
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import find
+from sc2bot.engine.kernel.basics import clamp, find
 from sc2bot.engine.kernel.ground import mark_obstacle, redraw_ground
 from sc2bot.engine.kernel.orders import drop_orders, pay
 from sc2bot.engine.rules import GEYSER, MINERAL_FIELD, NONE, REFINERY, WORKER, Rules
@@ -91,6 +91,7 @@ def spawn(game: Game, rules: Rules, kind: int, alliance: int, x: float, y: float
     unit.x, unit.y, unit.heading_y = x, y, -1.0
     unit.radius, unit.half_width, unit.half_height = stats.radius, stats.half_width, stats.half_height
     unit.life, unit.contents, unit.phase = stats.life, stats.contents, slot & 7
+    unit.margin = clamp(stats.radius * game.edge_margin, 0, 1)
     unit.solid = unit.restless = stats.role <= WORKER
     unit.visible = alliance == OWN or not rules.fog
     add_to_rosters(game, unit)
