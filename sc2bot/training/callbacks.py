@@ -20,11 +20,11 @@ from sc2bot.recording import heat
 from sc2bot.recording.description import MAX_TEXT, Origin
 from sc2bot.recording.folder import file_name, numbered
 from sc2bot.recording.format import Recording
-from sc2bot.recording.recorder import Choice, EpisodeRecorder, Frame
+from sc2bot.recording.recorder import EpisodeRecorder, Frame
 from sc2bot.storage import atomic_write
 from sc2bot.training.decisions import DecisionDescriber
 from sc2bot.viewer.drawing import draw_snapshot, with_captions
-from sc2bot.viewer.heat_maps import HOLD_STEPS, HeatMap, SteadyFunction, faded, is_sparse
+from sc2bot.viewer.heat_maps import SteadyHeat
 from sc2bot.viewer.window import Window, open_window
 
 TEST_EPISODES = 20
@@ -235,10 +235,7 @@ class _RenderCallback:
         self._title, self._paced = title, paced
         self._frame: Frame | None = None
         self._score = self._due = 0.0
-        self._agent = describer.agent(has_values=True)
-        self._steady = SteadyFunction(self._agent) if self._agent.areas else None
-        self._heat: HeatMap | None = None
-        self._heat_age = 0
+        self._heat = SteadyHeat(describer.agent(has_values=True)) if describer.areas else None
 
     def begin(self, observation: Observation) -> None:
         self._capture()
@@ -267,25 +264,13 @@ class _RenderCallback:
             )
         choice = self._describer.choice(observation, decision, 0)
         assert choice is not None
-        self._update_heat(frame, choice)
+        if self._heat and choice.map_values is not None and choice.allowed is not None:
+            self._heat.add(choice.slot, heat.quantise(choice.map_values, choice.allowed)[0], frame.camera)
         return draw_snapshot(
             frame,
             WINDOW_WIDTH,
             commands=[command],
             explored=choice.explored,
-            heat=self._heat,
+            heat=self._heat.picture(1 / WINDOW_STEPS_PER_SECOND) if self._heat else None,
             title=self._title,
         )
-
-    def _update_heat(self, frame: Snapshot, choice: Choice) -> None:
-        if self._steady is None or choice.map_values is None or choice.allowed is None:
-            return
-        agent, spatial = self._agent, self._steady.update(choice.slot)
-        [levels], _ = heat.quantise(choice.map_values[spatial, None], choice.allowed[spatial, None])
-        self._heat_age = 0 if levels.any() else self._heat_age + 1
-        if levels.any():
-            name, kind = agent.slots[spatial - len(agent.areas)], agent.value_kind or "q"
-            latest = HeatMap(levels, agent.areas[spatial], frame.camera, name, kind, is_sparse(levels))
-            self._heat = faded(self._heat, latest, 1 / WINDOW_STEPS_PER_SECOND)
-        elif self._heat_age > HOLD_STEPS:
-            self._heat = None

@@ -126,25 +126,20 @@ class _Painter:
             self._draw.rectangle((left, top, right, bottom), None, COLOURS["edge"], self._line)
 
     def heat(self, heat: HeatMap) -> None:
-        cells, area = Image.fromarray(HEAT[heat.value_kind][heat.levels.astype(np.uint8)]), heat.area
-        layer = self._stretched(cells, area.corner(heat.camera), area.width, area.height)
+        colours, area = HEAT[heat.value_kind][heat.levels], heat.area
+        colours[..., 3] = colours[..., 3] * heat.opacity
+        layer = self._stretched(Image.fromarray(colours), area.corner(heat.camera), area.width, area.height)
         self.image.paste(layer, mask=layer)
 
     def marks(self, heat: HeatMap) -> None:
         (left, top), (rows, columns) = heat.area.corner(heat.camera), heat.levels.shape
-        highest = heat.levels.max()
-        for row, column in sorted(np.argwhere(heat.levels).tolist(), key=lambda cell: heat.levels[*cell]):
-            x, y = (
-                left + (column + 0.5) * heat.area.width / columns,
-                top - (row + 0.5) * heat.area.height / rows,
-            )
-            best = heat.levels[row, column] == highest
-            colour = tuple(HEAT[heat.value_kind][255 if best else heat.levels[row, column], :3].tolist())
-            radius = max(looks.MARK_RADIUS * self._scale, 4 * self._line) * (1.4 if best else 1)
-            self._draw.polygon(
-                _diamond(*self._at(x, y), radius + self._line), COLOURS["ink" if best else "camera"]
-            )
-            self._draw.polygon(_diamond(*self._at(x, y), radius), colour)
+        across, down = heat.area.width / columns, heat.area.height / rows
+        for row, column in sorted(np.argwhere(heat.opacity).tolist(), key=lambda cell: heat.levels[*cell]):
+            x, y = self._at(left + (column + 0.5) * across, top - (row + 0.5) * down)
+            level, opacity = heat.levels[row, column], round(255 * heat.opacity[row, column])
+            half = max(looks.MARK_SIZES[heat.value_kind][level] * self._scale, 2 * self._line)
+            colour = (*looks.MARKS[heat.value_kind][level].tolist(), opacity)
+            self._draw.rectangle((x - half, y - half, x + half, y + half), None, colour, 2 * self._line)
 
     def deaths(self) -> None:
         deaths, now = self._snapshot.deaths, self._snapshot.loop

@@ -5,22 +5,21 @@ picture stays with one function, holds its latest map over the steps between, an
 """
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from sc2bot.recording.description import Agent, Area, Point
-from sc2bot.recording.format import RecordedEpisode
 
 HOLD_STEPS = 16
-FADE_SECONDS = 0.5
+FADE_SECONDS = 0.3
 
-_SPARSE_SHARE = 1 / 8
+_MOST_MARKS = 128
 
 
 class HeatMap(NamedTuple):
-    levels: np.ndarray  # [rows, columns], as in a recording
+    levels: np.ndarray  # uint8 [rows, columns], as in a recording
+    opacity: np.ndarray  # 0..1 [rows, columns]: less where a cell has been allowed only part of the time
     area: Area
     camera: Point  # at the step of these values
     function: str
@@ -28,14 +27,18 @@ class HeatMap(NamedTuple):
     sparse: bool  # drawn as a mark on each allowed cell
 
 
+def is_sparse(levels: np.ndarray) -> np.ndarray:
+    """Whether each of the maps, [..., rows, columns], allows only a few cells."""
+    return np.count_nonzero(levels, axis=(-2, -1)) <= min(_MOST_MARKS, math.prod(levels.shape[-2:]) / 4)
+
+
 class SteadyFunction:
     """Follows the spatial function that the agent has used most of late. Selecting counts for less."""
 
     def __init__(self, agent: Agent) -> None:
         self._others = len(agent.slots) - len(agent.areas)
-        self._weights = np.array(
-            [0.1 if name.startswith("select") else 1 for name in agent.slots[self._others :]]
-        )
+        names = agent.slots[self._others :]
+        self._weights = np.array([0.1 if name.startswith("select") else 1 for name in names])
         self._uses, self._current = self._weights / 2, int(self._weights.argmax())
 
     def update(self, slot: int) -> int:
@@ -48,42 +51,43 @@ class SteadyFunction:
         return self._current
 
 
-def is_sparse(levels: np.ndarray) -> bool:
-    """Whether one function's maps, [..., rows, columns], allow only a few cells."""
-    maps = levels.any(axis=(-2, -1)).sum()
-    return bool(np.count_nonzero(levels) <= _SPARSE_SHARE * maps * math.prod(levels.shape[-2:]))
+class SteadyHeat:
+    """Takes an episode's heat maps step by step, and gives one for each picture."""
 
+    def __init__(self, agent: Agent) -> None:
+        self._agent, self._function = agent, SteadyFunction(agent)
+        self._sparse = np.ones(len(agent.areas), bool)
+        self._latest: dict[int, tuple[int, np.ndarray, Point]] = {}  # step, levels and camera, by function
+        self._steps = self._spatial = 0
+        self._shown: int | None = None
+        # Moving averages of each cell's level, and of whether it is allowed.
+        self._means = np.zeros((2, *agent.grid))
 
-def faded(before: HeatMap | None, after: HeatMap | None, seconds: float) -> HeatMap | None:
-    """What to show `seconds` after `before` was shown."""
-    if before is None or after is None or after.sparse or before.function != after.function:
-        return after
-    kept = math.exp(-seconds / FADE_SECONDS)
-    return after._replace(levels=(kept * before.levels + (1 - kept) * after.levels) * (after.levels > 0))
+    def add(self, slot: int, levels: np.ndarray, camera: Point) -> None:
+        """`levels` is uint8 [spatial functions, rows, columns]."""
+        self._steps, self._spatial = self._steps + 1, self._function.update(slot)
+        self._sparse &= is_sparse(levels)
+        for spatial in np.flatnonzero(levels.any(axis=(1, 2))).tolist():
+            self._latest[spatial] = self._steps, levels[spatial], camera
 
-
-class EpisodeHeat:
-    """`functions` holds the steady function of each step, and `sparse` how each function is drawn."""
-
-    def __init__(self, episode: RecordedEpisode) -> None:
-        self._episode, agent = episode, episode.about.agent
-        self.functions: Sequence[int] = []
-        self.sparse: Sequence[bool] = []
-        if agent.value_kind and agent.areas:
-            self.functions = list(map(SteadyFunction(agent).update, episode.arrays["slot"].tolist()))
-            self.sparse = list(map(is_sparse, episode.arrays["heat"].swapaxes(0, 1)))
-
-    def at(self, frame: int) -> HeatMap | None:
-        arrays, agent, pool = self._episode.arrays, self._episode.about.agent, self._episode.about.heat_pool
-        if not self.functions:
+    def picture(self, seconds: float) -> HeatMap | None:
+        """What to show `seconds` after the last picture."""
+        agent, spatial = self._agent, self._spatial
+        if spatial not in self._latest or self._steps - self._latest[spatial][0] > HOLD_STEPS:
+            self._shown = None
             return None
-        last = min(frame, self._episode.steps - 1)
-        spatial = self.functions[last]
-        for step in range(last, max(last - HOLD_STEPS, 0) - 1, -1):
-            if (levels := arrays["heat"][step, spatial]).any():
-                levels = levels.repeat(pool, axis=0).repeat(pool, axis=1)[: agent.grid[0], : agent.grid[1]]
-                name, camera = agent.slots[spatial - len(agent.areas)], tuple(arrays["camera"][step].tolist())
-                return HeatMap(
-                    levels, agent.areas[spatial], camera, name, agent.value_kind or "q", self.sparse[spatial]
-                )
-        return None
+        _, levels, camera = self._latest[spatial]
+        if self._sparse[spatial] and levels.max() == 1:  # a lone choice is the best, not the worst
+            levels = levels * np.uint8(255)
+        kept = math.exp(-seconds / FADE_SECONDS) if self._shown == spatial else 0
+        self._shown, self._means = spatial, kept * self._means + (1 - kept) * np.stack([levels, levels > 0])
+        total, presence = self._means
+        return HeatMap(
+            levels=np.rint(total / np.maximum(presence, 1e-9)).astype(np.uint8),
+            opacity=np.clip(2 * presence - 0.2, 0, 1),
+            area=agent.areas[spatial],
+            camera=camera,
+            function=agent.slots[spatial - len(agent.areas)],
+            value_kind=agent.value_kind or "q",
+            sparse=bool(self._sparse[spatial]),
+        )

@@ -44,9 +44,8 @@ TEAMS = {
 FLAT, STRUCTURE, MOBILE = range(3)  # the order of drawing. Only mobile units are rotated
 
 DEATH_LOOPS = 24  # how long a death's mark stays
-MARK_RADIUS = 0.24  # of the mark on each cell of a sparse heat map
 MARGIN = 1.0  # around the playable area
-LARGE_RADIUS = 1.2  # larger structures are drawn under the heat map, and all else over it
+LARGE_RADIUS = 1.0  # larger structures are drawn under the heat map, and all else over it
 
 # Red, green, blue and opacity over ground that is unexplored, explored, and in sight.
 FOG = [(4, 6, 9, 235), (4, 6, 9, 85), (90, 120, 160, 36)]
@@ -63,15 +62,19 @@ _HEAT_STOPS = [
 _HOTTEST = (255, 250, 205, 240)
 
 
-def _heat_colours(power: float) -> np.ndarray:
-    warmth, stops = np.linspace(0, 1, 256) ** power, np.linspace(0, 1, len(_HEAT_STOPS))
+def _heat_colours(warmth: np.ndarray) -> np.ndarray:
+    stops = np.linspace(0, 1, len(_HEAT_STOPS))
     colours = np.stack([np.interp(warmth, stops, channel) for channel in np.transpose(_HEAT_STOPS)], axis=1)
     colours[-1] = _HOTTEST
     return colours.astype(np.uint8)
 
 
-# uint8 [256, 4]. Most Q values are nearly as good as the best; most probabilities are nearly 0.
-HEAT = {"q": _heat_colours(2.5), "policy": _heat_colours(0.6)}
+# Of each level. Most Q values are nearly as good as the best; most probabilities are nearly 0.
+_WARMTH = {"q": np.linspace(0, 1, 256) ** 2.5, "policy": np.linspace(0, 1, 256) ** 0.6}
+HEAT = {kind: _heat_colours(warmth) for kind, warmth in _WARMTH.items()}  # uint8 [256, 4]
+# A sparse map frames each cell, so that the unit on it stays in sight. Even the lowest must show.
+MARKS = {kind: _heat_colours(0.42 + 0.58 * warmth)[:, :3] for kind, warmth in _WARMTH.items()}
+MARK_SIZES = {kind: 0.08 + 0.32 * warmth for kind, warmth in _WARMTH.items()}  # half a side
 
 GOALS = {
     "MoveToBeacon": "Walk the Marine to the beacon: +1 each time, and then the beacon moves.",

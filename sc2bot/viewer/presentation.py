@@ -1,5 +1,7 @@
 """How an episode is presented, alike in the page and in a video: its view, its pace and its captions."""
 
+import math
+
 import numpy as np
 
 from sc2bot.recording.description import Origin
@@ -14,6 +16,7 @@ TOP_SPEED = 0.4
 
 _LONG_SECONDS = 180
 _FARTHEST_CLICK = 12
+_FLOAT32_DIGITS = 7
 
 
 def view_bounds(episode: RecordedEpisode) -> Bounds:
@@ -41,6 +44,21 @@ def opening_speed(episode: RecordedEpisode) -> int:
     if episode.about.playable is None:
         return 1
     return 8 if episode.steps / steps_per_second(episode) > _LONG_SECONDS else 2
+
+
+def q_decimals(episode: RecordedEpisode) -> int:
+    """Enough to tell apart the Q values of a usual step, which may lie very close together."""
+    if episode.about.agent.value_kind != "q" or not episode.steps:
+        return 0
+    values = np.ma.array(episode.arrays["slot_value"].astype(float), mask=episode.arrays["available"] == 0)
+    spreads = np.append(
+        np.ma.ptp(values, axis=1).filled(0), np.diff(episode.arrays["heat_range"].astype(float))
+    )
+    size = max(np.abs(values.filled(0)).max(), 1e-3)
+    usual = np.median(spreads[spreads > 0]) if spreads.any() else size
+    whole_digits = math.floor(math.log10(size)) + 1
+    wanted = max(1 - math.floor(math.log10(usual)), 4 - max(whole_digits, 1))
+    return max(min(wanted, _FLOAT32_DIGITS - max(whole_digits, 1)), 0)
 
 
 def source(origin: Origin) -> str:

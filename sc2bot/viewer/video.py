@@ -16,7 +16,7 @@ from sc2bot.interface import Snapshot
 from sc2bot.recording.format import RecordedEpisode
 from sc2bot.viewer import presentation
 from sc2bot.viewer.drawing import draw_snapshot, with_captions
-from sc2bot.viewer.heat_maps import EpisodeHeat, faded
+from sc2bot.viewer.heat_maps import HeatMap, SteadyHeat
 
 GIF_WIDTH, GIF_FRAMES_PER_SECOND, GIF_MAX_SECONDS = 480, 12.5, 30
 MP4_WIDTH, MP4_FRAMES_PER_SECOND, MP4_MAX_SECONDS = 800, 24, 60
@@ -103,10 +103,8 @@ def _pictures(
         return
     origin, bounds = episode.about.origin, presentation.view_bounds(episode)
     title = origin.title + (" (reconstruction)" if origin.reconstruction else _GAMES.get(origin.game, ""))
-    maps, heat = EpisodeHeat(episode), None
-    for position in positions:
+    for position, heat in zip(positions, _heat_maps(episode, positions, rate), strict=True):
         step = int(position)
-        heat = faded(heat, maps.at(step), 1 / rate)
         yield draw_snapshot(
             _between(episode, step, position - step),
             width,
@@ -116,6 +114,21 @@ def _pictures(
             heat=heat,
             title=title,
         )
+
+
+def _heat_maps(episode: RecordedEpisode, positions: np.ndarray, rate: float) -> Iterator[HeatMap | None]:
+    arrays, agent, pool = episode.arrays, episode.about.agent, episode.about.heat_pool
+    if not (agent.value_kind and agent.areas):
+        yield from [None] * len(positions)
+        return
+    steady, added = SteadyHeat(agent), 0
+    for position in positions:
+        while added <= position and added < episode.steps:
+            levels = arrays["heat"][added].repeat(pool, axis=1).repeat(pool, axis=2)
+            camera = tuple(arrays["camera"][added].tolist())
+            steady.add(int(arrays["slot"][added]), levels[:, : agent.grid[0], : agent.grid[1]], camera)
+            added += 1
+        yield steady.picture(1 / rate)
 
 
 def _between(episode: RecordedEpisode, frame: int, part: float) -> Snapshot:

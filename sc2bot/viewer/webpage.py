@@ -76,7 +76,7 @@ def _pack(episode: RecordedEpisode) -> tuple[dict[str, Any], str]:
         places[name] = {"dtype": array.dtype.name, "shape": array.shape, "offset": offset}
         chunks.append(compressor.compress(array.tobytes()))
         offset += array.nbytes
-    about, heat = episode.about, heat_maps.EpisodeHeat(episode)
+    about = episode.about
     entry = {
         "about": about.model_dump(mode="json"),
         "arrays": places,
@@ -87,9 +87,14 @@ def _pack(episode: RecordedEpisode) -> tuple[dict[str, Any], str]:
         "bounds": about.playable and presentation.view_bounds(episode),
         "steps_per_second": presentation.steps_per_second(episode),
         "speed": presentation.opening_speed(episode),
-        "steady_functions": heat.functions,
-        "sparse": heat.sparse,
+        "steady_functions": [],
+        "sparse": [],
+        "decimals": presentation.q_decimals(episode),
     }
+    if about.agent.value_kind and about.agent.areas:
+        steady = heat_maps.SteadyFunction(about.agent)
+        entry["steady_functions"] = [steady.update(slot) for slot in episode.arrays["slot"].tolist()]
+        entry["sparse"] = heat_maps.is_sparse(episode.arrays["heat"]).all(axis=0).tolist()
     return entry, base64.b64encode(b"".join([*chunks, compressor.flush()])).decode()
 
 
@@ -98,12 +103,13 @@ def _conventions() -> dict[str, Any]:
         "colours": looks.COLOURS,
         "teams": looks.TEAMS,
         "heat": {kind: colours.tolist() for kind, colours in looks.HEAT.items()},
+        "marks": {kind: colours.tolist() for kind, colours in looks.MARKS.items()},
+        "mark_sizes": {kind: sizes.round(3).tolist() for kind, sizes in looks.MARK_SIZES.items()},
         "fog": looks.FOG,
         "looks": {number: look._asdict() for number, look in looks.LOOKS.items()},
         "unknown_look": looks.UNKNOWN._asdict(),
         "mobile": looks.MOBILE,
         "large_radius": looks.LARGE_RADIUS,
-        "mark_radius": looks.MARK_RADIUS,
         "death_loops": looks.DEATH_LOOPS,
         "hold_steps": heat_maps.HOLD_STEPS,
         "fade_seconds": heat_maps.FADE_SECONDS,

@@ -3,27 +3,39 @@ import pytest
 from PIL import Image, ImageSequence
 from playwright.sync_api import expect
 
+from sc2bot.agents.on_choices import Spread
 from sc2bot.agents.policy import Decision
+from sc2bot.engine.maps import load_map
+from sc2bot.envs.minigame.defaults import default_settings
 from sc2bot.recording.description import Description
 from sc2bot.recording.format import RecordedEpisode
+from sc2bot.viewer.heat_maps import SteadyHeat
 from sc2bot.viewer.video import write_gif
 from tests.recording.sample_games import BEACON, Chaser, Noise, play, saved_episodes
-from tests.viewer.browsing import BEACON_GREEN, HOTTEST, WHITE, find, point_at, scrub
+from tests.viewer.browsing import BEACON_GREEN, HOTTEST, WHITE, colour_at, find, point_at, scrub
 
-# The heat canvas's mean opacity in each picture, as the page plays at 60 pictures a second.
-PLAY_AND_MEASURE = """(pictures) => {
-  const canvas = document.getElementById("heat");
+# Plays at 60 pictures a second. Gives a canvas's mean opacity in each, and the share of it that changed.
+PLAY_AND_MEASURE = """([id, pictures]) => {
+  const canvas = document.getElementById(id);
+  const [means, changes] = [[], []];
+  let before;
   togglePlaying();
-  const means = Array.from({ length: pictures }, (_, picture) => {
+  for (let picture = 0; picture < pictures; picture++) {
     cancelAnimationFrame(player.nextTick);
     tick(picture * 1000 / 60);
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    let sum = 0;
-    for (let i = 3; i < data.length; i += 400) sum += data[i];
-    return sum / (data.length / 400);
-  });
+    let [sum, change] = [0, 0];
+    before ??= data;
+    for (let i = 3; i < data.length; i += 4) {
+      sum += data[i];
+      change += Math.abs(data[i] - before[i]);
+    }
+    means.push(sum / (data.length / 4));
+    changes.push(change / sum);
+    before = data;
+  }
   togglePlaying();
-  return means;
+  return [means, changes];
 }"""
 
 
@@ -81,7 +93,7 @@ def test_the_heat_map_can_be_turned_off_and_read_under_the_pointer(show, chases)
     scrub(page, 1)
     (x, y), _ = find(page, "heat", HOTTEST)
     page.hover("#stage", position={"x": float(x), "y": float(y)})
-    expect(page.locator("#tip")).to_contain_text("Move_screen here: about 0.000")
+    expect(page.locator("#tip")).to_have_text("Beacon Move_screen here: about 0.0")
     page.keyboard.press("h")
     expect(page.locator("#tip")).not_to_contain_text("Move_screen")
     assert find(page, "heat", HOTTEST)[1] == 0
@@ -162,7 +174,7 @@ def test_the_heat_map_is_steady_while_the_page_plays(show, in_turns, pinned):
     scrub(page, 1)
     if pinned:
         page.click(".bar:has-text('Move_screen')")
-    means = np.array(page.evaluate(PLAY_AND_MEASURE, 45))
+    means = np.array(page.evaluate(PLAY_AND_MEASURE, ["heat", 45])[0])
     expect(page.locator("#position")).to_contain_text("Step 5 of")
     assert means.min() > 0.95 * means.max() > 10
 
@@ -192,3 +204,64 @@ def test_a_policy_s_probabilities_read_as_percentages(show, tmp_path):
     x, y = episode.commands(1)[0].point
     point_at(page, x, y - 2 * 24 / 32)
     expect(page.locator("#tip")).to_contain_text("Move_screen here: about 25.0%")
+
+
+class OnOffer:
+    """Selects and moves in turn among the default agent's few choices, whose values lie close together."""
+
+    def __init__(self, spec):
+        self.codec, self.random, self.steps = spec.codec, np.random.default_rng(0), 0
+
+    def act(self, observation):
+        choices, self.steps = observation["choices"], self.steps + 1
+        slots = self.codec.split(np.maximum(choices, 0))[0]
+        in_turn = slots == self.codec.names.index("select_point" if self.steps % 2 else "Move_screen")
+        values = np.float32(14 + (in_turn + self.random.random(choices.shape)) / 1000)
+        best = np.where(choices >= 0, values, 0).argmax(axis=1)
+        return Decision(choices[np.arange(len(best)), best], Spread(values, choices, self.codec.size, np.nan))
+
+
+@pytest.fixture(scope="module")
+def sparse_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sparse")
+    play(
+        "CollectMineralShards", default_settings(load_map("CollectMineralShards")), OnOffer, replay_dir=folder
+    )
+    return folder
+
+
+def test_a_few_choices_are_kept_cell_by_cell_in_a_small_file(sparse_folder):
+    [episode], [path] = saved_episodes(sparse_folder), sparse_folder.iterdir()
+    assert (episode.steps, episode.about.heat_pool) == (240, 1)
+    assert path.stat().st_size < 150_000
+    assert 16 < np.count_nonzero(episode.arrays["heat"][1, -1]) <= 52
+    assert episode.arrays["heat_range"][1:].min() >= 14
+
+
+def test_each_of_a_few_choices_gets_a_mark_that_can_be_read(show, sparse_folder):
+    [episode] = saved_episodes(sparse_folder)
+    page = show([episode])
+    scrub(page, 3)
+    assert abs(find(page, "marks", HOTTEST)[0] - find(page, "clicks", WHITE)[0]).max() < 1.5
+    assert page.inner_text("#low") < page.inner_text("#high")
+    x, y = episode.commands(3)[0].point
+    assert colour_at(page, "marks", x, y)[3] == 0, "what lies on the cell stays in sight"
+    point_at(page, x + 0.05, y)
+    expect(page.locator("#tip")).to_contain_text(f"Move_screen here: about {page.inner_text('#high')}")
+
+
+def test_marks_fade_in_and_out_while_the_page_plays(show, sparse_folder):
+    page = show(saved_episodes(sparse_folder), width=800)
+    scrub(page, 20)
+    _, changes = page.evaluate(PLAY_AND_MEASURE, ["marks", 45])
+    assert 0 < max(changes) < 0.25
+
+
+def test_marks_fade_in_and_out_in_a_video(sparse_folder):
+    [episode] = saved_episodes(sparse_folder)
+    steady, opacities = SteadyHeat(episode.about.agent), []
+    for step in range(20, 40):
+        steady.add(episode.arrays["slot"][step], episode.arrays["heat"][step], (0, 0))
+        opacities += [steady.picture(1 / 24).opacity for _ in range(4)]
+    assert np.min(np.sum(opacities, axis=(1, 2))) > 20
+    assert 0 < abs(np.diff(opacities, axis=0)).max() < 0.3

@@ -40,7 +40,7 @@ async function loadEpisode(index) {
 class Episode {
   constructor(entry, buffer) {
     Object.assign(this, { about: entry.about, agent: entry.about.agent, steps: entry.steps, bounds: entry.bounds });
-    Object.assign(this, { steadyFunctions: entry.steady_functions, sparse: entry.sparse });
+    Object.assign(this, { steadyFunctions: entry.steady_functions, sparse: entry.sparse, decimals: entry.decimals });
     this.arrays = {};
     this.shapes = {};
     for (const [name, { dtype, shape, offset }] of Object.entries(entry.arrays)) {
@@ -174,12 +174,9 @@ class Episode {
     const cellWidth = (area.width / this.agent.grid[1]) * this.about.heat_pool;
     const cellHeight = (area.height / this.agent.grid[0]) * this.about.heat_pool;
     const levels = this.arrays.heat.subarray(index * rows * columns, (index + 1) * rows * columns);
-    const marks = this.sparse[spatial] ? [] : null;
-    if (marks) levels.forEach((level, cell) => level && marks.push({
-      level, x: left + ((cell % columns) + 0.5) * cellWidth, y: top - (Math.floor(cell / columns) + 0.5) * cellHeight,
-    }));
-    const name = this.agent.slots[this.others + spatial];
-    return { name, levels, marks, rows, columns, low, high, left, top, width: area.width, height: area.height, cellWidth, cellHeight };
+    const centre = (cell) => [left + ((cell % columns) + 0.5) * cellWidth, top - (Math.floor(cell / columns) + 0.5) * cellHeight];
+    const [name, sparse] = [this.agent.slots[this.others + spatial], this.sparse[spatial]];
+    return { name, sparse, levels, centre, rows, columns, low, high, left, top, width: area.width, height: area.height, cellWidth, cellHeight };
   }
 
   // The spatial function that was chosen, or else the best that could have been.
@@ -195,7 +192,7 @@ class Episode {
   }
 
   valueText(value) {
-    if (this.agent.value_kind === "q") return value.toFixed(Math.abs(value) < 10 ? 3 : Math.abs(value) < 1000 ? 1 : 0);
+    if (this.agent.value_kind === "q") return value.toFixed(this.decimals);
     // One click in thousands has a small chance, which must not read as none.
     if (value > 0 && value < 1e-5) return "<0.001%";
     return `${(100 * value).toFixed(value < 0.001 ? 3 : value < 0.01 ? 2 : 1)}%`;

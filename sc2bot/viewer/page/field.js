@@ -20,10 +20,6 @@ class Field {
     this.frameShown = null;
   }
 
-  get markRadius() {
-    return clamp(MANIFEST.mark_radius * this.view.scale, 5, 10);
-  }
-
   // `seconds` have passed since the last picture; Infinity shows the heat map exactly.
   draw(position, heat, seconds) {
     const frame = Math.floor(position);
@@ -35,14 +31,14 @@ class Field {
     const deaths = this.episode.recentDeaths(position);
     for (const name of LAYERS) this[name].clearRect(0, 0, this.width, this.height);
     this.drawGround(frame);
-    if (heat && !heat.marks) this.drawHeat(heat, seconds);
+    if (heat?.sparse) this.drawMarks(heat, this.fade(heat, seconds));
+    else if (heat) this.drawHeat(heat, this.fade(heat, seconds));
     this.drawCamera(frame);
     this.drawPaths(frame, ordered);
     this.drawPickups(position);
     for (const unit of ordered) this.drawUnit(isLarge(unit) ? this.ground : this.units, unit);
     for (const unit of ordered) this.drawLabels(unit);
     this.drawShots(frame, units);
-    if (heat?.marks) this.drawMarks(heat);
     for (const { x, y, alliance, opacity } of deaths) {
       this.marks.globalAlpha = opacity;
       drawDeath(this.marks, ...this.view.at(x, y), clamp(0.33 * this.view.scale, 5, 16), alliance);
@@ -114,21 +110,34 @@ class Field {
     context.restore();
   }
 
-  drawHeat({ name, levels, rows, columns, left, top, cellWidth, cellHeight }, seconds) {
-    const kept = this.shown?.heat?.name === name && this.faded ? Math.exp(-seconds / MANIFEST.fade_seconds) : 0;
-    const before = kept ? this.faded : levels;
-    this.faded = Float32Array.from(levels, (level, cell) => level && kept * before[cell] + (1 - kept) * level);
+  // Moving averages of each cell's level, and of whether it is allowed, as in heat_maps.py.
+  fade({ name, levels, sparse, low, high }, seconds) {
+    const boost = sparse && low === high ? 255 : 1; // a lone choice is the best, not the worst
+    const kept = this.shown?.heat?.name === name ? Math.exp(-seconds / MANIFEST.fade_seconds) : 0;
+    const [totals, presence] = (this.means ??= [0, 1].map(() => new Float32Array(levels.length)));
+    levels.forEach((level, cell) => {
+      totals[cell] = kept * totals[cell] + (1 - kept) * level * boost;
+      presence[cell] = kept * presence[cell] + (1 - kept) * (level > 0);
+    });
+    return { level: (cell) => clamp(Math.round(totals[cell] / presence[cell]) || 0, 0, 255), opacity: (cell) => clamp(2 * presence[cell] - 0.2, 0, 1) };
+  }
+
+  drawHeat({ rows, columns, left, top, cellWidth, cellHeight }, { level, opacity }) {
     const colours = MANIFEST.heat[this.episode.agent.value_kind];
-    const cells = this.paintCells(rows, columns, (row, column) => colours[Math.round(this.faded[row * columns + column])]);
+    const cells = this.paintCells(rows, columns, (row, column) => {
+      const [red, green, blue, alpha] = colours[level(row * columns + column)];
+      return [red, green, blue, alpha * opacity(row * columns + column)];
+    });
     this.heat.imageSmoothingEnabled = false;
     this.drawWithin(this.heat, this.episode.bounds, cells, [left, top - rows * cellHeight, left + columns * cellWidth, top]);
   }
 
-  drawMarks({ marks, low, high }) {
-    const colours = MANIFEST.heat[this.episode.agent.value_kind];
-    for (const { x, y, level } of marks.sort((a, b) => a.level - b.level)) {
-      const isBest = level === 255 || low === high;
-      drawMark(this.marks, ...this.view.at(x, y), this.markRadius, rgb(colours[isBest ? 255 : level]), isBest);
+  drawMarks({ levels, centre }, { level, opacity }) {
+    const kind = this.episode.agent.value_kind;
+    for (const cell of [...levels.keys()].filter(opacity).sort((a, b) => level(a) - level(b))) {
+      const half = Math.max(MANIFEST.mark_sizes[kind][level(cell)] * this.view.scale, 2.5);
+      this.marks.globalAlpha = opacity(cell);
+      drawMark(this.marks, ...this.view.at(...centre(cell)), half, rgb(MANIFEST.marks[kind][level(cell)]));
     }
   }
 

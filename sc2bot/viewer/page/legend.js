@@ -57,7 +57,7 @@ function legendEntries(episode) {
     [clicks, "Earlier click", ring(5, `${COLOURS.click}80`)],
     [clicks && selects, "Order", dash(COLOURS.selection, 1, [3, 3])],
     [episode.hasTrails, "Trail", dash(TRAIL_COLOUR, 3)],
-    [sparse.includes(true), "A cell it may click", (context) => drawMark(context, 0, 0, 6, warm(0.8), false)],
+    [sparse.includes(true), "A possible click", (context) => drawMark(context, 0, 0, 5, rgb(MANIFEST.marks.q[210]))],
     [sparse.length, `Brighter: a ${agent.value_kind === "q" ? "better" : "likelier"} click`, swatches(...[0.55, 0.8, 0.97].map(warm))],
     [units.some(([type]) => episode.look(type).collected), "Collected", ring(8, `${COLOURS.mineral}90`)],
     [column("target_tag").some(Boolean), "Shot", dash(COLOURS.own_shot, 2)],

@@ -77,14 +77,13 @@ class DecisionPanel {
     // The longest action sets the height, so that what is below stands still.
     const texts = episode.commands.map((_, step) => actionText(episode, step));
     byId("action").parentNode.dataset.longest = texts.reduce((a, b) => (b.length > a.length ? b : a));
-    if (kind) byId("ramp").getContext("2d").putImageData(new ImageData(Uint8ClampedArray.from(MANIFEST.heat[kind].flat()), 256), 0, 0);
   }
 
   heatNote(step, { heat, spatial, playing }) {
     if (!byId("overlay").checked) return "The heat map is off.";
     if (!heat) return step >= this.episode.steps ? "The episode is over." : `${spatial === null ? "No click is" : "This function is not"} available now.`;
     if (heat.low === heat.high) return `Every cell that it may click has the same value, ${this.episode.valueText(heat.low)}.`;
-    if (playing) return heat.marks ? "" : "Smoothed while playing.";
+    if (playing) return "Smoothed while playing.";
     return heat.held ? `Not available now. This map is from step ${heat.step}.` : "";
   }
 
@@ -101,6 +100,8 @@ class DecisionPanel {
     byId("low").textContent = heat ? episode.valueText(heat.low) : "";
     byId("high").textContent = heat ? episode.valueText(heat.high) : "";
     if (!kind) return;
+    const colours = (heat?.sparse ? MANIFEST.marks : MANIFEST.heat)[kind];
+    byId("ramp").getContext("2d").putImageData(new ImageData(Uint8ClampedArray.from(colours.flatMap(([red, green, blue, alpha = 255]) => [red, green, blue, alpha])), 256), 0, 0);
     const [values, available] = [episode.row("slot_value", step), episode.row("available", step)];
     const weighed = values.filter((_, slot) => available[slot]);
     const [low, high] = [Math.min(...weighed), Math.max(...weighed)];
@@ -166,6 +167,5 @@ function drawScoreCurve(episode) {
   context.fill();
   context.fillStyle = COLOURS.explored;
   explored?.forEach((yes, step) => yes && context.fillRect(x(step), height - 4, x(1) - x(0), 3));
-  Object.assign(context, { font: "11px sans-serif", fillStyle: COLOURS.camera });
-  context.fillText(`Score over the episode, ending at ${figure(score.at(-1))}`, 12, 16);
+  drawText(context, `Score over the episode, ending at ${figure(score.at(-1))}`, 12, 13, 11, COLOURS.camera, "left");
 }

@@ -63,10 +63,12 @@ function fillDiamond(context, x, y, radius, colour) {
   context.fill();
 }
 
-function drawMark(context, x, y, radius, colour, isBest) {
-  const size = isBest ? 1.4 * radius : radius;
-  fillDiamond(context, x, y, size + 1.5, isBest ? COLOURS.ink : COLOURS.camera);
-  fillDiamond(context, x, y, size, colour);
+function drawMark(context, x, y, half, colour) {
+  context.beginPath();
+  context.rect(x - half, y - half, 2 * half, 2 * half);
+  context.lineJoin = "round";
+  stroke(context, `${COLOURS.ink}a0`, 4);
+  stroke(context, colour, 2);
 }
 
 function drawBar(context, x, y, width, height, share, colour) {
@@ -76,8 +78,8 @@ function drawBar(context, x, y, width, height, share, colour) {
   context.fillRect(x, y, width * Math.min(share, 1), height);
 }
 
-function drawText(context, text, x, y, size, colour) {
-  Object.assign(context, { font: `${size}px sans-serif`, fillStyle: colour, textAlign: "center", textBaseline: "middle" });
+function drawText(context, text, x, y, size, colour, textAlign = "center") {
+  Object.assign(context, { font: `${size}px sans-serif`, fillStyle: colour, textAlign, textBaseline: "middle" });
   Object.assign(context, { strokeStyle: `${COLOURS.ink}b0`, lineWidth: 3, lineJoin: "round" });
   context.setLineDash([]);
   context.strokeText(text, x, y);

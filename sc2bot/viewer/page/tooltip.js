@@ -11,7 +11,7 @@ function describePoint(field, px, py) {
     ...(unit ? describeUnit(episode, unit) : []),
     ...shown.deaths.filter((death) => distance(death) <= 0.5).map((death) => `${episode.typeName(death.type)}, killed`),
     ...(episode.isWall(x, y) ? ["Wall"] : []),
-    ...(shown.heat ? [describeCell(episode, shown.heat, x, y, 1.6 * field.markRadius / view.scale)] : []),
+    ...(shown.heat ? [describeCell(episode, shown.heat, x, y, Math.max(0.45, 8 / view.scale))] : []),
   ];
 }
 
@@ -29,11 +29,12 @@ function describeUnit(episode, unit) {
 // A sparse map's marks are larger than its cells, so the nearest within `reach` counts.
 function describeCell(episode, heat, x, y, reach) {
   const { name, low, high } = heat;
-  const distance = (mark) => Math.hypot(mark.x - x, mark.y - y);
-  const nearest = heat.marks?.filter((mark) => distance(mark) <= reach).sort((a, b) => distance(a) - distance(b))[0];
+  const distance = (cell) => Math.hypot(heat.centre(cell)[0] - x, heat.centre(cell)[1] - y);
+  const near = heat.sparse ? [...heat.levels.keys()].filter((cell) => heat.levels[cell] && distance(cell) <= reach) : [];
+  const [nearest] = near.sort((a, b) => distance(a) - distance(b));
   const inside = x >= heat.left && x < heat.left + heat.width && y <= heat.top && y > heat.top - heat.height;
   const cell = Math.floor((heat.top - y) / heat.cellHeight) * heat.columns + Math.floor((x - heat.left) / heat.cellWidth);
-  const level = nearest?.level ?? (inside ? heat.levels[cell] : 0);
+  const level = heat.levels[nearest ?? (inside ? cell : -1)];
   const when = heat.held ? ` (step ${heat.step})` : "";
   if (!level) return `${name} cannot click here${when}`;
   if (level === 1 && episode.about.migrated) return `${name}: its lowest value, or it cannot click here${when}`;
