@@ -9,7 +9,7 @@ import numpy as np
 
 from sc2bot.interface import NUM_FUNCTIONS, PLAYER_COUNTERS, Snapshot, View
 
-MAX_FEATURE_UNITS = 256  # of more on one screen, pysc2's first are kept
+MAX_FEATURE_UNITS = 256  # in the order of their pixels, row by row; of more, the first are kept
 # Of pysc2's feature_units, as its whole numbers, but for "order": what kind of order `order_id_0` is.
 UNIT_COLUMNS = (
     "unit_type", "alliance", "x", "y", "health", "shield", "health_ratio", "build_progress", "is_selected",

@@ -42,14 +42,16 @@ def _list_units(
     fog, types = all_rules[0].fog, all_rules[0].types
     half_height = CAMERA_WIDTH / width * height / 2
     scale_x, scale_y, aspect = width / CAMERA_WIDTH, height / CAMERA_WIDTH, width / height
+    rows = np.empty((games[0].units.shape[0], listed.shape[2]), np.int32)
+    pixels = np.empty(len(rows), np.int32)
     for index in range(len(games)):
         game, count = games[index], 0
-        units, rows = game.units, listed[index]
+        units = game.units
         rows[: game.top] = 0
         camera_x, camera_y = np.float64(np.float32(game.camera_x)), np.float64(np.float32(game.camera_y))
         for slot in range(game.top):
             unit = units[slot]
-            if not unit.alive or unit.hidden or not unit.visible or count == listed.shape[1]:
+            if not unit.alive or unit.hidden or not unit.visible:
                 continue
             if abs(unit.x - game.camera_x) >= CAMERA_WIDTH / 2 or abs(unit.y - game.camera_y) >= half_height:
                 continue
@@ -62,6 +64,7 @@ def _list_units(
                 continue
 
             row, kind = rows[count], types[unit.kind]
+            pixels[count] = y * width + x
             count += 1
             life, full_life = np.float64(np.float32(unit.life)), np.float64(np.float32(kind.life))
             built = 1.0 if unit.finished else np.float64(np.float32(unit.progress / kind.build_loops))
@@ -90,4 +93,23 @@ def _list_units(
                 elif source.role == field:
                     square = (source.x - unit.x) ** 2 + (source.y - unit.y) ** 2
                     row[b.ASSIGNED_HARVESTERS] += square <= game.field_search**2
-        counts[index] = count
+        counts[index] = min(count, listed.shape[1])
+        _copy_sorted(rows, pixels[:count], listed[index])
+
+
+@cached_njit
+def _copy_sorted(rows: np.ndarray, pixels: np.ndarray, out: np.ndarray) -> None:
+    """By pixel, then column by column. For so few rows, counting those before each beats a sort."""
+    for one in range(len(pixels)):
+        pixel, place, ties = pixels[one], 0, 0
+        for other in range(len(pixels)):
+            place += pixels[other] < pixel
+            ties += pixels[other] == pixel
+        for other in range(len(pixels) if ties > 1 else 0):
+            if pixels[other] == pixel:
+                at = 0
+                while at < rows.shape[1] and rows[other, at] == rows[one, at]:
+                    at += 1
+                place += other < one if at == rows.shape[1] else rows[other, at] < rows[one, at]
+        for at in range(rows.shape[1] if place < len(out) else 0):
+            out[place, at] = rows[one, at]

@@ -75,8 +75,9 @@ def _read_units(feature_units: Any, width: int, height: int) -> np.ndarray:
     columns["order"] = np.where(columns["order_length"], _order_kinds()[columns["order_id_0"]], base.NO_ORDER)
     x, y = columns["x"], columns["y"]
     kept = (columns["display_type"] == _VISIBLE) & (x >= 0) & (x < width) & (y >= 0) & (y < height)
-    units = np.stack([columns[name] for name in UNIT_COLUMNS], axis=1).astype(np.int32)
-    return units[kept][: base.MAX_FEATURE_UNITS]
+    units = np.stack([columns[name] for name in UNIT_COLUMNS], axis=1).astype(np.int32)[kept]
+    # The game's own order changes from step to step.
+    return units[np.lexsort([*units.T[::-1], x[kept], y[kept]])][: base.MAX_FEATURE_UNITS]
 
 
 @functools.cache

@@ -30,7 +30,8 @@ class Spectator:
     def snapshot(self, observation: Any, previous: Any, features: Any) -> Snapshot:
         """From two Observations a step apart, and pysc2's features of the later one."""
         camera = observation.raw_data.player.camera
-        units = np.array([self._unit(unit) for unit in observation.raw_data.units], SPECTATED_UNIT)
+        listed = sorted(observation.raw_data.units, key=lambda unit: unit.tag)
+        units = np.array([self._unit(unit) for unit in listed], SPECTATED_UNIT)
         deaths = self._deaths(observation, previous)
         types = np.concatenate([units["unit_type"], units["product"], deaths["unit_type"]]).tolist()
         return Snapshot(
@@ -75,7 +76,9 @@ class Spectator:
 
     def _deaths(self, observation: Any, previous: Any) -> np.ndarray:
         tags = set(observation.raw_data.event.dead_units)
-        gone = [unit for unit in previous.raw_data.units if unit.tag in tags]
+        gone = sorted(
+            (unit for unit in previous.raw_data.units if unit.tag in tags), key=lambda unit: unit.tag
+        )
         dead = [unit for unit in gone if unit.alliance == ENEMY]
         # The API also lists the survivors that a map replaces at a wave's end. The score tells how many
         # died, but not which: the weakest are taken.

@@ -1,5 +1,6 @@
 """The raw interface: the units that the agent can see, and the world's grids."""
 
+import random
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from sc2bot.server.messages import AGENT_ID, ENEMY_ID, NEUTRAL_ID, raw
 
 _OWNERS = {OWN: AGENT_ID, ENEMY: ENEMY_ID, NEUTRAL: NEUTRAL_ID}
 _CARGO_BUFFS = {state.MINERALS: 271, state.GAS: 273}
-_GROUND_HEIGHT = 8
+GROUND_HEIGHT = 8
 
 
 def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot) -> None:
@@ -28,7 +29,10 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
 
     names = snapshot.units.dtype.names or ()
     inner = spectator.living(games, 0)[["slot", "role", "order", "training"]].tolist()
-    for values, (slot, role, order, training) in zip(snapshot.units.tolist(), inner, strict=True):
+    units = list(zip(snapshot.units.tolist(), inner, strict=True))
+    # The real game's order changes from step to step, and scripts that click "the first SCV" rely on that.
+    random.Random(int(games.state["random"][0]) + snapshot.loop).shuffle(units)
+    for values, (slot, role, order, training) in units:
         shown = dict(zip(names, values, strict=True))
         if not shown["visible"]:
             continue
@@ -39,7 +43,7 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
             owner=_OWNERS[shown["alliance"]],
             tag=shown["tag"],
             unit_type=shown["unit_type"],
-            pos={**geometry.to_raw(shown["x"], shown["y"]), "z": _GROUND_HEIGHT},
+            pos={**geometry.to_raw(shown["x"], shown["y"]), "z": GROUND_HEIGHT},
             facing=shown["facing"],
             radius=shown["radius"],
             build_progress=shown["build_progress"],

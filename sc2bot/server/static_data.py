@@ -12,6 +12,7 @@ from sc2bot.interface import ENEMY, LOOPS_PER_SECOND, MINIGAMES
 from sc2bot.server.images import image
 from sc2bot.server.match import Match
 from sc2bot.server.messages import AGENT_ID, ENEMY_ID, api, common, data, known_units
+from sc2bot.server.raw_view import GROUND_HEIGHT
 
 # For playing by hand in pysc2's viewer.
 _HOTKEYS = {
@@ -44,7 +45,7 @@ def game_info(match: Match) -> Any:
         )
 
     pathable = geometry.raw_grid(games.state["pathable"][0])
-    height = games.screen(0, ["height_map"]).max()
+    height = (GROUND_HEIGHT + 16) * 255 // 32  # the grid spans heights of -16 to 16
     x0, y0, x1, y1 = geometry.playable
     start = {
         "map_size": {"x": pathable.shape[1], "y": pathable.shape[0]},

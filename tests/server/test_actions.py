@@ -17,7 +17,7 @@ SUCCESS, NOT_SUPPORTED, ERROR = 1, 2, 3
 
 
 def own(player):
-    return [unit for unit in player.response.observation.raw_data.units if unit.alliance == 1]
+    return sorted((unit for unit in player.response.observation.raw_data.units if unit.alliance == 1), key=lambda unit: unit.tag)
 
 
 @pytest.mark.parametrize("raw_crop", [False, True])

@@ -55,6 +55,16 @@ def test_feature_units_and_raw_units_lie_on_their_pixels(player, options):
         assert unit.tag > 2**32
 
 
+def test_the_order_of_units_changes_from_step_to_step_and_follows_the_seed(player):
+    def orders():
+        player.start("BuildMarines", seed=4)
+        return [tuple(player.play().raw_units[:, "tag"].tolist()) for _ in range(3)]
+
+    first = orders()
+    assert len(set(first)) == 3 and len(set(map(frozenset, first))) == 1
+    assert orders() == first
+
+
 def test_fog_hides_raw_units_unless_it_is_disabled(player):
     assert len(of_type(player.start("FindAndDefeatZerglings").raw_units, ZERGLING)) < 6
     assert player.features.requested_races == {1: 1, 2: 2}
