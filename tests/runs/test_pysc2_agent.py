@@ -1,17 +1,19 @@
 """A trained policy in pysc2's own loop and program, against `sc2bot test`."""
 
+import copy
 import os
 import re
 import shlex
 import subprocess
-import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import sc2bot
 from sc2bot.children import module_command
-from sc2bot.envs.minigame.actions import GameCodec
+from sc2bot.runs.loading import StoredPolicy
 from sc2bot.runs.seeds import Purpose, game_seed
 
 # pysc2.bin.agent has no flag for the game's seed.
@@ -25,17 +27,41 @@ BRIEFLY = {"number_steps": 64, "num_envs": 2, "eval_episodes": 0, "quiet": True}
 
 
 @pytest.fixture
-def actions(monkeypatch):
-    """Every action that is turned into a pysc2 call."""
-    played, calls = [], GameCodec.calls
-    monkeypatch.setattr(GameCodec, "calls", lambda codec, each: played.extend(each) or calls(codec, each))
-    return played
+def decisions(monkeypatch):
+    """What a loaded policy sees and does. It acts half at random, since an untrained one may stand still."""
+    seen, load = [], StoredPolicy.agent
+
+    def load_watched(source, spec):
+        agent = load(source, spec)
+        make_policy = agent.policy
+
+        def watched(games, epsilon, seed):
+            policy = make_policy(games, 0.5, seed)
+
+            def act(observation, first):
+                decision = policy.act(observation, first)
+                seen.append(copy.deepcopy({**observation, "first": first, "action": decision.actions}))
+                return decision
+
+            return SimpleNamespace(act=act)
+
+        agent.policy = watched
+        return agent
+
+    monkeypatch.setattr(StoredPolicy, "agent", load_watched)
+    return seen
 
 
 def sc2bot_pysc2(folder, *program):
     command, environment = [*module_command("sc2bot"), "pysc2"], {**os.environ, "XDG_DATA_HOME": str(folder)}
     result = subprocess.run([*command, *program], capture_output=True, text=True, cwd=folder, env=environment)
     return result.stdout + result.stderr
+
+
+def pysc2_interface(**options):
+    from pysc2.env import sc2_env
+
+    return sc2_env.parse_agent_interface_format(**options)
 
 
 def play(agent, episodes, frames=0, **options):
@@ -61,16 +87,21 @@ def test_a_shipped_policy_scores_as_in_a_test(stand_in, name):
     assert tested.max > 10
 
 
-@pytest.mark.parametrize("settings", [{"agent": "dqn"}, {"agent": "ppo", "frames": 2}], ids=str)
-def test_a_run_on_a_map_file_makes_the_same_calls_as_in_a_test(stand_in, tmp_path, actions, settings):
+@pytest.mark.parametrize("settings", [{}, {"agent": "ppo"}, {"unit_list": 0, "frames": 2}], ids=str)
+def test_a_run_on_a_map_file_sees_and_acts_as_in_a_test(stand_in, tmp_path, decisions, settings):
     (tmp_path / "Short.yaml").write_text("based_on: FindAndDefeatZerglings\nseconds: 15")
     sc2bot.train(tmp_path / "Short.yaml", save_dir=tmp_path / "run", **BRIEFLY, **settings)
-    actions.clear()
     sc2bot.evaluate(tmp_path / "run", episodes=2, num_envs=1)
-    tested = actions.copy()
-    actions.clear()
-    play(sc2bot.Pysc2Agent(tmp_path / "run"), 2)
-    assert actions == tested and len(actions) == 60 and len(set(actions)) > 1
+    play(agent := sc2bot.Pysc2Agent(tmp_path / "run"), 2)
+    half = len(decisions) // 2
+    assert half > 20 and len({each["action"][0] for each in decisions}) > 5
+    np.testing.assert_equal(decisions[half:], decisions[:half])
+
+    if not settings:
+        assert {"units", "minimap"} <= decisions[0].keys()
+        bare = pysc2_interface(feature_screen=77, feature_minimap=13)
+        with pytest.raises(sc2bot.UserError, match=r"minimap of .* and feature units\..*--use_feature_units"):
+            play(agent, 1, agent_interface_format=bare)
 
 
 def test_pysc2s_program_is_told_its_flags_and_then_scores_as_in_a_test(tmp_path):
@@ -88,7 +119,7 @@ def test_an_interface_that_does_not_fit_is_named(stand_in, capsys):
     play(agent, 1, frames=4, step_mul=3)
     assert len(re.findall(r"8 loops a step, not 3\..*--step_mul=8", capsys.readouterr().err)) == 1
 
-    raw = sys.modules["pysc2.env.sc2_env"].AgentInterfaceFormat(use_raw_units=True, use_raw_actions=True)
+    raw = pysc2_interface(use_raw_units=True, use_raw_actions=True)
     with pytest.raises(sc2bot.UserError, match=r"needs a feature screen .* the action space FEATURES"):
         play(agent, 1, agent_interface_format=raw)
 

@@ -17,7 +17,10 @@ SUCCESS, NOT_SUPPORTED, ERROR = 1, 2, 3
 
 
 def own(player):
-    return sorted((unit for unit in player.response.observation.raw_data.units if unit.alliance == 1), key=lambda unit: unit.tag)
+    return sorted(
+        (unit for unit in player.response.observation.raw_data.units if unit.alliance == 1),
+        key=lambda unit: unit.tag,
+    )
 
 
 @pytest.mark.parametrize("raw_crop", [False, True])
