@@ -41,6 +41,11 @@ class Agent(ABC):
         self.steps = 0  # summed over the games; `learn` advances it, and the loop saves and restores it
 
     @property
+    def unwrapped(self) -> "Agent":
+        """The agent that learns, if this one only translates for it."""
+        return self
+
+    @property
     def progress(self) -> float:
         return min(self.steps / self.run.number_steps, 1.0)
 

@@ -75,6 +75,13 @@ class OnChoices(Agent):
     def steps(self, steps: int) -> None:
         self.inner.steps = steps
 
+    @property
+    def unwrapped(self) -> Agent:
+        return self.inner
+
+    def widen(self, actions: np.ndarray, observation: Observation) -> np.ndarray:
+        return observation["choices"][np.arange(len(actions)), actions].astype(np.int64)
+
     def narrow(self, observation: Observation) -> Observation:
         narrowed = {name: observation[name] for name in self.inner.spec.observations}
         return narrowed | {"available": observation["choices"] >= 0}
@@ -149,7 +156,7 @@ class _Translated:
         assert codec is not None and decision.values is not None
         self.latest = narrowed, decision
         values = Spread(decision.values, choices, codec.size, -np.inf if self._agent.value_kind == "q" else 0)
-        actions = choices[np.arange(len(choices)), decision.actions].astype(np.int64)
+        actions = self._agent.widen(decision.actions, observation)
         return Decision(actions, cast(np.ndarray, values), decision.explored)
 
     def learn(self, decision: Decision, step: Step) -> None:

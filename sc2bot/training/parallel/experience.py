@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sc2bot.agents.base import Metrics
+from sc2bot.agents.base import Arrays, Metrics
 from sc2bot.envs.task import EpisodeResult, Observation, Step
 
 TRANSITIONS_PER_MESSAGE = 256
@@ -41,6 +41,15 @@ class Experience(NamedTuple):
                 Step(observation, next_observation, *outcome, self.episodes[t]),
                 self.errors[t],
             )
+
+
+class SoftExperience(NamedTuple):
+    """Under the soft rule: a whole rollout, since its targets are worked out together."""
+
+    rollout: Arrays
+    broken: np.ndarray  # the steps at which a game failed
+    episodes: list[EpisodeResult]
+    metrics: Metrics
 
 
 def steps_per_message(num_envs: int) -> int:
