@@ -1,52 +1,63 @@
+"""The default task, worked out from a map."""
+
+import shutil
+
 import pytest
 
 from sc2bot.datafiles import shipped
-from sc2bot.envs.catalog import open_task, task_config
+from sc2bot.engine.maps import load_map
+from sc2bot.envs.minigame.defaults import default_settings
+from sc2bot.interface import MINIGAMES
+from sc2bot.runs.config import from_flags, read_config, resolve
 from sc2bot.settings.env import EnvSettings
 
 
-@pytest.fixture
-def defaults(tmp_path):
-    def of(text):
-        (tmp_path / "mine.yaml").write_text(text)
-        return task_config(str(tmp_path / "mine.yaml")).data
-
-    return of
+def config(env, *documents, **flags):
+    return resolve([*documents, from_flags({"env": env} | flags)])
 
 
-def test_a_small_change_keeps_the_minigames_config(defaults):
-    assert (
-        defaults("based_on: DefeatRoaches\ngroups: {roaches: {count: 2}}")
-        == task_config("DefeatRoaches").data
-    )
+@pytest.mark.parametrize("name", MINIGAMES)
+def test_a_copy_under_another_name_gets_the_same_task(name, tmp_path):
+    copy = shutil.copy(shipped("maps") / f"{name}.yaml", tmp_path / "mine.yaml")
+    assert config(copy).env_settings == config(name).env_settings
 
 
-def test_marines_that_start_unselected_can_be_selected(defaults):
-    config = defaults("based_on: DefeatRoaches\ngroups: {marines: {selected: false}}")
-    assert {"select_army", "Attack_screen"} <= set(config["functions"])
-    assert config["screen_window"] == [1, 1, 23, 17]
+@pytest.mark.parametrize("agent", ["dqn", "ppo", "a2c"])
+def test_only_the_number_of_steps_differs_by_map(agent):
+    configs = [config(name, agent=agent) for name in MINIGAMES]
+    assert len({each.agent_settings for each in configs}) == 1
+    assert len({each.run.model_copy(update={"number_steps": 1}) for each in configs}) == 1
+    assert len({(each.env_settings.damage_reward, each.env_settings.mining_reward) for each in configs}) == 1
+    assert [each.env_settings for each in configs] == [config(name).env_settings for name in MINIGAMES]
+    assert not configs[0].agent_settings.has_layer_lists
 
 
-def test_an_area_larger_than_the_screen_gets_a_minimap(defaults):
-    config = defaults("based_on: MoveToBeacon\nplayable: {x: [5, 60], y: [5, 60]}")
-    assert config["minimap_layers"] == ["own", "neutral", "camera"]
-    assert "Move_minimap" in config["functions"] and "screen_window" not in config
+def test_functions_follow_from_what_is_on_the_map():
+    functions = {name: set(default_settings(load_map(name))["functions"]) for name in MINIGAMES}
+    assert functions["MoveToBeacon"] == {"no_op", "select_army", "Move_screen"}
+    assert "Attack_screen" in functions["DefeatRoaches"] - functions["CollectMineralShards"]
+    assert "move_camera" in functions["FindAndDefeatZerglings"] - functions["DefeatRoaches"]
+    assert "Build_Refinery_screen" in functions["CollectMineralsAndGas"] - functions["BuildMarines"]
+    assert {"Build_Barracks_screen", "Train_Marine_quick"} <= functions["BuildMarines"]
 
 
-def test_a_base_gets_counters_and_only_the_buildings_that_it_may_build():
-    config = task_config(str(shipped("maps") / "BuildMarines.yaml")).data
-    assert "minerals" in config["counters"]
-    assert [name for name in config["functions"] if name.startswith("Build")] == [
-        "Build_SupplyDepot_screen",
-        "Build_Barracks_screen",
-    ]
+def test_one_more_shard_is_one_more_entry(tmp_path):
+    (tmp_path / "more.yaml").write_text("based_on: CollectMineralShards\ngroups: {shards: {count: 21}}\n")
+    base, more = config("CollectMineralShards"), config(tmp_path / "more.yaml")
+    assert more.env_settings == base.env_settings.model_copy(update={"unit_list": 23})
+    assert more.run.number_steps == base.run.number_steps
 
 
-@pytest.mark.parametrize("name", ["Brute", "brute", "Health"])
-def test_a_new_unit_gets_a_plane_whatever_its_name(defaults, tmp_path, name):
-    config = defaults(
-        f"based_on: DefeatRoaches\nunits: {{{name}: {{based_on: Roach, id: 1500}}}}\n"
-        f"groups: {{brute: {{unit: {name}, owner: enemy, at: [[33.5, 22.5]]}}}}"
-    )
-    screen = open_task(str(tmp_path / "mine.yaml"), EnvSettings(**config), 1).reset(0)["screen"]
-    assert screen[0, 13, 11, -1] == 255 and screen[0, :, :, -1].sum() <= 5 * 255
+@pytest.mark.parametrize(
+    "flags", [{"double_q": False}, {"trunk": [{"kind": "conv", "filters": 2}]}, {"unit_list": 0}]
+)
+def test_a_setting_of_the_per_map_configs_starts_from_them(flags):
+    asked = config("DefeatRoaches", **flags)
+    by_name = config("DefeatRoaches", read_config("DefeatRoaches", "dqn"), **flags)
+    assert asked == by_name
+    assert (asked.agent_settings.learning_rule, asked.env_settings.unit_list) == ("max", 0)
+
+
+def test_the_max_rule_can_be_had_on_the_default_task():
+    asked = config("DefeatRoaches", learning_rule="max", double_q=False)
+    assert asked.env_settings == EnvSettings(**default_settings(load_map("DefeatRoaches")))

@@ -103,3 +103,18 @@ def test_a_map_file_travels_with_the_recipe(tmp_path):
     with contextlib.closing(Actor()) as actor:
         opened = actor.open(recipe, 0, 1.0)
     assert (opened.backend, opened.game) == ("builtin", "engine")
+
+
+@pytest.mark.parametrize("rule", ["soft", "max"])
+def test_actors_play_the_default_task(in_turn, rule):
+    small = {"n_step": 32, "batch_size": 16, "learn_freq": 64, "training_start": 0, "xla": False, "width": 8}
+    pool = in_turn(2, env="DefeatRoaches", learning_rule=rule, **small)
+    first, driver, episodes = pool.agent.policy_state(), ApexDriver(pool.agent, pool), []
+    while pool.agent.steps < 1024:
+        episodes += driver.advance()
+    assert episodes
+    assert pool.agent.metrics()["updates"] >= 12
+    assert not np.allclose(pool.orders.weights["network/0"], first["network/0"])
+    shares = {name: each for name, each in driver.metrics().items() if name.startswith("share/")}
+    assert list(shares) == [f"share/{name}" for name in pool.agent.spec.codec.names]
+    assert min(shares.values()) > 0

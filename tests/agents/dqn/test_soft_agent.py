@@ -1,0 +1,129 @@
+"""The soft DQN, and the default task and network under every agent."""
+
+import contextlib
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import sc2bot
+from sc2bot import cores
+from sc2bot.agents.dqn import losses
+from sc2bot.agents.registry import build_agent
+from sc2bot.envs.catalog import open_task
+from sc2bot.runs.checkpoints import Checkpoints
+from sc2bot.runs.config import from_flags, resolve
+from sc2bot.runs.folder import RunFolder
+from sc2bot.runs.metrics import read_metrics
+from sc2bot.training.loop import LocalDriver
+
+SMALL = {"num_envs": 8, "n_step": 4, "batch_size": 16, "xla": False, "width": 8, "eval_episodes": 0}
+
+
+@pytest.fixture
+def started():
+    with contextlib.ExitStack() as stack:
+
+        def make(env="DefeatRoaches", **flags):
+            config = resolve([from_flags({"env": env} | flags)])
+            task = open_task(config.env, config.env_settings, config.run.num_envs)
+            stack.callback(task.close)
+            return build_agent(config.agent, task.spec, config.agent_settings, config.run), task
+
+        yield make
+
+
+def test_the_loss_by_hand():
+    value, now = tf.Variable([1.0, 2.0, 3.0]), tf.Variable([-1.0, -2.0, -1.0])
+    with tf.GradientTape() as tape:
+        target, then = tf.constant([2.5, 0.0, 4.5]), tf.constant([-1.1, -2.5, -1.3])
+        loss, errors = losses.soft_loss(target, value, now, then, tf.constant(0.5), tf.constant(2.0), 0.2)
+    to_value, to_log_probability = tape.gradient(loss, [value, now])
+    assert errors.numpy().tolist() == [2, -1, 2]
+    np.testing.assert_allclose(to_value, np.array([-2, 1, -2]) / 3)
+    # Centred, the errors are 1, -2 and 1. The third has moved too far its own way; the second, the other way.
+    np.testing.assert_allclose(to_log_probability, np.array([-1, 2, 0]) / 2 / 3)
+
+
+def test_targets_by_hand(started):
+    rule = {"learning_rule": "soft", "gamma": 0.5, "td_lambda": 0.5, "temperature": 1}
+    agent, _ = started("CartPole-v1", **rule, num_envs=3, training_start=10**9)
+    no = np.zeros((2, 3), bool)
+    last = {name: no.copy() for name in ("terminated", "explored")}
+    last["terminated"][1, 1] = last["explored"][1, 2] = True
+    rollout = last | {"truncated": no, "broken": no, "action": no.astype(int), "reward": np.zeros((2, 3))}
+    rollout |= {"value": np.tile([[1.0], [2.0]], 3), "next_value": np.tile([[2.0], [8.0]], 3)}
+    rollout |= {"log_probability": np.full((2, 3), -1.0)}
+    rollout |= {name: np.zeros((2, 3, *each.shape)) for name, each in agent.spec.observations.items()}
+    agent.learn_from(rollout)
+    # The first target is half of: half the next value, and half the next target with its entropy bonus of 1.
+    assert agent.memory.state()["target"].reshape(2, 3).tolist() == [[1.75, 0.75, 1], [4, 0, 4]]
+
+
+def test_a_time_out_bootstraps_from_the_state_that_it_cut_off(started):
+    agent, task = started("MoveToBeacon", **SMALL, game_steps_per_episode=16)
+    observation, first = task.reset(0), np.ones(8, bool)
+    for index in range(4):
+        decision = agent.inner.act(narrowed := agent.narrow(observation), first)
+        step = task.step(agent.widen(decision.actions, observation))
+        rollout = agent.inner.collect(narrowed, decision, agent.narrow_step(step), flush=False)
+        if index == 1:
+            cut_off = agent.inner.learner.evaluate(agent.narrow(step.next_observation))[1]
+        observation = step.observation
+    assert rollout["truncated"][1].all()
+    np.testing.assert_allclose(rollout["next_value"][1], cut_off, atol=1e-5)
+    assert not np.allclose(cut_off, rollout["value"][2], atol=1e-3)
+
+
+def test_the_default_learns_the_beacon(tmp_path):
+    flags = {"number_steps": 60_000, "num_envs": 64, "n_step": 16, "batch_size": 128, "learn_freq": 128}
+    flags |= {"explore_step": 5_000, "mem_size": 2048, "gamma": 0.9, "eval_episodes": 0}
+    sc2bot.train("MoveToBeacon", save_dir=tmp_path, quiet=True, **flags)
+    tested = sc2bot.evaluate(tmp_path, episodes=64)
+    assert tested.epsilon == 0.01
+    assert tested.mean > 22
+
+
+def test_the_dqn_s_flags_keep_their_meaning_and_a_run_resumes(tmp_path):
+    flags = {"training_start": 100, "learn_freq": 20, "explore_step": 800, "mem_size": 50, "log_steps": 400}
+    sc2bot.train("DefeatRoaches", save_dir=tmp_path, number_steps=400, quiet=True, **SMALL, **flags)
+    row = read_metrics(tmp_path)[-1]
+    assert (row["updates"], row["epsilon"]) == (15, pytest.approx(0.505))
+    assert len(row) < 30
+    before = Checkpoints(RunFolder(tmp_path).checkpoints).newest(resuming=True)
+    assert len(before.memory["target"]) == 50
+    sc2bot.train(save_dir=tmp_path, number_steps=480, quiet=True)
+    assert read_metrics(tmp_path)[-1]["updates"] == 19
+    after = Checkpoints(RunFolder(tmp_path).checkpoints).newest()
+    assert 0 < np.abs(after.policy["network/0"] - before.policy["network/0"]).max() < 0.01
+
+
+@pytest.mark.parametrize(
+    "flags", [{}, {"learning_rule": "max"}, {"agent": "ppo"}], ids=lambda flags: str(flags)
+)
+def test_values_and_actions_are_those_of_the_combined_space(started, flags):
+    agent, task = started(**SMALL, **flags, **({} if "agent" in flags else {"training_start": 0}))
+    driver = LocalDriver(agent, task, 0)
+    for _ in range(70):
+        driver.advance()
+    assert agent.metrics()["updates"] > 0
+    observation = task.reset(1)
+    decision = agent.policy(8, 0.0, 0).act(observation, np.ones(8, bool))
+    values = np.asarray(decision.values)
+    assert ((values > (0 if "agent" in flags else -np.inf)) == task.codec.allowed(observation)).all()
+    assert (values[np.arange(8), decision.actions] == values.max(axis=1)).all()
+    assert (decision.values[3] == values[3]).all()
+
+
+def test_the_number_of_cores_changes_no_weight(started, monkeypatch):
+    weights = []
+    for count in (1, 3):
+        monkeypatch.setattr(cores, "usable_cores", lambda count=count: count)
+        agent, task = started(**SMALL | {"num_envs": 256, "batch_size": 384}, training_start=0)
+        first = agent.policy_state()
+        driver = LocalDriver(agent, task, 0)
+        for _ in range(4):
+            driver.advance()
+        weights.append(agent.policy_state())
+    np.testing.assert_equal(*weights)
+    assert not np.allclose(first["network/0"], weights[0]["network/0"])
