@@ -25,6 +25,7 @@ _ANY, _SELECTABLE, _WALKER, _ONE_OF_SEVERAL, _FOE, _REACHABLE, _RESOURCE, _GEYSE
     1 << bit for bit in range(9)
 )
 _ROLES = {"beacon": _REACHABLE, "pickup": _REACHABLE, "minerals": _RESOURCE, "geyser": _GEYSER}
+_FIGHTERS_ORDERS = ("Attack", "Move", "Patrol", "Smart")
 _NEAR, _FAR, _ACROSS_THE_MAP = 3.0, 9.0, 12.0  # cells
 _SITE_DISTANCES = (3.5, 7.0, 12.0)
 _BASE_MARGIN = 3  # cells that the game keeps free between a base and resources
@@ -84,12 +85,13 @@ class Choices:
             tuple(each[0] for each in on_ground),
         )
         self._codec = codec
+        orders_fighters = any(each.name.startswith(_FIGHTERS_ORDERS) for each in codec.functions)
         army = next((slot for slot, each in enumerate(codec.functions) if each.name == "select_army"), -1)
         self._tables = (
             np.array(on_units, np.int64).reshape(-1, 2),
             np.array(on_ground, np.float64).reshape(-1, 6),
             kind_of_id,
-            _type_table(list(types.values())),
+            _type_table(list(types.values()), orders_fighters),
             DIRECTIONS,
             (codec.other_size, army, *codec.window),
             (
@@ -135,18 +137,19 @@ def _room(building: UnitType | None) -> tuple[float, float, float]:
     return *building.footprint, _BASE_MARGIN * (building.role == "base")
 
 
-def _type_table(types: Sequence[UnitType]) -> np.ndarray:
-    """For each kind: what it is when neutral and when the agent's, whether it fights, and its footprint."""
+def _type_table(types: Sequence[UnitType], orders_fighters: bool) -> np.ndarray:
+    """For each kind: what it is when neutral and when own, whether it fights or takes orders, its footprint."""
     rows = [
         (
             _ROLES.get(each.role, 0),
             _WALKER if each.walks else _RESOURCE * (each.role == "refinery"),
             each.role == "fighter",
+            orders_fighters if each.role == "fighter" else each.walks or bool(each.trains),
             *(each.footprint or (0, 0)),
         )
         for each in types
     ]
-    return np.array([*rows, (_REACHABLE, _WALKER, 1, 0, 0)], np.int64)
+    return np.array([*rows, (_REACHABLE, _WALKER, 1, 1, 0, 0)], np.int64)
 
 
 @cached_njit
@@ -173,6 +176,7 @@ def _encode(
     # Two choices must not be one action, so each action notes the latest game that took it.
     taken_by = np.full(other_size + (available.shape[1] - other_size) * height * width, -1, np.int16)
     owned, obstacles = np.empty(len(types), np.int32), np.empty((shown.shape[1], 5))
+    owned_selected = np.empty_like(owned)
     offered = np.empty(available.shape[1], np.bool_)
 
     def world(x: float, y: float, across: float, up: float) -> tuple[float, float]:
@@ -188,13 +192,14 @@ def _encode(
 
     for at, game in enumerate(games):
         rows = shown[game]
-        owned[:] = 0
+        owned[:] = owned_selected[:] = 0
         selected = selected_army = walkers = blocking = 0
         for row in rows[: counts[game]]:
             kind = kind_of_id[row[b.UNIT_TYPE]]
-            _, as_own, fights, across, up = types[kind]
+            _, as_own, fights, _, across, up = types[kind]
             if row[b.ALLIANCE] == OWN:
                 owned[kind] += 1
+                owned_selected[kind] += row[b.IS_SELECTED]
                 walkers += as_own == _WALKER
                 selected += row[b.IS_SELECTED]
                 selected_army += row[b.IS_SELECTED] * fights
@@ -222,8 +227,9 @@ def _encode(
                     bits = _SITE if row[b.BUILD_PROGRESS] < 100 else types[kind, 1]
                     # A box around one of two walkers takes one or both, as other functions do.
                     bits &= ~(_WALKER * (walkers <= 2))
-                    bits |= _SELECTABLE * (selected != 1 or not row[b.IS_SELECTED])
-                    bits |= _ONE_OF_SEVERAL * (owned[kind] > 1)
+                    if types[kind, 3] and row[b.BUILD_PROGRESS] == 100:
+                        bits |= _SELECTABLE * (selected != 1 or not row[b.IS_SELECTED])
+                        bits |= _ONE_OF_SEVERAL * (owned[kind] > max(owned_selected[kind], 1))
                 bits |= _ANY
             for column in range(len(on_units)):
                 if bits & on_units[column, 1] and offered[on_units[column, 0]]:
