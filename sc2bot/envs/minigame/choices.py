@@ -67,8 +67,9 @@ class Choices:
         types: dict[str, UnitType],
         kind_of_id: np.ndarray,
         corner: tuple[float, float],
+        bounds: tuple[float, float, float, float],
     ) -> None:
-        """`corner` is the world's x and y at the screen's top left, by which buildings snap to cells."""
+        """`corner` is the world's x and y at the screen's top left, and `bounds` are where buildings may be."""
         buildings = {f"Build_{name}_screen": each for name, each in types.items() if each.footprint}
         spatial = range(codec.other_size, codec.num_slots)
         meanings = {slot: _meaning(codec.functions[slot], buildings) for slot in spatial}
@@ -94,6 +95,7 @@ class Choices:
             _type_table(list(types.values()), orders_fighters),
             DIRECTIONS,
             (codec.other_size, army, *codec.window),
+            bounds,
             (
                 settings.screen_size[0] / CAMERA_WIDTH,
                 *corner,
@@ -138,7 +140,7 @@ def _room(building: UnitType | None) -> tuple[float, float, float]:
 
 
 def _type_table(types: Sequence[UnitType], orders_fighters: bool) -> np.ndarray:
-    """For each kind: what it is when neutral and when own, whether it fights or takes orders, its footprint."""
+    """For each kind: what it is if neutral and if own, whether it fights or takes orders, its footprint."""
     rows = [
         (
             _ROLES.get(each.role, 0),
@@ -169,6 +171,7 @@ def _encode(
     types: np.ndarray,
     directions: np.ndarray,
     grid: tuple[int, int, int, int, int, int],
+    bounds: tuple[float, float, float, float],
     geometry: tuple[float, float, float, float, float, float, float],
 ) -> None:
     other_size, select_army, left, top, width, height = grid
@@ -254,6 +257,8 @@ def _encode(
                     x = min(max(x, left + across / 2 * scale), left + width - 1 - across / 2 * scale)
                     y = min(max(y, top + up / 2 * scale), top + height - 1 - up / 2 * scale)
                     site_x, site_y = world(x, y, across, up)
+                    site_x = min(max(site_x, bounds[0] + across / 2), bounds[2] - across / 2)
+                    site_y = min(max(site_y, bounds[1] + up / 2), bounds[3] - up / 2)
                     for obstacle in obstacles[:blocking]:
                         gap = margin if obstacle[4] else 0.0
                         apart_x = abs(obstacle[0] - site_x) - (obstacle[2] + across) / 2

@@ -29,14 +29,17 @@ class Surroundings:
         kind_of_id = np.full(2**15, len(types), np.int64)
         kind_of_id[[each.id for each in types.values()]] = range(len(types))
         (width, height), corner, loops = settings.screen_size, (0.0, 0.0), _UNKNOWN_LOOPS
+        bounds = (-np.inf, -np.inf, np.inf, np.inf)
         if find_map(map_name):
             game_map = load_map(map_name)
-            (x, _), (y, _) = game_map.camera.limits
+            (x, last_x), (y, last_y) = game_map.camera.limits
+            if (x, y) == (last_x, last_y):
+                bounds = game_map.bounds
             corner, loops = (x - CAMERA_WIDTH / 2, y + CAMERA_WIDTH / 2 * height / width), game_map.loops
         self._loops = min(loops, settings.game_steps_per_episode or loops)
         self._codec = codec
         self._list = UnitList(settings, list(types.values()), kind_of_id)
-        self._choices = Choices(settings, codec, types, kind_of_id, corner)
+        self._choices = Choices(settings, codec, types, kind_of_id, corner, bounds)
         self.layout = self._choices.layout
         self._screen = PolarPlanes(images["screen"].shape, (width / CAMERA_WIDTH,) * 2, _SCREEN_RINGS)
         self._minimap = None

@@ -61,6 +61,12 @@ compare("clipped", env="MoveToBeacon", optimizer="sgd", max_gradient_norm=0.05)
 compare("unclipped", env="CartPole-v1", optimizer="sgd", max_gradient_norm=0)
 compare("adam", env="CartPole-v1")
 
+# The soft rule centres its errors within each part, so a split batch is close to a whole one, not equal.
+soft = {"env": "DefeatRoaches", "number_steps": 256, "num_envs": 8, "training_start": 0, "learn_freq": 256}
+soft |= {"batch_size": 128, "optimizer": "sgd", "eval_episodes": 0, "xla": False, "quiet": True}
+for name, changes in {"soft_0": {"training_start": 999}, "soft_1": {}, "soft_2": {"devices": 2}}.items():
+    sc2bot.train(save_dir=folder / name, **soft | changes)
+
 run = {"env": "CartPole-v1", "save_dir": folder / "run", "eval_episodes": 0, "quiet": True}
 sc2bot.train(**run, devices=2, number_steps=1600)
 refusals = []

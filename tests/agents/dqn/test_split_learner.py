@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import sc2bot
+from sc2bot.runs.loading import from_run
 from sc2bot.runs.metrics import read_metrics
 
 HERE = Path(__file__).resolve().parent
@@ -31,6 +32,14 @@ def test_the_split_update_equals_the_single_one(results, case):
         change = np.linalg.norm(found["single_change"])
         assert change > 1e-4
         assert np.linalg.norm(found["split_change"] - found["single_change"]) < 1e-3 * change
+
+
+def test_the_soft_rule_s_split_update_is_near_the_single_one(results):
+    states = [from_run(results / f"soft_{index}").checkpoint.policy for index in range(3)]
+    first, single, split = (
+        np.concatenate([x.ravel() for n, x in each.items() if "network" in n]) for each in states
+    )
+    assert 0 < np.linalg.norm(split - single) < 0.3 * np.linalg.norm(single - first)
 
 
 def test_a_run_on_two_devices_goes_on_with_one(results):

@@ -142,4 +142,6 @@ def test_staggered_games_end_at_different_times_and_the_cut_episodes_do_not_coun
     assert [np.flatnonzero([step.broken[env] for step in steps]).tolist() for env in range(4)] == [
         [], [4], [9], [14],
     ]  # fmt: skip
-    assert [(each.env, each.length) for step in steps for each in step.episodes] == [(n, 20) for n in range(4)]
+    assert [(each.env, each.length) for step in steps for each in step.episodes] == [
+        (n, 20) for n in range(4)
+    ]
