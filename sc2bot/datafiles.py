@@ -35,6 +35,7 @@ class Document:
     source: str
     data: dict[str, Any]
     lines: dict[KeyPath, int]
+    empty: Sequence[KeyPath] = ()  # keys with nothing after them, which read as null
 
     def where(self, path: Sequence[str | int]) -> str:
         """The file and the line of `path`, or of the nearest key above it."""
@@ -60,10 +61,10 @@ def read_text(path: Path) -> str:
 def read_yaml(path: Path) -> Document:
     if os.path.exists(path) and not os.path.isfile(path):
         raise UserError(f"{path} is not a file.")
-    data, lines = _parse(read_text(path), str(path))
+    data, lines, empty = _parse(read_text(path), str(path))
     if not isinstance(data, dict | None):
         raise UserError(f"{path}: expected lines of the form 'key: value'.")
-    return Document(str(path), data or {}, lines)
+    return Document(str(path), data or {}, lines, empty)
 
 
 def parse_value(text: str, source: str) -> Any:
@@ -149,7 +150,7 @@ class _Composer(yaml.composer.Composer):
         return node
 
 
-def _note_lines(node: Any, path: KeyPath, lines: dict[KeyPath, int]) -> None:
+def _note_lines(node: Any, path: KeyPath, lines: dict[KeyPath, int], empty: list[KeyPath]) -> None:
     if len(lines) > MAX_VALUES or len(path) > MAX_DEPTH:
         raise _fault(node, f"aliases expand past {MAX_VALUES} values or {MAX_DEPTH} levels.")
     for index, item in enumerate([] if isinstance(node, yaml.ScalarNode) else node.value):
@@ -159,10 +160,12 @@ def _note_lines(node: Any, path: KeyPath, lines: dict[KeyPath, int]) -> None:
         if (*path, name) in lines:
             raise _fault(key, f"the key '{name}' is already set on line {lines[*path, name]}.")
         lines[*path, name] = key.start_mark.line + 1
-        _note_lines(value, (*path, name), lines)
+        if value.value == "" and not value.style:
+            empty.append((*path, name))
+        _note_lines(value, (*path, name), lines, empty)
 
 
-def _parse(text: str, source: str) -> tuple[Any, dict[KeyPath, int]]:
+def _parse(text: str, source: str) -> tuple[Any, dict[KeyPath, int], list[KeyPath]]:
     # It comes with text copied from a web page. YAML takes it for part of the key, and fails further on.
     if found := re.search(r"^ *(\w+:)?\xa0", text, re.MULTILINE):
         line = text.count("\n", 0, found.end()) + 1
@@ -170,11 +173,12 @@ def _parse(text: str, source: str) -> tuple[Any, dict[KeyPath, int]]:
     reader = yaml.YAML(typ="safe", pure=True)
     reader.Composer = _Composer
     lines: dict[KeyPath, int] = {}
+    empty: list[KeyPath] = []
     try:
         if (root := reader.compose(text)) is None:
-            return None, lines
-        _note_lines(root, (), lines)
-        return reader.constructor.construct_document(root), lines
+            return None, lines, empty
+        _note_lines(root, (), lines, empty)
+        return reader.constructor.construct_document(root), lines, empty
     except yaml.error.MarkedYAMLError as error:
         line, problem = error.problem_mark.line + 1, error.note or f"not valid YAML: {error.problem}."
         problem = "a tab is not allowed in YAML: use spaces." if "'\\t'" in problem else problem

@@ -1,5 +1,5 @@
 # Figures of the engine that no map sets. Times are in loops (16 a game second), distances in cells.
-# [data] is from Blizzard's catalogs, [fitted] is fitted to replays, [guess] is neither: see docs/fidelity.md.
+# [data] is from Blizzard's catalogs, [wiki] is players' common knowledge, and [fitted] is fitted to replays.
 # A range is what the evidence leaves open, and --randomize draws from it. Whole numbers give a whole number.
 
 pickup_period: {value: 8, range: [8, 8]}              # [fitted] a shard looks for a taker this often
@@ -24,6 +24,8 @@ delay_max: 2
 backswing_share: {value: 1, range: [0.0, 1.0]}        # [guess] how much of its backswing a unit waits before a chase
 turn_degrees: 62.49                                   # [data] a loop; a unit faces its target before it strikes
 launch_delay: {value: 1, range: [1, 2]}               # [fitted] a missile sets off this long after the blow
+shield_delay: 160                                     # [wiki] shields recharge after this long unhurt
+shield_regeneration: 0.125                            # [wiki] by this much a loop
 help_radius: 4                                        # [data] a damaged unit calls idle friends this near
 help_period: 32                                       # [data]
 leash: 21                                             # [data] a chase that nobody ordered ends this far from its start

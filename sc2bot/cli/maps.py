@@ -8,7 +8,9 @@ from rich.text import Text
 
 from sc2bot import datafiles
 from sc2bot.cli.command import Subcommand
+from sc2bot.engine.map_checks import why_it_cannot_score
 from sc2bot.engine.maps import load_map
+from sc2bot.errors import warn
 from sc2bot.interface import MINIGAMES
 
 
@@ -24,10 +26,12 @@ def main(argv: Sequence[str]) -> int:
     table.columns[1].justify = "right"
     for game_map in map(load_map, names or MINIGAMES):
         table.add_row(_plain(game_map.name), f"{game_map.seconds:g}", _plain(game_map.description))
+        if reason := why_it_cannot_score(game_map):
+            warn(_plain(f"{game_map.name} cannot score above 0: {reason}.").plain)
     Console().print(table)
     if not names:
         print(
-            f"\nTheir files are in {datafiles.shipped('maps')}, and one to start your own from in examples/."
+            f"\nTheir files are in {datafiles.shipped('maps')}, and some to start your own from in examples/."
         )
     return 0
 

@@ -16,12 +16,11 @@ from sc2bot.interface import CAMERA_WIDTH, NUM_FUNCTIONS, PLAYER_COUNTERS
 
 ALL = slice(None)
 
-# The minigames' ground is at height 0. Nothing has creep, power, energy, shields, effects, cloaks or alerts.
+# The minigames' ground is at height 0. Nothing has creep, power, energy, effects, cloaks or alerts.
 BLANK_LAYERS = frozenset(
     {
-        "height_map", "creep", "power", "unit_energy", "unit_energy_ratio", "unit_shields",
-        "unit_shields_ratio", "effects", "hallucinations", "cloaked", "blip", "buff_duration", "placeholder",
-        "alerts",
+        "height_map", "creep", "power", "unit_energy", "unit_energy_ratio", "effects", "hallucinations",
+        "cloaked", "blip", "buff_duration", "placeholder", "alerts",
     }
 )  # fmt: skip
 

@@ -7,9 +7,22 @@ from typing import Any
 import numpy as np
 
 from sc2bot.engine import abilities
-from sc2bot.engine.abilities import ABILITIES, ROW_BY_NAME
-from sc2bot.engine.rules import LAYOUTS, NONE, ROLES, RULES
-from sc2bot.engine.schema import GameMap, Region, UnitType, Weapon
+from sc2bot.engine.abilities import ABILITIES, MAKERS, NUM_COMMANDS, ROW_BY_NAME
+from sc2bot.engine.rules import (
+    ADVANCES,
+    BLOCKED,
+    FLEES,
+    HUNTS,
+    LAYOUTS,
+    NEAR,
+    NONE,
+    PATROLS,
+    ROLES,
+    RULES,
+    STANDS,
+)
+from sc2bot.engine.schema import GameMap, Group, Region, UnitType, Weapon
+from sc2bot.engine.state import MAX_UNITS
 from sc2bot.interface import LOOPS_PER_SECOND
 
 MIN_DAMAGE = 0.5
@@ -17,16 +30,27 @@ TERRAIN = 11, 9, 54, 44  # the real minigames' open ground, which reaches past t
 
 # A rounded corner of this radius reaches as far along the diagonal as a straight cut of 1.
 _RADIUS_PER_CUT = 1 / (2 - math.sqrt(2))
-_COPIED = ("life", "armor", "sight", "scan", "reach", "contents", "minerals", "gas", "supply", "provides")
+_COPIED = (
+    "life",
+    "shields",
+    "armor",
+    "sight",
+    "scan",
+    "reach",
+    "contents",
+    "minerals",
+    "gas",
+    "supply",
+    "provides",
+)
 
 
 def pack_rules(game_map: GameMap, disable_fog: bool) -> np.ndarray:
     """RULES [1]"""
     packed = np.zeros(1, RULES)
     rules = packed[0]
-    rules["minimap_area"] = (game_map.minimap_area or game_map.playable).bounds
-    for x0, y0, x1, y1 in (TERRAIN, game_map.bounds):
-        rules["terrain"][math.floor(y0) : math.ceil(y1), math.floor(x0) : math.ceil(x1)] = 1
+    score = game_map.score
+    _pack_ground(rules, game_map)
     rules["x0"], rules["y0"], rules["x1"], rules["y1"] = game_map.bounds
     rules["camera_x"], rules["camera_y"] = game_map.camera.start or (0, 0)
     (rules["camera_x0"], rules["camera_x1"]), (rules["camera_y0"], rules["camera_y1"]) = (
@@ -37,9 +61,17 @@ def pack_rules(game_map: GameMap, disable_fog: bool) -> np.ndarray:
         loops=game_map.loops,
         fog=game_map.fog and not disable_fog,
         wins_when_cleared=game_map.win_when_cleared,
+        wins_by_lasting=game_map.win_by_lasting,
+        winning_score=game_map.win_at_score or 0,
         minerals=game_map.minerals,
         gas=game_map.gas,
-        score_mined=game_map.score.mined,
+        score_mined=score.mined,
+        score_victory=score.victory,
+        score_dealt=score.damage_dealt,
+        score_taken=score.damage_taken,
+        score_second=score.second,
+        has_script=any((game_map.win_at_score, score.damage_dealt, score.damage_taken, score.second))
+        or any(group.every or group.order for group in game_map.groups.values()),
     )
     kinds = {name: kind for kind, name in enumerate(game_map.units)}
     _pack_abilities(rules, kinds)
@@ -55,11 +87,26 @@ def _fill(row: np.void, **values: Any) -> None:
         row[name] = value
 
 
+def _pack_ground(rules: np.void, game_map: GameMap) -> None:
+    walls = game_map.wall_grid
+    for x0, y0, x1, y1 in (TERRAIN, game_map.bounds):
+        rules["terrain"][math.floor(y0) : math.ceil(y1), math.floor(x0) : math.ceil(x1)] = 1
+    rules["terrain"][walls] = 0
+    _fill(rules, walls=walls, has_walls=walls.any())
+    rules["minimap_area"] = (game_map.minimap_area or game_map.playable).bounds
+    # Nodes are half a cell apart. Those on a wall are blocked, and the ring around them is near it.
+    for mark, ring in ((NEAR, 1), (BLOCKED, 0)):
+        for row, column in np.argwhere(walls).tolist():
+            rows, columns = (slice(max(2 * each - ring, 0), 2 * each + 3 + ring) for each in (row, column))
+            rules["clearance"][rows, columns] = mark
+
+
 def _pack_abilities(rules: np.void, kinds: Mapping[str, int]) -> None:
     rules["ability_of_function"] = NONE
     for row, ability in enumerate(ABILITIES):
-        makes = ability.kind in ("build", "train")
-        rules["products"][row] = kinds[ability.name.partition("_")[2]] if makes else NONE
+        rules["products"][row] = kind = kinds.get(ability.product or "", NONE)
+        if kind != NONE or not ability.product:
+            rules["buttons"][row] = 1 << (NUM_COMMANDS + kind if ability.product else row)
         rules["screen_functions"][row], rules["minimap_functions"][row] = (*ability.functions, 0)[:2]
         rules["ability_of_function"][list(ability.functions)] = row
 
@@ -81,11 +128,13 @@ def _pack_type(row: np.void, name: str, game_map: GameMap, kinds: Mapping[str, i
         lowered=name in game_map.raised_forms,
         mechanical="mechanical" in unit.attributes,
         build_loops=round(unit.build_seconds * LOOPS_PER_SECOND),
-        made_with=ROW_BY_NAME.get(f"Build_{name}", ROW_BY_NAME.get(f"Train_{name}", NONE)),
+        made_with=ROW_BY_NAME[MAKERS[name].name] if name in MAKERS else NONE,
         requires=kinds.get(unit.requires or "", NONE),
-        trains=kinds.get(unit.trains or "", NONE),
+        trains=bool(unit.trains),
+        is_inert=not (unit.weapon or unit.shields or unit.regeneration),
         morphs_to=kinds.get(unit.lowers_to or game_map.raised_forms.get(name, ""), NONE),
-        buttons=sum(1 << ability for ability in _buttons(name, game_map)),
+        buttons=sum(1 << row for row in _commands(name, game_map))
+        + sum(1 << NUM_COMMANDS + kinds[made] for made in game_map.makes(name)),
         score_killed=score.killed.get(name, 0),
         score_lost=score.lost.get(name, 0),
         score_made=score.made.get(name, 0),
@@ -101,6 +150,7 @@ def _pack_type(row: np.void, name: str, game_map: GameMap, kinds: Mapping[str, i
             row,
             scan=max(unit.scan, weapon.range),
             weapon_range=weapon.range,
+            attacks=weapon.attacks,
             weapon_period=weapon.period * LOOPS_PER_SECOND,
             damage_point=weapon.damage_point * LOOPS_PER_SECOND,
             backswing=weapon.backswing * LOOPS_PER_SECOND,
@@ -108,17 +158,19 @@ def _pack_type(row: np.void, name: str, game_map: GameMap, kinds: Mapping[str, i
             splash=weapon.splash,
             explodes=weapon.explodes,
         )
-        row["damage"][: len(kinds)] = [_damage(weapon, victim) for victim in game_map.units.values()]
+        for kind, victim in enumerate(game_map.units.values()):
+            row["damage"][kind] = _damage(weapon, victim, victim.armor)
+            row["shield_damage"][kind] = _damage(weapon, victim, 0)
 
 
-def _damage(weapon: Weapon, victim: UnitType) -> float:
+def _damage(weapon: Weapon, victim: UnitType, armor: float) -> float:
     if victim.footprint and weapon.structure_damage is not None:
         return weapon.structure_damage
     bonus = sum(extra for attribute, extra in weapon.bonus.items() if attribute in victim.attributes)
-    return max(MIN_DAMAGE, weapon.damage + bonus - victim.armor)
+    return max(MIN_DAMAGE, weapon.damage + bonus - armor)
 
 
-def _buttons(name: str, game_map: GameMap) -> set[int]:
+def _commands(name: str, game_map: GameMap) -> set[int]:
     unit = game_map.units[name]
     buttons = set()
     if unit.walks:
@@ -126,15 +178,14 @@ def _buttons(name: str, game_map: GameMap) -> set[int]:
     if unit.speed:
         buttons |= {abilities.DO_MOVE, abilities.DO_PATROL}
     if unit.weapon:
-        buttons |= {abilities.DO_ATTACK}
+        buttons |= {abilities.DO_SMART, abilities.DO_ATTACK, abilities.DO_STOP}
     if unit.role == "worker":
         buttons |= {abilities.DO_GATHER, abilities.DO_RETURN, abilities.DO_REPAIR, abilities.HALT}
-        buttons |= {row for row, ability in enumerate(ABILITIES) if ability.kind == "build"}
     if unit.has_owner and not unit.walks:
         buttons |= {abilities.CANCEL_SITE, abilities.HALT}
     if unit.trains:
         rally = abilities.RALLY_WORKERS if unit.role == "base" else abilities.RALLY_UNITS
-        buttons |= {abilities.DO_SMART, ROW_BY_NAME[f"Train_{unit.trains}"], rally, abilities.CANCEL_LAST}
+        buttons |= {abilities.DO_SMART, rally, abilities.CANCEL_LAST}
     if unit.lowers_to or name in game_map.raised_forms:
         buttons |= {abilities.LOWER if unit.lowers_to else abilities.RAISE}
     if name in game_map.buttons:
@@ -150,13 +201,17 @@ def _pack_groups(rules: np.void, game_map: GameMap, kinds: Mapping[str, int]) ->
         _fill(row, near=region.min_distance, far=region.max_distance)
         row["by_distance"] = region.uniform_in == "distance"
     used = 0
-    for row, group in zip(rules["groups"], game_map.groups.values(), strict=False):
+    for row, (name, group) in zip(rules["groups"], game_map.groups.items(), strict=False):
         _fill(
             row,
             kind=kinds[group.unit],
             alliance=group.alliance,
             count=group.size,
             refill=group.refill,
+            growth=group.grow,
+            period=round((group.every or 0) * LOOPS_PER_SECOND),
+            plan=_plan(group),
+            is_vital=name in game_map.lose_when_gone,
             layout=LAYOUTS.index(group.layout),
             regions=(names.index(group.region), names.index(group.or_region or group.region)),
             first_points=NONE,
@@ -167,11 +222,18 @@ def _pack_groups(rules: np.void, game_map: GameMap, kinds: Mapping[str, int]) ->
             regroups=group.regroup,
         )
         row["harvest_x"], row["harvest_y"] = group.harvest or (0, 0)
+        row["goal_x"], row["goal_y"] = group.to or (0, 0)
         for side, points in enumerate((group.at, group.or_at or group.at)):
             if needed := points[: max(group.size, group.refill)]:
                 row["first_points"][side] = used
                 rules["points"][used : used + len(needed)] = needed
                 used += len(needed)
-        if group.refill and group.owner != "own":
+        if group.refills_when_cleared and group.owner != "own":
             rules["has_refill"] = rules["types"][kinds[group.unit]]["refilled"] = True
-    _fill(rules, group_count=len(game_map.groups), region_count=len(regions))
+    others = sum(max(group.size, group.refill) for group in game_map.groups.values() if group.owner != "own")
+    _fill(rules, group_count=len(game_map.groups), region_count=len(regions), most_own=MAX_UNITS - others)
+
+
+def _plan(group: Group) -> int:
+    attacks = ADVANCES if group.to else HUNTS
+    return {None: STANDS, "attack": attacks, "patrol": PATROLS, "flee": FLEES}[group.order]

@@ -7,7 +7,7 @@ import numpy as np
 
 from sc2bot.engine import abilities, rules, state
 from sc2bot.engine.games import Games
-from sc2bot.interface import ENEMY, LOOPS_PER_SECOND, OWN
+from sc2bot.interface import LOOPS_PER_SECOND, OWN
 
 NUM_CONTROL_GROUPS = 10
 
@@ -46,9 +46,9 @@ def orders(games: Games, game: int, slot: int) -> list[Order]:
         return Order(ability_id, (float(x), float(y)))
 
     if unit["training"]:
-        product = types["trains"][unit["kind"]]
-        first = Order(maker(product), progress=float(unit["progress"] / types["build_loops"][product]))
-        return [first] + [Order(maker(product))] * (int(unit["training"]) - 1)
+        first, *others = unit["products"][: unit["training"]]
+        progress = float(unit["progress"] / types["build_loops"][first])
+        return [Order(maker(first), progress=progress), *(Order(maker(kind)) for kind in others)]
     if unit["order"] == state.IDLE:
         return []
     present = unit[["order", "order_x", "order_y", "order_target", "order_product"]].item()
@@ -95,9 +95,8 @@ def production(games: Games, game: int) -> list[tuple[int, float]]:
     slots = selection(games, game)
     if len(slots) != 1 or not games.units[game, slots[0]]["training"]:
         return []
-    types = games.rules["types"][0]
-    product = types["trains"][games.units[game, slots[0]]["kind"]]
-    return [(int(types["unit_type"][product]), each.progress) for each in orders(games, game, slots[0])]
+    products = games.rules["types"][0]["unit_type"][games.units[game, slots[0]]["products"]].tolist()
+    return list(zip(products, (each.progress for each in orders(games, game, slots[0])), strict=False))
 
 
 def listed_abilities(games: Games, game: int) -> list[tuple[int, bool]]:
@@ -129,8 +128,14 @@ def score_details(games: Games, game: int) -> dict[str, float | dict[str, float]
         "killed_value_units": killed[9],
         "killed_value_structures": killed[10],
         "food_used": dict(zip(_CATEGORIES, used[6:9], strict=True)),
-        "total_damage_dealt": {"life": float(now["damage_dealt"])},
-        "total_damage_taken": {"life": float(now["damage_taken"])},
+        "total_damage_dealt": {
+            "life": float(now["damage_dealt"]),
+            "shields": float(now["shield_damage_dealt"]),
+        },
+        "total_damage_taken": {
+            "life": float(now["damage_taken"]),
+            "shields": float(now["shield_damage_taken"]),
+        },
         "total_healed": {"life": float(now["life_repaired"])},
     }
     for name, sums in (("killed", killed), ("lost", lost), ("used", used), ("total_used", made)):
@@ -155,7 +160,7 @@ def _worth(games: Games) -> np.ndarray:
 
 def has_enemy(games: Games) -> bool:
     """Whether the map has a second player."""
-    return any(group.alliance == ENEMY for group in games.map.groups.values())
+    return any(group.owner == "enemy" for group in games.map.groups.values())
 
 
 def _in_panel_order(games: Games, game: int, members: np.ndarray) -> np.ndarray:

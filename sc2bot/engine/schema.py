@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from sc2bot.engine.rules import MAX_GROUPS
-from sc2bot.engine.state import MAX_REGIONS, MAX_TYPES, MAX_UNITS, WORLD
+from sc2bot.engine.abilities import MAKERS
+from sc2bot.engine.state import MAX_SUPPLY, MAX_UNITS, WORLD
 from sc2bot.interface import ENEMY, LOOPS_PER_SECOND, NEUTRAL, OWN
 
 MAX_SECONDS = 32_000  # pysc2 ends an episode at 524,000 loops
@@ -26,6 +27,11 @@ def _two(value: Any) -> Any:
     return value
 
 
+def _listed(value: Any) -> Any:
+    return () if value is None else (value,) if isinstance(value, str) else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Coordinate = Annotated[float, Field(ge=0, le=WORLD)]
 Point = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(_two)]
 Span = Annotated[Point, AfterValidator(_rising)]
@@ -36,6 +42,7 @@ Damage = Annotated[float, Field(ge=0, le=30_000)]
 Amount = Annotated[int, Field(ge=0, le=1_000_000)]
 Count = Annotated[int, Field(ge=0, le=MAX_UNITS)]
 Reward = Annotated[int, Field(ge=-1000, le=1000)]
+Rate = Annotated[float, Field(ge=-1000, le=1000)]
 Side = Annotated[int, Field(ge=1, le=8)]
 Attribute = Literal["light", "armored", "biological", "mechanical", "massive", "psionic"]
 
@@ -55,6 +62,7 @@ class Weapon(Section):
     damage: Damage
     range: Distance
     period: Annotated[Seconds, Field(ge=0.125)]
+    attacks: Annotated[int, Field(ge=1, le=16)] = 1
     bonus: dict[Attribute, Damage] = {}
     structure_damage: Damage | None = None
     damage_point: Seconds = 0.167
@@ -72,6 +80,7 @@ class UnitType(Section):
     role: Literal[
         "fighter", "worker", "beacon", "pickup", "minerals", "geyser", "structure", "base", "refinery"
     ] = "fighter"
+    shields: Damage = 0
     armor: Damage = 0
     regeneration: Damage = 0
     speed: Annotated[float, Field(ge=0, le=8)] = 0
@@ -90,7 +99,8 @@ class UnitType(Section):
     provides: Annotated[float, Field(ge=0, le=200)] = 0
     build_seconds: Annotated[Seconds, Field(ge=0.125)] = 30
     requires: str | None = None
-    trains: Literal["SCV", "Marine"] | None = None
+    trains: Names = ()
+    builds: Names = ("SupplyDepot", "Barracks", "Refinery", "CommandCenter")
     lowers_to: str | None = None
 
     @property
@@ -106,8 +116,12 @@ class UnitType(Section):
         blocks = not self.walks and self.role not in ("beacon", "pickup")
         if blocks != (self.footprint is not None):
             raise ValueError(f"the role {self.role} {'needs a' if blocks else 'takes no'} footprint")
-        if not self.walks and (self.weapon or self.speed):
-            raise ValueError("only a fighter or a worker has a weapon or a speed; a turret is a fighter")
+        if self.speed and not self.walks:
+            raise ValueError("only a fighter or a worker has a speed")
+        if self.weapon and not self.has_owner:
+            raise ValueError(f"the role {self.role} takes no weapon")
+        if "builds" in self.model_fields_set and self.builds and self.role != "worker":
+            raise ValueError("only a worker builds")
         if self.trains and self.role not in ("structure", "base"):
             raise ValueError("only a structure or a base trains units")
         return self
@@ -125,6 +139,17 @@ class Area(Section):
     def _has_room(self) -> Self:
         if min(self.x[1] - self.x[0], self.y[1] - self.y[0]) < MIN_SIDE:
             raise ValueError(f"each side must be at least {MIN_SIDE} cells long")
+        return self
+
+
+class Wall(Section):
+    x: Span
+    y: Span
+
+    @model_validator(mode="after")
+    def _is_of_whole_cells(self) -> Self:
+        if any(low % 1 or high % 1 or low == high for low, high in (self.x, self.y)):
+            raise ValueError("a wall covers whole cells, so its spans are like [30, 31], which is one cell")
         return self
 
 
@@ -169,6 +194,10 @@ class Group(Section):
     harvest: Point | None = None
     refill: Count = 0
     regroup: bool = False
+    every: Annotated[float, Field(ge=1, le=MAX_SECONDS)] | None = None
+    grow: Count = 0
+    order: Literal["attack", "patrol", "flee"] | None = None
+    to: Point | None = None
 
     @property
     def alliance(self) -> int:
@@ -178,10 +207,18 @@ class Group(Section):
     def size(self) -> int:
         return (len(self.at) or 1) if self.count is None else self.count
 
+    @property
+    def appears(self) -> bool:
+        return bool(self.size or self.refill)
+
+    @property
+    def refills_when_cleared(self) -> bool:
+        return bool(self.refill) and not self.every
+
     @model_validator(mode="before")
     @classmethod
     def _refill_true_means_as_many_again(cls, data: Any) -> Any:
-        if isinstance(data, dict) and data.get("refill") is True:
+        if isinstance(data, dict) and data.get("refill", bool(data.get("every"))) is True:
             points = data.get("at")
             return data | {"refill": data.get("count", len(points) if isinstance(points, list) else 1)}
         return data
@@ -200,6 +237,16 @@ class Group(Section):
             raise ValueError("'selected', 'regroup' and 'harvest' are for the agent's own units")
         if self.at and self.regroup:
             raise ValueError("'regroup' needs a region, since the number of survivors varies")
+        if (self.every or self.grow) and not self.refill:
+            raise ValueError("'every' and 'grow' are about waves: say with 'refill' how many units one has")
+        if self.at and self.grow:
+            raise ValueError("'grow' needs a region, since 'at' has one point for each unit")
+        if self.order and self.owner != "enemy":
+            raise ValueError("'order' is for enemies")
+        if self.order == "patrol" and not self.to:
+            raise ValueError("a patrol needs 'to', the point at its far end")
+        if self.to and self.order not in ("attack", "patrol"):
+            raise ValueError("'to' goes with 'order: attack' or 'order: patrol'")
         return self
 
 
@@ -209,12 +256,16 @@ class Score(Section):
     made: dict[str, Reward] = {}
     reached: dict[str, Reward] = {}
     mined: Reward = 0
+    damage_dealt: Rate = 0
+    damage_taken: Rate = 0
+    second: Rate = 0
+    victory: Reward = 0
 
 
 class MapFile(Section):
     seconds: Annotated[float, Field(ge=1, le=MAX_SECONDS)]
     playable: Area
-    groups: Annotated[dict[str, Group], Field(max_length=MAX_GROUPS)]
+    groups: dict[str, Group]
     based_on: str | None = None
     description: Annotated[str, Field(max_length=200)] = ""
     fog: bool = False
@@ -222,11 +273,15 @@ class MapFile(Section):
     camera: Camera = Field(default_factory=Camera)
     minerals: Amount = 0
     gas: Amount = 0
-    units: Annotated[dict[str, UnitType], Field(max_length=MAX_TYPES)] = {}
-    regions: Annotated[dict[str, Region], Field(max_length=MAX_REGIONS - 1)] = {}
+    units: dict[str, UnitType] = {}
+    regions: dict[str, Region] = {}
+    walls: tuple[Wall, ...] = ()
     buttons: dict[str, tuple[str, ...]] = {}
     score: Score = Field(default_factory=Score)
     win_when_cleared: bool = False
+    win_at_score: Annotated[int, Field(ge=1, le=2**31 - 1)] | None = None
+    win_by_lasting: bool = False
+    lose_when_gone: Names = ()
 
 
 class GameMap(MapFile):
@@ -251,6 +306,47 @@ class GameMap(MapFile):
     def raised_forms(self) -> dict[str, str]:
         """By the name of each lowered structure, what it is when raised."""
         return {unit.lowers_to: name for name, unit in self.units.items() if unit.lowers_to}
+
+    @property
+    def wall_grid(self) -> np.ndarray:
+        """bool [y, x] for each cell of the world, y up."""
+        grid = np.zeros((WORLD, WORLD), bool)
+        for wall in self.walls:
+            grid[int(wall.y[0]) : int(wall.y[1]), int(wall.x[0]) : int(wall.x[1])] = True
+        return grid
+
+    @property
+    def has_enemies(self) -> bool:
+        return bool(self.types_of("enemy"))
+
+    @property
+    def most_units(self) -> int:
+        """How many units can be alive at once, if no wave on a timer is ever killed or taken."""
+        groups, total = self.groups.values(), 0
+        for group in groups:
+            if group.every:
+                waves = int(self.seconds // group.every)
+                total += group.size + waves * group.refill + group.grow * waves * (waves + 1) // 2
+            elif group.grow or (group.refill and group.owner == "own"):
+                return MAX_UNITS
+            else:
+                total += max(group.size, group.refill)
+        makes_more = any(self.makes(name) for name in self.types_of("own"))
+        return min(total + MAX_SUPPLY * makes_more, MAX_UNITS)
+
+    def makes(self, name: str) -> tuple[str, ...]:
+        """What a unit of this type trains or builds. `abilities.MAKERS` has the ability for each."""
+        unit, buttons = self.units[name], self.buttons.get(name)
+        products = dict.fromkeys(unit.builds if unit.role == "worker" else unit.trains)
+        return tuple(made for made in products if buttons is None or MAKERS[made].name in buttons)
+
+    def types_of(self, owner: str) -> list[str]:
+        """The types that "own", "enemy" or "neutral" can come to have: those placed, then those made."""
+        groups = self.groups.values()
+        types = list(dict.fromkeys(group.unit for group in groups if group.owner == owner and group.appears))
+        for name in types if owner == "own" else ():  # it grows as it is read
+            types += [made for made in self.makes(name) if made not in types]
+        return types
 
     def box(self, region: Region) -> tuple[float, float, float, float]:
         """The smallest rectangle of the playable area that holds `region`: x0, y0, x1, y1."""

@@ -27,7 +27,7 @@ def snapshot(games: Games, game: int) -> Snapshot:
     shown["target_tag"] = units["foe"]
     shown["weapon_cooldown"] = np.maximum(units["cooldown"], 0)
     if units["training"].any():
-        products = types[types["trains"][units["kind"]]]
+        products = types[units["products"][:, 0]]
         shown["queue_length"] = units["training"]
         shown["product"] = products["unit_type"] * (units["training"] > 0)
         shown["product_progress"] = units["progress"] / products["build_loops"] * (units["training"] > 0)

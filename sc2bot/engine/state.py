@@ -9,6 +9,7 @@ NODES = 2 * WORLD + 1  # points a side of the grid for paths, half a cell apart
 MAX_UNITS = 256
 MAX_TYPES = 32
 MAX_REGIONS = 16
+MAX_GROUPS = 16
 MAX_ORDERS = 32  # queued by one unit
 MAX_QUEUED = 512  # queued by all units
 MAX_MISSILES = 256
@@ -26,7 +27,7 @@ IDLE, MOVE, FOLLOW, ATTACK_MOVE, ATTACK, PATROL, HOLD, GATHER, RETURN, BUILD, CO
 # What a worker carries
 MINERALS, GAS = 1, 2
 # Outcomes, numbered as in the game's protocol
-PLAYING, VICTORY, DEFEAT = range(3)
+PLAYING, VICTORY, DEFEAT, TIE = range(4)
 # Events
 BORN, FINISHED, DIED = range(3)
 # Rosters
@@ -40,6 +41,7 @@ CONSTANTS = (
     "formation_diameter", "push_share", "sidestep", "crowd_drag", "follow_gap", "patience",
     "scan_period", "reaction", "target_noise",
     "range_slop", "delay_min", "delay_max", "backswing_share", "turn_degrees", "launch_delay",
+    "shield_delay", "shield_regeneration",
     "help_radius", "help_period", "leash", "pursuit_margin", "return_distance", "flee_distance",
     "mineral_load", "mineral_loops", "mineral_pause", "gas_load", "gas_loops",
     "mine_reach", "drop_reach", "braking", "field_wait", "field_search",
@@ -74,6 +76,7 @@ UNIT = record(
     asleep="?",  # it has nothing to do until it gets an order, is pushed or has an enemy
     phase="u1",  # a pick-up vanishes in loops where (loop - phase) % 8 == 1; it also staggers searches
     training="u1",  # units in its production queue
+    plan="u1",  # the map's standing order, or 0
     slot="i2",
     unit_type="i2",  # the game's id
     timer="i4",  # left until a harvest ends, a pick-up vanishes or a worker sets off
@@ -103,6 +106,8 @@ UNIT = record(
     rally_y="f4",
     rally_target="i8",  # of a refinery, its geyser
     contents="i4",
+    shields="f4",
+    hurt_at="i4",
     repair_debt="f4",  # minerals, below 1
     progress="i4",  # of its construction, or of the first unit in its queue
     replan_at="i4",
@@ -118,6 +123,8 @@ UNIT = record(
     route="u1",
     load="u1",
     spawn_group="u1",
+    products=("u1", MAX_TRAINING),  # the kinds in its production queue
+    occupied="?",  # of a beacon: it has paid, and has not been left since
     alert="?",  # it looks for a target at once
     harvesting="?",
     rallies="?",
@@ -155,8 +162,11 @@ GAME = record(
     gas_at_last_rate="i8",
     idle_worker_loops="i8",
     idle_production_loops="i8",
-    damage_dealt="f8",
+    damage_dealt="f8",  # these two are of life
     damage_taken="f8",
+    shield_damage_dealt="f8",
+    shield_damage_taken="f8",
+    accrued="i8",  # the part of the score that is for damage and time
     life_repaired="f8",
     camera_x="f8",
     camera_y="f8",
@@ -178,6 +188,7 @@ GAME = record(
     made=("i4", MAX_TYPES),  # by kind: the agent's finished units
     killed=("i4", MAX_TYPES),
     lost=("i4", MAX_TYPES),
+    waves=("i4", MAX_GROUPS),  # how many each group has had since the start
     anchors=("f8", (MAX_REGIONS, 2)),
     survivor_lives=("f8", MAX_UNITS),
     events=(EVENT, MAX_EVENTS),

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from sc2bot.engine.games import Games
-from sc2bot.engine.kernel.ground import BLOCKED
+from sc2bot.engine.rules import BLOCKED
 from sc2bot.engine.state import NODES, WORLD
 from sc2bot.server.geometry import Point
 

@@ -168,7 +168,7 @@ def test_the_production_panel_cancels_a_slot(arena):
     game = arena("CollectMineralsAndGas")
     game.run(1)
     game.call(2, at=game.pixel(game.one("CommandCenter")))
-    assert queries.listed_abilities(game.games, 0) == [(1, True), (524, False), (203, True)]
+    assert queries.listed_abilities(game.games, 0) == [(1, True), (203, True), (524, False)]
     game.call(490)
     game.run(68)
     assert queries.production(game.games, 0) == [(45, 0.25)] and game.now["food_used"] == 13

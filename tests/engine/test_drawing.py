@@ -77,7 +77,7 @@ def test_a_layer_is_the_same_alone_as_among_all_and_only_the_blank_ones_are_blan
     for draw, names in ((game.games.screen, SCREEN_LAYERS), (game.games.minimap, MINIMAP_LAYERS)):
         for name, image in zip(names, draw(0, names), strict=True):
             assert np.array_equal(image, draw(0, [name])[0]), name
-            assert image.any() != (name in BLANK_LAYERS), name
+            assert image.any() != (name in BLANK_LAYERS or "shields" in name), name
 
 
 def test_the_playable_area_lies_where_the_real_game_shows_it(arena):

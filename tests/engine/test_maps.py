@@ -9,6 +9,7 @@ from sc2bot.engine.maps import find_map, load_map
 from sc2bot.errors import UserError
 
 BASE = "based_on: DefeatRoaches\n"
+WALL = "walls: [{x: [33, 34], y: [20, 30]}]\n"
 DUEL = """
 seconds: 30
 playable: {x: [20, 40], y: [20, 40]}
@@ -116,6 +117,28 @@ def test_a_wave_regroups_its_own_group_and_trained_units_but_no_others(arena, ma
         ("score: {reached: {Roach: 1}}", "only they, score as 'reached'"),
         ("buttons: {Marine: [Atack]}", "Did you mean Attack?"),
         ("win_when_cleared: true", "never cleared"),
+        ("units:\n  marine: {life: 55}", "units.marine: there is no such unit to change"),
+        ("units:\n  stalker: {life: 55}", "Did you mean Stalker?"),
+        ("groups:\n  Roaches: {count: 6}", "a new one needs 'unit'. Did you mean roaches?"),
+        ("groups:\n  roaches: {unit: Zelot}", "Did you mean Zealot?"),
+        (f"units: { ({f'U{n}': {'id': 500 + n, 'based_on': 'Roach'} for n in range(19)}) }", "33 unit types"),
+        (f"groups: { ({f'g{n}': {'unit': 'SCV', 'owner': 'own'} for n in range(15)}) }", "17 groups is more"),
+        (f"regions: { ({f'r{n}': {} for n in range(14)}) }", "16 regions is more than the limit of 15."),
+        ("walls: [{x: [30, 30.5], y: [20, 30]}]", "walls.0: a wall covers whole cells"),
+        ("walls: [{x: [1, 2], y: [20, 30]}]", "outside the playable area"),
+        ("walls: [{x: [22, 30], y: [20, 36]}]", "regions.left: walls cover this whole region"),
+        (WALL + "groups: {a: {unit: SupplyDepot, owner: own, at: [[32.5, 25]]}}", "a wall at [32.5, 25]"),
+        ("groups:\n  marines: {order: flee}", "'order' is for enemies"),
+        ("groups:\n  roaches: {order: patrol}", "a patrol needs 'to'"),
+        ("groups:\n  roaches: {to: [30, 30]}", "'to' goes with"),
+        ("groups:\n  roaches: {order: attack, to: [3, 30]}", "[3, 30] is outside the playable area"),
+        ("groups:\n  a: {unit: SpineCrawler, owner: enemy, at: [[33, 25]], order: flee}", "cannot move"),
+        ("groups:\n  roaches: {every: 10}", "give the agent's group an 'every' of its own"),
+        ("groups:\n  a: {unit: Roach, owner: enemy, grow: 1}", "say with 'refill'"),
+        ("lose_when_gone: marine", "Did you mean marines?"),
+        ("units:\n  Barracks: {trains: [SupplyDepot]}", "SupplyDepot is not a fighter or a worker"),
+        ("units:\n  SCV: {builds: [Marine]}", "Marine is not a structure"),
+        ("units: {Sniper: {id: 5, based_on: Marine}, Barracks: {trains: Sniper}}", "no function to train"),
         ("groups:\n  roaches: {count: 0, refill: 4}", "give a unit that refills a 'count'"),
         (
             "groups: {roaches: null, marines: {refill: 0, regroup: false}}\nwin_when_cleared: true",
@@ -137,3 +160,39 @@ def test_unknown_maps_and_bases(map_file):
         load_map(map_file("based_on: ../other.yaml"))
     with pytest.raises(UserError, match="Cannot read"):
         load_map("absent.yaml")
+
+
+def test_a_key_left_empty_removes_the_bases_with_a_warning_and_null_does_so_silently(map_file, capsys):
+    assert load_map(map_file(BASE + "score: null")).score.killed == {}
+    assert not capsys.readouterr().err
+    for _ in range(2):
+        assert load_map(map_file(BASE + "score:\n#  killed: {Roach: 5}\n")).score.killed == {}
+    assert capsys.readouterr().err.count("line 2: score: it has no value, which removes the base's") == 1
+
+
+def test_a_group_is_not_refused_for_keys_that_only_its_base_has(arena, map_file):
+    points = [(25, 25), (40, 30)]
+    for keys in ("count: 2, ", ""):
+        text = f"based_on: CollectMineralShards\ngroups: {{shards: {{{keys}at: [[25, 25], [40, 30]]}}}}"
+        game = arena(map_file(text))
+        assert list(map(game.place, game.all("MineralShard"))) == points
+    game = arena(map_file(BASE + "groups: {marines: {at: [[25, 25], [40, 30]]}}"))
+    assert list(map(game.place, game.all("Marine"))) == points
+    assert len(arena(map_file("based_on: BuildMarines\ngroups: {workers: {layout: line}}")).all("SCV")) == 12
+    assert load_map(map_file("based_on: CollectMineralShards\ngroups: {shards: {layout: line}}"))
+
+
+def test_a_map_gets_the_further_units_that_it_names_unless_it_defines_its_own(map_file):
+    assert "Zealot" not in load_map("DefeatRoaches").units
+    changed = load_map(map_file(BASE + "units: {Zealot: {life: 1}}")).units["Zealot"]
+    assert (changed.life, changed.shields, changed.weapon.attacks) == (1, 50, 2)
+    own = load_map(map_file(BASE + "units: {Zealot: {id: 73, life: 1, radius: 1}}")).units["Zealot"]
+    assert (own.shields, own.weapon) == (0, None)
+
+
+def test_what_a_map_says_of_itself():
+    marines, roaches = load_map("BuildMarines"), load_map("DefeatRoaches")
+    assert marines.types_of("own") == ["CommandCenter", "SCV", "SupplyDepot", "Barracks", "Marine"]
+    assert (marines.makes("SCV"), marines.makes("Barracks")) == (("SupplyDepot", "Barracks"), ("Marine",))
+    assert (marines.has_enemies, roaches.has_enemies, roaches.wall_grid.any()) == (False, True, False)
+    assert (load_map("CollectMineralShards").most_units, roaches.most_units) == (22, state.MAX_UNITS)

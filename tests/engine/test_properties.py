@@ -10,7 +10,7 @@ from sc2bot.engine import rules, state
 from sc2bot.engine.games import Games, layer_codes
 from sc2bot.interface import CALL, MINIGAMES, NUM_FUNCTIONS, OWN, SCREEN_LAYERS
 
-MAPS = [*MINIGAMES, str(datafiles.shipped("maps") / "examples" / "DefeatHydralisks.yaml")]
+MAPS = [*MINIGAMES, *map(str, sorted((datafiles.shipped("maps") / "examples").glob("*.yaml")))]
 SIZE = (37, 29)
 
 EVERYTHING = """
@@ -33,6 +33,32 @@ groups:
   outpost: {unit: Barracks, owner: enemy, at: [[0, 0], [64, 64]]}
   beacon: {unit: Beacon, owner: neutral, keep_away: {own: 100}}
   shards: {unit: MineralShard, owner: neutral, count: 60}
+"""
+SIEGE = """
+based_on: CollectMineralsAndGas
+minerals: 20000
+gas: 20000
+walls:
+  [{x: [37, 38], y: [18, 30]}, {x: [34, 35], y: [32, 33]},
+   {x: [35, 36], y: [33, 36]}, {x: [20, 21], y: [0, 64]}]
+units:
+  SCV: {builds: [SupplyDepot, Barracks, SpineCrawler]}
+  CommandCenter: {trains: [SCV, Stalker, Zergling], shields: 100}
+  Gnat: {id: 500, life: 9, shields: 9, radius: 0.125, speed: 8,
+         weapon: {damage: 1, attacks: 16, range: 0, period: 1}}
+  Giant: {id: 109, life: 90, radius: 2, speed: 8}
+groups:
+  right_fields: null
+  gnats: {unit: Gnat, owner: enemy, every: 1, grow: 1, order: attack}
+  giants: {unit: Giant, owner: enemy, count: 2, order: flee}
+  guards: {unit: Zealot, owner: enemy, count: 3, layout: line, order: patrol, to: [45, 19]}
+  raid: {unit: Hydralisk, owner: enemy, count: 0, refill: 2, every: 7,
+         layout: cluster, order: attack, to: [30, 27]}
+  help: {unit: Marauder, owner: own, count: 30, every: 5, regroup: true, refill: 3,
+         layout: cluster, selected: true}
+  shards: {unit: MineralShard, owner: neutral, count: 9, layout: line}
+score: {damage_dealt: 0.3, damage_taken: -0.7, second: 0.01}
+lose_when_gone: command_center
 """
 
 
@@ -74,17 +100,22 @@ def check_invariants(games):
     games.draw(images, layer_codes(SCREEN_LAYERS), False)
     assert images.min() >= 0
     x0, y0, x1, y1 = games.map.bounds
-    types = games.rules["types"][0]
+    types, walls = games.rules["types"][0], games.map.wall_grid
     for now in games.state:
         units = now["units"][now["units"]["alive"]]
         kinds, own = types[units["kind"]], units["alliance"] == OWN
         assert ((x0 <= units["x"]) & (units["x"] <= x1) & (y0 <= units["y"]) & (units["y"] <= y1)).all()
         assert ((units["life"] > 0) & (units["life"] <= kinds["life"])).all()
+        assert ((units["shields"] >= 0) & (units["shields"] <= kinds["shields"])).all()
+        assert not walls[units["y"].astype(int).clip(0, 63), units["x"].astype(int).clip(0, 63)].any()
         assert len(set(units["tag"])) == len(units) and (units["tag"] > 2**32).all()
         assert now["queued_count"] == units["queued"].sum()
         assert now["minerals"] >= 0 and now["gas"] >= 0
         training = (units["training"] > 0) & (units["progress"] > 0)
-        assert now["food_used"] == kinds["supply"][own].sum() + training.sum()
+        assert (
+            now["food_used"]
+            == kinds["supply"][own].sum() + types["supply"][units["products"][training, 0]].sum()
+        )
         assert now["food_cap"] == kinds["provides"][own & units["finished"]].sum()
 
 
@@ -129,6 +160,43 @@ def test_a_map_that_pushes_every_limit_keeps_the_invariants(map_file):
     assert games.state["killed"].any()
 
 
+def test_a_map_with_walls_orders_timers_and_shields_keeps_the_invariants(map_file):
+    def check(games):
+        check_invariants(games)
+        now = games.state
+        dealt, taken = (now[f"damage_{way}"] + now[f"shield_damage_{way}"] for way in ("dealt", "taken"))
+        earned = (
+            now["collected_minerals"] + now["collected_gas"] + 0.3 * dealt - 0.7 * taken + now["loop"] / 1600
+        )
+        assert (abs(now["score"] - earned) < 1.01).all()
+        seen.append((now["shield_damage_dealt"].any(), now["spent_gas"].any()))
+
+    seen = []
+    play(map_file(SIEGE), range(8), 200, check)
+    assert np.array(seen).any(axis=0).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_walker_of_any_size_or_speed_gets_out_of_a_walled_pen(map_file, seed):
+    """The pen's walls touch only at their corners."""
+    radius, speed = np.random.default_rng(seed).uniform((0.125, 2), (1.2, 8)) if seed else (0.125, 8)
+    text = f"""
+seconds: 600
+playable: {{x: [22, 44], y: [20, 36]}}
+walls: [{{x: [29, 30], y: [25, 31]}}, {{x: [36, 37], y: [25, 31]}},
+        {{x: [30, 36], y: [24, 25]}}, {{x: [30, 36], y: [31, 32]}}]
+units: {{Marine: {{radius: {radius}, speed: {speed}}}}}
+regions: {{pen: {{x: [31, 35], y: [26, 30]}}}}
+groups: {{crowd: {{unit: Marine, owner: own, count: 40, region: pen, selected: true}}}}
+"""
+
+    def check(games):
+        units = games.units[games.units["alive"]]
+        assert (abs(units["x"] - 33) < 3).all() and (abs(units["y"] - 28) < 3).all()
+
+    play(map_file(text), range(4), 150, check)
+
+
 @pytest.mark.parametrize("name", MAPS)
 def test_a_game_depends_on_its_seed_and_calls_alone(name):
     batch, calls = play(name, [5, 6, 7], 260)
@@ -138,7 +206,7 @@ def test_a_game_depends_on_its_seed_and_calls_alone(name):
     assert other.state["random"][0] != same.state["random"][0]
 
 
-@pytest.mark.parametrize("name", MINIGAMES)
+@pytest.mark.parametrize("name", MAPS)
 def test_a_seed_erases_the_past_and_the_size_of_a_step_does_not_matter(name):
     used, _ = play(name, [1], 100)
     fresh, _ = play(name, [1], 0)

@@ -146,4 +146,6 @@ def test_any_action_gets_a_result_and_leaves_a_sound_game(player, map_name):
         assert len(player.results) == len(actions)
         results.update(player.results)
         assert all(0 < unit.pos.x < 64 and 0 < unit.pos.y < 64 for unit in own(player))
+        if player.response.player_result:  # the Marines can be told to shoot each other
+            player.start(map_name)
     assert {SUCCESS, NOT_SUPPORTED, ERROR} <= results

@@ -6,7 +6,7 @@ import numpy as np
 
 from sc2bot.engine.compiling import compiled, inlined
 from sc2bot.engine.rules import NONE
-from sc2bot.engine.state import MAX_UNITS, TAG_SHIFT, Game, Unit
+from sc2bot.engine.state import MAX_UNITS, TAG_SHIFT, WORLD, Game, Unit
 
 FAR = 1e9
 TOLERANCE = 1e-6
@@ -25,6 +25,11 @@ def random(game: Game) -> float:
 @compiled
 def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
+
+
+@compiled
+def cell(coordinate: float) -> int:
+    return int(clamp(coordinate, 0, WORLD - 1))
 
 
 @compiled

@@ -7,7 +7,7 @@ from sc2bot.engine.kernel.basics import clamp, find, gap
 from sc2bot.engine.kernel.ground import can_build, free_spot
 from sc2bot.engine.kernel.harvest import go_harvest, is_harvestable
 from sc2bot.engine.kernel.orders import approach, head_for, next_order, set_order
-from sc2bot.engine.kernel.units import finish, log_event, spawn
+from sc2bot.engine.kernel.units import finish, leave_queue, log_event, spawn
 from sc2bot.engine.rules import NONE, REFINERY, TRAINED, WORKER, Rules
 from sc2bot.engine.state import (
     CONSTRUCT,
@@ -55,6 +55,7 @@ def go_build(game: Game, rules: Rules, unit: Unit) -> None:
         return
     site = game.units[slot]
     site.life *= game.site_life
+    site.spawn_group = TRAINED
     set_order(unit, CONSTRUCT, x, y, site.tag)
     site.partner, unit.speed = unit.tag, 0.0
     make_way(game, rules, site)
@@ -134,7 +135,7 @@ def repair(game: Game, rules: Rules, unit: Unit) -> None:
 def release(game: Game, rules: Rules, producer: Unit) -> bool:
     """Put a trained unit beside its producer and send it to the rally point. False if the game is full."""
     stats = rules.types[producer.kind]
-    product, leader = rules.types[stats.trains], find(game, producer.rally_target)
+    product, leader = rules.types[producer.products[0]], find(game, producer.rally_target)
     if leader != NONE:
         producer.rally_x, producer.rally_y = game.units[leader].x, game.units[leader].y
     angle = math.atan2(producer.rally_y - producer.y, producer.rally_x - producer.x)
@@ -142,7 +143,7 @@ def release(game: Game, rules: Rules, producer: Unit) -> bool:
     x, y = free_spot(
         game, rules, producer.x, producer.y, product.radius, ring, angle if producer.rallies else _SOUTH, True
     )
-    slot = spawn(game, rules, stats.trains, producer.alliance, x, y, True)
+    slot = spawn(game, rules, producer.products[0], producer.alliance, x, y, True)
     if slot == NONE:
         return False
     unit = game.units[slot]
@@ -160,7 +161,7 @@ def release(game: Game, rules: Rules, producer: Unit) -> bool:
 @compiled
 def train(game: Game, rules: Rules, producer: Unit) -> None:
     """The next unit starts in the loop that the last one leaves, once there is supply for it."""
-    product = rules.types[rules.types[producer.kind].trains]
+    product = rules.types[producer.products[0]]
     if producer.progress:
         if producer.progress + 1 < product.build_loops:
             producer.progress += 1
@@ -169,7 +170,8 @@ def train(game: Game, rules: Rules, producer: Unit) -> None:
             return
         game.food_used -= product.supply
         producer.progress = 0
-        producer.training -= 1
+        leave_queue(producer, 0)
+        product = rules.types[producer.products[0]]
     if producer.training and game.food_used + product.supply <= clamp(game.food_cap, 0, MAX_SUPPLY):
         game.food_used += product.supply
         producer.progress = 1

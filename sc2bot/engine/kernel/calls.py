@@ -23,7 +23,7 @@ from sc2bot.engine.kernel.selection import (
 )
 from sc2bot.engine.kernel.units import cancel_training
 from sc2bot.engine.rules import BEACON, FIGHTER, NONE, WORKER, Rules
-from sc2bot.engine.state import MAX_SUPPLY, PLAYING, Game, Projection
+from sc2bot.engine.state import MAX_SUPPLY, MAX_TYPES, PLAYING, Game, Projection
 from sc2bot.interface import CALL, NUM_FUNCTIONS
 
 Call = Annotated[Any, CALL]
@@ -56,10 +56,10 @@ def listed_abilities(game: Game, rules: Rules, leader: int) -> int:
         unit = game.units[slot]
         if unit.selected and unit.kind == game.units[leader].kind:
             listed |= buttons_of(rules, unit)
-    for ability in range(a.NUM_ABILITIES):
-        product = rules.products[ability]
-        if listed >> ability & 1 and product != NONE and can_make(game, rules, product) != a.SUCCESS:
-            listed &= ~(1 << ability)
+    for kind in range(MAX_TYPES if listed >> a.NUM_COMMANDS else 0):
+        button = 1 << (a.NUM_COMMANDS + kind)
+        if listed & button and can_make(game, rules, kind) != a.SUCCESS:
+            listed &= ~button
     return listed
 
 
@@ -78,8 +78,8 @@ def observe_game(game: Game, rules: Rules, available: Flags, player: Counters) -
     army_food = game.food_used - worker_food
     for slot in range(game.top if game.obstacles else 0):
         unit = game.units[slot]
-        if unit.training and unit.progress and rules.types[rules.types[unit.kind].trains].role == WORKER:
-            army_food -= rules.types[rules.types[unit.kind].trains].supply
+        if unit.training and unit.progress and rules.types[unit.products[0]].role == WORKER:
+            army_food -= rules.types[unit.products[0]].supply
     player[0], player[1], player[2] = 1, min(game.minerals, _MAX_COUNTER), min(game.gas, _MAX_COUNTER)
     player[3], player[4] = game.food_used, clamp(game.food_cap, 0, MAX_SUPPLY)
     player[5], player[6], player[7], player[8] = army_food, worker_food, idle_workers, army
@@ -95,8 +95,9 @@ def observe_game(game: Game, rules: Rules, available: Flags, player: Counters) -
     available[a.SELECT_ARMY] = army > 0
     available[a.BUILD_QUEUE] = selected == 1 and game.units[leader].training > 0
     listed = listed_abilities(game, rules, leader)
-    for ability in range(a.NUM_ABILITIES):
-        if listed >> ability & 1:
+    for button in range(a.NUM_COMMANDS + MAX_TYPES if listed >> a.NUM_COMMANDS else a.NUM_COMMANDS):
+        if listed >> button & 1:
+            ability = button if button < a.NUM_COMMANDS else rules.types[button - a.NUM_COMMANDS].made_with
             available[rules.screen_functions[ability]] = True
             available[rules.minimap_functions[ability]] = True
     available[a.REPAIR_AUTOCAST] = listed >> a.DO_REPAIR & 1
@@ -155,7 +156,7 @@ def make_call(game: Game, rules: Rules, projection: Projection, call: Call) -> i
         cancel_training(game, rules, game.units[leader], call.index)
         return a.SUCCESS
 
-    if ability == NONE or not listed_abilities(game, rules, leader) >> ability & 1:
+    if ability == NONE or not listed_abilities(game, rules, leader) & rules.buttons[ability]:
         return a.NOT_SUPPORTED
     for slot in range(game.top):
         if game.units[slot].selected:

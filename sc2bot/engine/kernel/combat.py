@@ -5,7 +5,7 @@ import math
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import FAR, TOLERANCE, clamp, find, gap, gap_to, length, random, roster
 from sc2bot.engine.kernel.orders import approach, forget_route, next_order, set_order
-from sc2bot.engine.rules import FIGHTER, NONE, WORKER, Rules
+from sc2bot.engine.rules import FIGHTER, FLEES, NONE, WORKER, Rules
 from sc2bot.engine.state import (
     ATTACK,
     ATTACK_MOVE,
@@ -47,22 +47,33 @@ def set_foe(game: Game, unit: Unit, foe: int) -> None:
 
 @compiled
 def provoke(game: Game, unit: Unit, attacker: int) -> None:
-    if unit.role == FIGHTER and not unit.foe and (unit.order == IDLE or unit.order == ATTACK_MOVE):
+    is_free = not unit.foe and (unit.order == IDLE or unit.order == ATTACK_MOVE)
+    if unit.role == FIGHTER and is_free and unit.plan != FLEES:
         set_foe(game, unit, attacker)
 
 
 @compiled
-def apply_damage(game: Game, rules: Rules, victim: Unit, kind: int, attacker_tag: int) -> None:
-    amount = rules.types[kind].damage[victim.kind]
-    most = victim.life - 1 if game.scripted else victim.life
-    if most <= 0:
-        return
-    amount = amount if amount < most else most
+def take_blow(game: Game, rules: Rules, victim: Unit, kind: int) -> None:
+    """Shields take a blow first, with no armour. What is left of it meets the armour."""
+    absorbed = clamp(rules.types[kind].shield_damage[victim.kind], 0, victim.shields)
+    amount = clamp(rules.types[kind].damage[victim.kind] - absorbed, 0, victim.life - game.scripted)
+    victim.shields -= absorbed
     victim.life -= amount
+    victim.hurt_at = game.loop
     if victim.alliance == OWN:
         game.damage_taken += amount
+        game.shield_damage_taken += absorbed
     else:
         game.damage_dealt += amount
+        game.shield_damage_dealt += absorbed
+
+
+@compiled
+def apply_damage(game: Game, rules: Rules, victim: Unit, kind: int, attacker_tag: int) -> None:
+    if victim.life <= game.scripted:
+        return
+    for _ in range(rules.types[kind].attacks):
+        take_blow(game, rules, victim, kind)
     if victim.life <= 0:
         game.has_deaths = True
     slot = find(game, attacker_tag)
@@ -186,7 +197,7 @@ def present_foe(game: Game, rules: Rules, unit: Unit) -> int:
             unit.order_x, unit.order_y = game.units[slot].x, game.units[slot].y
             return slot
     is_alert, unit.alert = unit.alert, False
-    on_guard = unit.role == FIGHTER and (unit.order == IDLE or unit.order == HOLD)
+    on_guard = unit.role != WORKER and (unit.order == IDLE or unit.order == HOLD)
     if not (on_guard or unit.order == ATTACK_MOVE or unit.order == PATROL) or not game.enemies:
         return NONE
     slot = find(game, unit.foe)

@@ -6,11 +6,12 @@ from sc2bot.engine import abilities as a
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import FAR, clamp, find, length
 from sc2bot.engine.kernel.building import builder_of, make_way, needs_repair
-from sc2bot.engine.kernel.ground import OPEN, can_build, free_spot, node, redraw_ground, snap
+from sc2bot.engine.kernel.ground import can_build, free_spot, node, redraw_ground, snap
 from sc2bot.engine.kernel.harvest import is_harvestable
 from sc2bot.engine.kernel.orders import give_order, next_order, pay
 from sc2bot.engine.kernel.units import cancel_training, geyser_at, remove
-from sc2bot.engine.rules import BASE, NONE, REFINERY, WORKER, Rules
+from sc2bot.engine.kernel.walls import crosses_wall
+from sc2bot.engine.rules import BASE, NONE, OPEN, REFINERY, WORKER, Rules
 from sc2bot.engine.state import (
     ATTACK,
     ATTACK_MOVE,
@@ -100,12 +101,16 @@ def order_training(game: Game, rules: Rules, kind: int) -> int:
     best, lowest = NONE, FAR
     for index in range(game.chosen_count):
         unit = game.units[game.chosen[index]]
-        left = unit.training * rules.types[kind].build_loops - unit.progress
+        left = -unit.progress
+        for place in range(unit.training):
+            left += rules.types[unit.products[place]].build_loops
         if unit.training < MAX_TRAINING and left < lowest:
             best, lowest = unit.slot, float(left)
     if best == NONE:
         return a.QUEUE_IS_FULL
-    game.units[best].training += 1
+    producer = game.units[best]
+    producer.products[producer.training] = kind
+    producer.training += 1
     pay(game, rules, kind, 1.0)
     return a.SUCCESS
 
@@ -114,7 +119,7 @@ def order_training(game: Game, rules: Rules, kind: int) -> int:
 def use_instantly(
     game: Game, rules: Rules, unit: Unit, ability: int, x: float, y: float, target: int
 ) -> None:
-    """What takes effect at once, with no order: all that a structure does, and a worker's Halt."""
+    """What takes effect at once, with no order."""
     if ability == a.CANCEL_LAST:
         cancel_training(game, rules, unit, unit.training - 1)
     elif ability == a.CANCEL_SITE:
@@ -199,7 +204,7 @@ def issue(game: Game, rules: Rules, ability: int, x: float, y: float, target: in
     """Command the units in `game.chosen`. `target` is a slot, or NONE to aim at the point."""
     able = 0
     for index in range(game.chosen_count):
-        if buttons_of(rules, game.units[game.chosen[index]]) >> ability & 1:
+        if buttons_of(rules, game.units[game.chosen[index]]) & rules.buttons[ability]:
             game.chosen[able] = game.chosen[index]
             able += 1
     if not able:
@@ -222,7 +227,10 @@ def issue(game: Game, rules: Rules, ability: int, x: float, y: float, target: in
     result = a.ERROR
     for index in range(game.chosen_count):
         unit = game.units[game.chosen[index]]
-        if unit.role > WORKER or a.IS_INSTANT[ability]:
+        is_rally = ability == a.DO_SMART and rules.types[unit.kind].trains
+        if not unit.finished and ability == a.DO_SMART and not is_rally:
+            continue
+        if is_rally or a.IS_INSTANT[ability]:
             use_instantly(game, rules, unit, ability, x, y, target)
             result = a.SUCCESS
             continue
@@ -235,6 +243,8 @@ def issue(game: Game, rules: Rules, ability: int, x: float, y: float, target: in
             if keeps_shape:
                 to_x = clamp(x + unit.x - center_x, rules.x0, rules.x1)
                 to_y = clamp(y + unit.y - center_y, rules.y0, rules.y1)
+                if crosses_wall(rules, x, y, to_x, to_y):
+                    to_x, to_y = x, y
             if game.clearance[node(to_y), node(to_x)] != OPEN:
                 back = math.atan2(unit.y - to_y, unit.x - to_x)
                 to_x, to_y = free_spot(game, rules, to_x, to_y, unit.radius, 0.0, back, False)

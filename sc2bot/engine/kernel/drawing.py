@@ -20,10 +20,11 @@ LAYER_CODES = {name: code for code, name in enumerate(dict.fromkeys(SCREEN_LAYER
 _OF_UNITS = (
     "player_id", "player_relative", "unit_type", "selected", "unit_hit_points", "unit_hit_points_ratio",
     "unit_density", "unit_density_aa", "buffs", "active", "build_progress",
+    "unit_shields", "unit_shields_ratio",
 )  # fmt: skip
 (
     _PLAYER_ID, _RELATIVE, _TYPE, _SELECTED, _LIFE, _LIFE_RATIO,
-    _DENSITY, _DENSITY_AA, _BUFFS, _ACTIVE, _PROGRESS,
+    _DENSITY, _DENSITY_AA, _BUFFS, _ACTIVE, _PROGRESS, _SHIELDS, _SHIELDS_RATIO,
 ) = (LAYER_CODES[name] for name in _OF_UNITS)  # fmt: skip
 _UNIT_LAYERS = sum(1 << LAYER_CODES[name] for name in _OF_UNITS)
 _VISIBILITY, _PATHABLE, _BUILDABLE, _CAMERA = (
@@ -112,6 +113,10 @@ def unit_value(game: Game, rules: Rules, unit: Unit, layer: int) -> int:
         return math.ceil(unit.life)
     if layer == _LIFE_RATIO:
         return int(255 * unit.life / rules.types[unit.kind].life)
+    if layer == _SHIELDS:
+        return math.ceil(unit.shields)
+    if layer == _SHIELDS_RATIO and unit.shields:
+        return int(255 * unit.shields / np.float32(rules.types[unit.kind].shields))
     if layer == _BUFFS:
         return _CARRYING_GAS if unit.carrying == GAS else _CARRYING_MINERALS if unit.carrying else 0
     if layer == _ACTIVE:

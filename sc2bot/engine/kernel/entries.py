@@ -13,11 +13,11 @@ from sc2bot.engine.kernel.commands import issue
 from sc2bot.engine.kernel.drawing import draw_game, fill
 from sc2bot.engine.kernel.ground import redraw_ground
 from sc2bot.engine.kernel.loop import run_loop
-from sc2bot.engine.kernel.script import place_groups
+from sc2bot.engine.kernel.placing import AT_START, place_groups
 from sc2bot.engine.kernel.selection import choose
 from sc2bot.engine.kernel.vision import reset_vision, update_vision
 from sc2bot.engine.rules import BEACON, NONE, RULES, Rules
-from sc2bot.engine.state import GAME, MAX_TYPES, MAX_UNITS, PLAYING, PROJECTION, Game
+from sc2bot.engine.state import GAME, MAX_GROUPS, MAX_TYPES, MAX_UNITS, PLAYING, PROJECTION, Game
 from sc2bot.interface import CALL
 
 Batch = Annotated[np.ndarray, GAME, 1]
@@ -36,7 +36,9 @@ def clear_state(game: Game, rules: Rules, is_seeded: bool) -> None:
             game.units[slot].tag = 0 if is_seeded else tag
     for kind in range(MAX_TYPES):
         game.made[kind] = game.killed[kind] = game.lost[kind] = 0
-    game.loop = game.score = game.outcome = game.top = game.enemies = game.last_idle_worker = 0
+    for group in range(MAX_GROUPS):
+        game.waves[group] = 0
+    game.loop = game.accrued = game.score = game.outcome = game.top = game.enemies = game.last_idle_worker = 0
     for roster in range(len(game.roster_sizes)):
         game.roster_sizes[roster] = 0
     game.viewpoints = 0
@@ -46,6 +48,7 @@ def clear_state(game: Game, rules: Rules, is_seeded: bool) -> None:
     game.mineral_rate = game.gas_rate = game.minerals_at_last_rate = game.gas_at_last_rate = 0
     game.idle_worker_loops = game.idle_production_loops = 0
     game.food_used = game.food_cap = game.damage_dealt = game.damage_taken = game.life_repaired = 0.0
+    game.shield_damage_dealt = game.shield_damage_taken = 0.0
     game.minerals, game.gas = rules.minerals, rules.gas
     game.camera_x, game.camera_y = rules.camera_x, rules.camera_y
 
@@ -60,7 +63,7 @@ def reset(batch: Batch, rules: OneRules, games: Integers, seeds: Integers) -> No
         clear_state(game, rules[0], seeds[index] >= 0)
         redraw_ground(game, rules[0])
         reset_vision(game, rules[0])
-        place_groups(game, rules[0], True)
+        place_groups(game, rules[0], AT_START)
         if rules[0].fog:
             update_vision(game, rules[0])
 

@@ -7,13 +7,10 @@ import numpy as np
 
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import FAR, TOLERANCE, clamp, gap_to, length, roster
-from sc2bot.engine.rules import BASE, GEYSER, MINERAL_FIELD, Rules
+from sc2bot.engine.kernel.walls import WALL_GAP, crosses_wall, has_wall, is_by_wall, keep_off_walls
+from sc2bot.engine.rules import BASE, BLOCKED, BLOCKED_WITHIN, GEYSER, MINERAL_FIELD, NEAR, OPEN, Rules
 from sc2bot.engine.state import NODES, OBSTACLES, WORLD, Game, Unit
 
-# Values of the clearance grid.
-OPEN, NEAR, BLOCKED = range(3)
-
-BLOCKED_WITHIN = 0.3  # a little under a Marine's radius, so that paths lead through gaps of one cell
 SMALL_RADIUS = 0.5  # a unit no larger than this touches no obstacle while its nearest node is OPEN
 _NEAR_WITHIN = SMALL_RADIUS + 0.36
 _WEDGED = 0.02  # a walker that is still this deep once moved out has no room there
@@ -64,13 +61,12 @@ def redraw_ground(game: Game, rules: Rules) -> None:
     for row in range(WORLD):
         for column in range(WORLD):
             inside = (rules.x0 < column + 0.5 < rules.x1) and (rules.y0 < row + 0.5 < rules.y1)
-            game.pathable[row, column] = inside
-            game.buildable[row, column] = inside
-    if game.obstacles:
+            game.pathable[row, column] = game.buildable[row, column] = inside and not rules.walls[row, column]
+    if game.obstacles or rules.has_walls:
         for row in range(NODES):
             for column in range(NODES):
-                game.clearance[row, column] = OPEN
-    game.obstacles = 0
+                game.clearance[row, column] = rules.clearance[row, column]
+    game.obstacles = rules.has_walls
     for slot in range(game.top):
         unit = game.units[slot]
         if unit.alive and unit.role >= MINERAL_FIELD:
@@ -107,6 +103,9 @@ def keep_off_obstacles(game: Game, rules: Rules, unit: Unit) -> float:
                 unit.y += dy * (apart / distance - 1)
             deepest = clamp(apart - distance, deepest, FAR)
     keep_inside(rules, unit)
+    if rules.has_walls:
+        deepest = clamp(keep_off_walls(rules, unit), deepest, FAR)
+        keep_inside(rules, unit)
     return deepest
 
 
@@ -114,6 +113,8 @@ def keep_off_obstacles(game: Game, rules: Rules, unit: Unit) -> float:
 def shove(game: Game, rules: Rules, unit: Unit, dx: float, dy: float) -> None:
     """Push a walker. However hard a crowd presses, it is never forced through an obstacle."""
     x, y = unit.x, unit.y
+    if rules.has_walls and length(dx, dy) > WALL_GAP:
+        dx, dy = dx * WALL_GAP / length(dx, dy), dy * WALL_GAP / length(dx, dy)
     unit.x += dx
     unit.y += dy
     keep_inside(rules, unit)
@@ -128,6 +129,8 @@ def has_room(game: Game, rules: Rules, x: float, y: float, radius: float, among_
     if not (rules.x0 + margin <= x <= rules.x1 - margin and rules.y0 + margin <= y <= rules.y1 - margin):
         return False
     if game.clearance[node(y), node(x)] == BLOCKED and game.clearance[node(y - 0.25), node(x)] == BLOCKED:
+        return False
+    if is_by_wall(rules, x, y):
         return False
     for slot in range(game.top):
         other = game.units[slot]
@@ -157,7 +160,8 @@ def free_spot(
         for spot in range(spots):
             turn = angle + ((spot + 1) >> 1) * (1 if spot & 1 else -1) * 2 * math.pi / spots
             spot_x, spot_y = x + distance * math.cos(turn), y + distance * math.sin(turn)
-            if has_room(game, rules, spot_x, spot_y, radius, among_walkers):
+            is_free = has_room(game, rules, spot_x, spot_y, radius, among_walkers)
+            if is_free and not crosses_wall(rules, x, y, spot_x, spot_y):
                 return spot_x, spot_y
     return clamp(x, rules.x0, rules.x1), clamp(y, rules.y0, rules.y1)
 
@@ -167,7 +171,9 @@ def lattice_spot(game: Game, rules: Rules, x: float, y: float, radius: float) ->
     """Where the real game puts one of many units asked for at a point: on a grid one diameter wide."""
     for index in range(len(_LATTICE)):
         spot_x, spot_y = x + 2 * radius * _LATTICE[index, 0], y + 2 * radius * _LATTICE[index, 1]
-        if has_room(game, rules, spot_x, spot_y, radius, True):
+        if has_room(game, rules, spot_x, spot_y, radius, True) and not crosses_wall(
+            rules, x, y, spot_x, spot_y
+        ):
             return spot_x, spot_y
     return free_spot(game, rules, x, y, radius, 0.0, 0.0, True)
 
@@ -183,6 +189,8 @@ def can_build(game: Game, rules: Rules, kind: int, x: float, y: float) -> bool:
     building = rules.types[kind]
     across, up = building.width / 2, building.height / 2
     if x - across < rules.x0 or x + across > rules.x1 or y - up < rules.y0 or y + up > rules.y1:
+        return False
+    if has_wall(rules, x - across, y - up, x + across, y + up):
         return False
     for slot in range(game.top):
         other = game.units[slot]

@@ -8,15 +8,17 @@ from sc2bot.engine.kernel.ground import keep_off_obstacles
 from sc2bot.engine.kernel.harvest import gather, return_load
 from sc2bot.engine.kernel.movement import resolve_collisions, walk
 from sc2bot.engine.kernel.orders import approach, forget_route, head_for, next_order, set_order
+from sc2bot.engine.kernel.placing import WHEN_CLEARED, place_groups
 from sc2bot.engine.kernel.script import (
     check_beacon,
     check_outcome,
     check_pickup,
-    place_groups,
+    end_time,
     resolve_deaths,
+    run_script,
 )
 from sc2bot.engine.kernel.vision import update_vision
-from sc2bot.engine.rules import BEACON, NONE, PICKUP, STRUCTURE, WORKER, Rules
+from sc2bot.engine.rules import BEACON, FLEES, NONE, PICKUP, STRUCTURE, WORKER, Rules
 from sc2bot.engine.state import (
     ATTACK,
     ATTACK_MOVE,
@@ -31,7 +33,6 @@ from sc2bot.engine.state import (
     PLAYING,
     REPAIR,
     RETURN,
-    VICTORY,
     Game,
     Unit,
 )
@@ -83,10 +84,12 @@ def travel(game: Game, rules: Rules, unit: Unit) -> None:
 
 
 @compiled
-def recover(rules: Rules, unit: Unit) -> None:
+def recover(game: Game, rules: Rules, unit: Unit) -> None:
     stats = rules.types[unit.kind]
     if stats.regeneration:
         unit.life = clamp(unit.life + stats.regeneration, 0, stats.life)
+    if stats.shields and game.loop - unit.hurt_at > game.shield_delay:
+        unit.shields = clamp(unit.shields + game.shield_regeneration, 0, stats.shields)
     # What is left of a loop when a weapon becomes ready counts towards its next period.
     unit.cooldown = unit.cooldown - 1 if unit.cooldown > 0 else 0.0
     if unit.backswing:
@@ -95,8 +98,23 @@ def recover(rules: Rules, unit: Unit) -> None:
 
 @compiled
 def is_at_rest(rules: Rules, unit: Unit) -> bool:
-    is_recovering = unit.cooldown != 0 or unit.backswing != 0 or rules.types[unit.kind].regeneration != 0
+    stats = rules.types[unit.kind]
+    is_recovering = unit.cooldown != 0 or unit.backswing != 0 or stats.regeneration != 0 or stats.shields != 0
     return unit.role != WORKER and not (is_recovering or unit.foe or unit.walking)
+
+
+@compiled
+def run_structure(game: Game, rules: Rules, unit: Unit) -> None:
+    stats = rules.types[unit.kind]
+    unit.asleep = stats.is_inert and not stats.trains
+    if unit.training:
+        train(game, rules, unit)
+    elif stats.trains and unit.finished and unit.alliance == OWN:
+        game.idle_production_loops += 1
+    if unit.finished and not stats.is_inert:
+        recover(game, rules, unit)
+        if stats.weapon_period:
+            fight(game, rules, unit)
 
 
 @compiled
@@ -121,8 +139,10 @@ def run_loop(game: Game, rules: Rules) -> None:
         if unit.role <= WORKER:
             unit.walking = False
             order = unit.order
-            recover(rules, unit)
-            is_watching = game.enemies and (unit.alert or game.scanning >> unit.phase & 1)
+            recover(game, rules, unit)
+            is_watching = (
+                game.enemies and (unit.alert or game.scanning >> unit.phase & 1) and unit.plan != FLEES
+            )
             may_fight = is_watching or unit.foe or order == ATTACK
             if may_fight and rules.types[unit.kind].weapon_period and fight(game, rules, unit):
                 pass
@@ -151,12 +171,8 @@ def run_loop(game: Game, rules: Rules) -> None:
                 unit.timer -= 1
                 if not unit.timer:
                     unit.life, game.has_deaths = 0, True
-        elif unit.training:
-            train(game, rules, unit)
         elif unit.role >= STRUCTURE:
-            unit.asleep = rules.types[unit.kind].trains == NONE
-            if unit.finished and unit.alliance == OWN and not unit.asleep:
-                game.idle_production_loops += 1
+            run_structure(game, rules, unit)
         else:
             has_more_to_do = unit.role == BEACON
             unit.asleep = not has_more_to_do
@@ -187,8 +203,10 @@ def run_loop(game: Game, rules: Rules) -> None:
         resolve_deaths(game, rules)
     if game.has_losses:
         if check_outcome(game, rules):
-            place_groups(game, rules, False)
+            place_groups(game, rules, WHEN_CLEARED)
         game.has_losses = False
+    if rules.has_script:
+        run_script(game, rules)
     if rules.fog and game.loop % int(game.vision_period) == 0:
         update_vision(game, rules)
     if game.loop % _RATE_WINDOW == 0:
@@ -197,4 +215,4 @@ def run_loop(game: Game, rules: Rules) -> None:
         game.gas_rate = (game.collected_gas - game.gas_at_last_rate) * windows
         game.minerals_at_last_rate, game.gas_at_last_rate = game.collected_minerals, game.collected_gas
     if game.loop >= rules.loops and game.outcome == PLAYING:
-        game.outcome, game.timed_out = VICTORY, True
+        end_time(game, rules)

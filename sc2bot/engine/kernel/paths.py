@@ -6,8 +6,8 @@ import numpy as np
 
 from sc2bot.engine.compiling import compiled
 from sc2bot.engine.kernel.basics import FAR, length, outside_box
-from sc2bot.engine.kernel.ground import BLOCKED, OPEN, node
-from sc2bot.engine.rules import Rules
+from sc2bot.engine.kernel.ground import node
+from sc2bot.engine.rules import BLOCKED, OPEN, Rules
 from sc2bot.engine.state import MAX_FRONTIER, Game, Unit
 
 # Routes: straight to the goal; by way of the waypoint; to the waypoint, which is as near as it can get.

@@ -1,152 +1,44 @@
-"""What a map's script does: placing groups, beacons, pick-ups, scoring deaths, waves and the end."""
+"""What a map's script does: beacons, pick-ups, scoring, timers and the end."""
 
 import math
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import clamp, gap_to, length, random, roster
+from sc2bot.engine.kernel.basics import TOLERANCE, gap_to, length, roster
 from sc2bot.engine.kernel.combat import splash
-from sc2bot.engine.kernel.ground import free_spot, lattice_spot
-from sc2bot.engine.kernel.harvest import go_harvest, nearest_field
-from sc2bot.engine.kernel.units import remove, spawn
+from sc2bot.engine.kernel.enemies import REVIEW_PERIOD, follow_plan
+from sc2bot.engine.kernel.placing import ON_TIMER, is_due, place_groups, random_point
+from sc2bot.engine.kernel.units import remove
 from sc2bot.engine.rules import (
-    CENTERED_LINE,
-    CLUSTER,
-    LINE,
-    NONE,
     PICKUP,
-    SCATTER,
-    TRAINED,
     WORKER,
-    Group,
-    Region,
     Rules,
 )
-from sc2bot.engine.state import DEFEAT, OWN_UNITS, VICTORY, Game, Unit
-from sc2bot.interface import ENEMY, OWN
-
-# The real scripts redraw for ever. Here a rule that can hardly be met is given up, so that no map hangs.
-_MAX_DRAWS = 1000
+from sc2bot.engine.state import DEFEAT, ENEMY_UNITS, OWN_UNITS, PLAYING, TIE, VICTORY, Game, Unit
+from sc2bot.interface import ENEMY, LOOPS_PER_SECOND, OWN
 
 
 @compiled
-def is_crowded(game: Game, group: Group, x: float, y: float) -> bool:
-    for slot in range(game.top):
-        other = game.units[slot]
-        own, enemy = other.alliance == OWN, other.alliance == ENEMY
-        least = group.keep_from_own if own else group.keep_from_enemy if enemy else 0.0
-        if other.alive and (other.x - x) * (other.x - x) + (other.y - y) * (other.y - y) < least * least:
+def is_reached(game: Game, rules: Rules, beacon: Unit) -> bool:
+    for slot in roster(game, OWN_UNITS):
+        unit = game.units[slot]
+        if (
+            unit.role <= WORKER
+            and length(unit.x - beacon.x, unit.y - beacon.y) <= rules.types[beacon.kind].reach
+        ):
             return True
     return False
 
 
 @compiled
-def random_point(game: Game, region: Region, group: Group) -> tuple[float, float]:
-    x = y = 0.0
-    inside_x = inside_y = -1.0
-    for _ in range(_MAX_DRAWS):
-        # A thin ring would seldom be hit from its box.
-        if region.by_distance or region.far - region.near < 1:
-            distance = region.near + (region.far - region.near) * random(game)
-            angle = 2 * math.pi * random(game)
-            x, y = region.center_x + distance * math.cos(angle), region.center_y + distance * math.sin(angle)
-            is_inside = region.x0 <= x <= region.x1 and region.y0 <= y <= region.y1
-        else:
-            x = region.x0 + (region.x1 - region.x0) * random(game)
-            y = region.y0 + (region.y1 - region.y0) * random(game)
-            is_inside = region.near <= length(x - region.center_x, y - region.center_y) <= region.far
-        if is_inside:
-            inside_x, inside_y = x, y
-            if not is_crowded(game, group, x, y):
-                break
-    if inside_x >= 0:
-        return inside_x, inside_y
-    return clamp(x, region.x0, region.x1), clamp(y, region.y0, region.y1)
-
-
-@compiled
-def position(
-    game: Game, rules: Rules, group: Group, side: int, member: int, count: int
-) -> tuple[float, float]:
-    if group.first_points[side] != NONE:
-        point = group.first_points[side] + member
-        return rules.points[point, 0], rules.points[point, 1]
-    region, stats = group.regions[side], rules.types[group.kind]
-    x, y = game.anchors[region, 0], game.anchors[region, 1]
-    if group.layout == SCATTER or x == NONE:
-        x, y = random_point(game, rules.regions[region], group)
-    if group.layout != SCATTER:
-        game.anchors[region, 0], game.anchors[region, 1] = x, y
-    spacing = clamp(2 * stats.radius, 1, 8)
-    if group.layout == LINE:
-        y += ((member + 1) >> 1) * (spacing if member & 1 else -spacing)
-    elif group.layout == CENTERED_LINE:
-        y += (member - (count - 1) / 2) * spacing
-    if stats.role > WORKER:
-        return x, clamp(y, rules.y0, rules.y1)
-    margin = clamp(stats.radius * game.edge_margin, 0, 1)
-    x, y = clamp(x, rules.x0 + margin, rules.x1 - margin), clamp(y, rules.y0 + margin, rules.y1 - margin)
-    if group.layout == CLUSTER:
-        return lattice_spot(game, rules, x, y, stats.radius)
-    return free_spot(game, rules, x, y, stats.radius, 0.0, 0.0, True)
-
-
-@compiled
-def place_groups(game: Game, rules: Rules, is_start: bool) -> None:
-    """One coin picks the side for all groups, and groups that share a region share its anchor."""
-    side = 1 if random(game) < 0.5 else 0
-    for region in range(rules.region_count):
-        game.anchors[region, 0] = NONE
-    for index in range(rules.group_count):
-        group = rules.groups[index]
-        survivors = 0
-        if group.regroups and not is_start:
-            game.missile_count = 0
-            for slot in range(game.top):
-                unit = game.units[slot]
-                is_member = unit.spawn_group == index or unit.spawn_group == TRAINED
-                if unit.alive and unit.alliance == OWN and unit.kind == group.kind and is_member:
-                    game.survivor_lives[survivors] = unit.life
-                    game.made[unit.kind] -= 1
-                    survivors += 1
-                    remove(game, rules, unit)
-        count = survivors + (group.count if is_start else group.refill)
-        for member in range(count):
-            x, y = position(game, rules, group, side, member, count)
-            slot = spawn(game, rules, group.kind, group.alliance, x, y, True)
-            if slot == NONE:
-                break
-            unit = game.units[slot]
-            unit.spawn_group, unit.selected = index, group.selected
-            if member < survivors:
-                unit.life = game.survivor_lives[member]
-            field = (
-                nearest_field(game, rules, group.harvest_x, group.harvest_y, False)
-                if group.harvests
-                else NONE
-            )
-            if field != NONE and unit.role == WORKER:
-                go_harvest(unit, game.units[field])
-            elif field != NONE:
-                source = game.units[field]
-                unit.rallies, unit.rally_x, unit.rally_y, unit.rally_target = (
-                    True,
-                    source.x,
-                    source.y,
-                    source.tag,
-                )
-
-
-@compiled
 def check_beacon(game: Game, rules: Rules, beacon: Unit) -> None:
-    stats = rules.types[beacon.kind]
-    for slot in roster(game, OWN_UNITS):
-        unit = game.units[slot]
-        if unit.role <= WORKER and length(unit.x - beacon.x, unit.y - beacon.y) <= stats.reach:
-            game.score += stats.score_reached
-            if game.refills:
-                group = rules.groups[beacon.spawn_group]
-                beacon.x, beacon.y = random_point(game, rules.regions[group.regions[0]], group)
-            return
+    """A beacon that cannot get away from a unit pays again only once it has been left."""
+    was_occupied, beacon.occupied = beacon.occupied, is_reached(game, rules, beacon)
+    if beacon.occupied and not was_occupied:
+        game.score += rules.types[beacon.kind].score_reached
+        if game.refills:
+            group = rules.groups[beacon.spawn_group]
+            beacon.x, beacon.y = random_point(game, rules, rules.regions[group.regions[0]], group)
+            beacon.occupied = is_reached(game, rules, beacon)
 
 
 @compiled
@@ -185,20 +77,63 @@ def resolve_deaths(game: Game, rules: Rules) -> None:
 
 
 @compiled
+def win(game: Game, rules: Rules) -> None:
+    game.outcome = VICTORY
+    game.score += rules.score_victory
+
+
+@compiled
 def check_outcome(game: Game, rules: Rules) -> bool:
     """After losses: decide any outcome, and say whether the next wave is due."""
-    own = goals = refilled = 0
+    own = goals = refilled = groups_left = 0
     for slot in range(game.top):
         unit = game.units[slot]
         if not unit.alive:
             continue
+        groups_left |= 1 << unit.spawn_group
         if unit.alliance == OWN:
             own += 1
         else:
             goals += unit.alliance == ENEMY or unit.role == PICKUP
             refilled += rules.types[unit.kind].refilled
-    if not own and not game.scripted:
+    is_lost = not own
+    for index in range(rules.group_count):
+        is_lost = is_lost or (rules.groups[index].is_vital and not groups_left >> index & 1)
+    if is_lost and not game.scripted:
         game.outcome = DEFEAT
     elif rules.wins_when_cleared and not goals and not game.scripted:
-        game.outcome = VICTORY
-    return own > 0 and rules.has_refill and game.refills and not refilled
+        win(game, rules)
+    return not is_lost and rules.has_refill and game.refills and not refilled
+
+
+@compiled
+def run_script(game: Game, rules: Rules) -> None:
+    """What a map with `has_script` does in each loop."""
+    points = rules.score_second * game.loop / LOOPS_PER_SECOND
+    points += rules.score_dealt * (game.damage_dealt + game.shield_damage_dealt)
+    points += rules.score_taken * (game.damage_taken + game.shield_damage_taken)
+    # Scores are whole, so fractions wait until they add up.
+    accrued = int(points + math.copysign(TOLERANCE, points))
+    game.score += accrued - game.accrued
+    game.accrued = accrued
+    if game.outcome == PLAYING and 0 < rules.winning_score <= game.score:
+        win(game, rules)
+    if game.outcome != PLAYING or game.loop >= rules.loops:
+        return
+    for slot in roster(game, ENEMY_UNITS):
+        if game.units[slot].plan and (game.loop + slot) % REVIEW_PERIOD == 0:
+            follow_plan(game, rules, game.units[slot], False)
+    for index in range(rules.group_count if game.refills else 0):
+        if is_due(game, rules.groups[index], ON_TIMER):
+            place_groups(game, rules, ON_TIMER)
+            break
+
+
+@compiled
+def end_time(game: Game, rules: Rules) -> None:
+    """The real minigames call it a victory, and pysc2 an episode cut short."""
+    game.timed_out = not rules.wins_by_lasting
+    if rules.wins_by_lasting:
+        win(game, rules)
+    else:
+        game.outcome = TIE if rules.winning_score else VICTORY

@@ -78,6 +78,8 @@ def finish(game: Game, rules: Rules, unit: Unit) -> None:
 @compiled
 def spawn(game: Game, rules: Rules, kind: int, alliance: int, x: float, y: float, finished: bool) -> int:
     """The new unit's slot, or NONE if the game is full."""
+    if alliance == OWN and game.roster_sizes[OWN_UNITS] >= rules.most_own:
+        return NONE
     slot = 0
     while game.units[slot].alive:
         slot += 1
@@ -91,6 +93,7 @@ def spawn(game: Game, rules: Rules, kind: int, alliance: int, x: float, y: float
     unit.x, unit.y, unit.heading_y = x, y, -1.0
     unit.radius, unit.half_width, unit.half_height = stats.radius, stats.half_width, stats.half_height
     unit.life, unit.contents, unit.phase = stats.life, stats.contents, slot & 7
+    unit.shields = stats.shields
     unit.margin = clamp(stats.radius * game.edge_margin, 0, 1)
     unit.solid = unit.restless = stats.role <= WORKER
     unit.visible = alliance == OWN or not rules.fog
@@ -115,10 +118,17 @@ def spawn(game: Game, rules: Rules, kind: int, alliance: int, x: float, y: float
 
 
 @compiled
+def leave_queue(producer: Unit, index: int) -> None:
+    producer.training -= 1
+    for place in range(index, producer.training):
+        producer.products[place] = producer.products[place + 1]
+
+
+@compiled
 def cancel_training(game: Game, rules: Rules, unit: Unit, index: int) -> None:
-    product = rules.types[unit.kind].trains
+    product = unit.products[index]
     pay(game, rules, product, -1.0)
-    unit.training -= 1
+    leave_queue(unit, index)
     if index == 0 and unit.progress:
         unit.progress = 0
         game.food_used -= rules.types[product].supply

@@ -3,22 +3,17 @@
 import math
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import clamp, roster
+from sc2bot.engine.kernel.basics import cell, clamp, roster
 from sc2bot.engine.rules import MINERAL_FIELD, Rules
 from sc2bot.engine.state import EXPLORED, IN_SIGHT, OWN_UNITS, UNEXPLORED, WORLD, Game
 from sc2bot.interface import OWN
 
 
 @compiled
-def cell(coordinate: float) -> int:
-    return int(clamp(coordinate, 0, WORLD - 1))
-
-
-@compiled
 def reset_vision(game: Game, rules: Rules) -> None:
     for row in range(WORLD):
         for column in range(WORLD):
-            is_revealed = not rules.fog and game.pathable[row, column]
+            is_revealed = not rules.fog and (game.pathable[row, column] or rules.walls[row, column])
             game.visibility[row, column] = IN_SIGHT if is_revealed else UNEXPLORED
 
 

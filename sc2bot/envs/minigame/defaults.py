@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from sc2bot.engine.abilities import ABILITIES
+from sc2bot.engine.abilities import ABILITIES, MAKERS, ROW_BY_NAME
 from sc2bot.engine.maps import GameMap
 from sc2bot.interface import CAMERA_WIDTH
 from sc2bot.settings.env import MAX_PLANES
@@ -82,17 +82,12 @@ def _own_types(game_map: GameMap, first: list[str]) -> tuple[list[str], list[str
     types, commands = list(dict.fromkeys(first)), []
     for name in types:  # it grows as it is read
         unit = game_map.units[name]
-        for ability in ABILITIES:
-            made = ability.name.partition("_")[2]
-            has_it = {
-                "build": unit.role == "worker",
-                "train": unit.trains == made,
-                "order": unit.role == "worker" and ability.name == "Harvest_Gather",
-                "instant": unit.role == "base" and ability.name == "Rally_Workers",
-            }[ability.kind]
-            if has_it and ability.name in game_map.buttons.get(name, [ability.name]):
-                commands.append(f"{ability.name}_{'screen' if ability.requires_point else 'quick'}")
-                types += [made] * (ability.kind in ("build", "train") and made not in types)
+        buttons = ["Harvest_Gather"] * (unit.role == "worker")
+        buttons += [MAKERS[made].name for made in game_map.makes(name)]
+        buttons += ["Rally_Workers"] * (unit.role == "base")
+        kept = [button for button in buttons if button in game_map.buttons.get(name, buttons)]
+        commands += [ABILITIES[ROW_BY_NAME[button]].function_name for button in kept]
+        types += [made for made in game_map.makes(name) if made not in types]
     return types, list(dict.fromkeys(commands))
 
 
