@@ -6,13 +6,13 @@ walls:
   - {x: [33, 35], y: [34, 36]}
 
 regions:
-  camp: {x: [23, 26], y: [29, 32]}
+  camp: {x: [22, 23], y: [34, 36]}
   lair: {x: [40, 44], y: [20, 28]}
 
 groups:
   base: {unit: CommandCenter, owner: own, at: [[29.5, 22.5]]}
   marines: {unit: Marine, owner: own, count: 6, every: 20, refill: 2, region: camp, layout: cluster}
-  zerglings: {unit: Zergling, owner: enemy, count: 3, every: 15, grow: 1, region: lair, order: attack, to: [29.5, 22.5]}
+  zerglings: {unit: Zergling, owner: enemy, count: 4, every: 15, grow: 1, region: lair, order: attack, to: [29.5, 22.5]}
   hydralisks: {unit: Hydralisk, owner: enemy, count: 0, every: 40, refill: 1, region: lair, order: attack}
 
 score:

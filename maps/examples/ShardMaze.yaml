@@ -1,5 +1,5 @@
-description: Find a way to 12 shards, past a patrol and a SpineCrawler. A fleeing Zergling is worth three.
-seconds: 90
+description: Find a way to 20 shards, past a patrol and a SpineCrawler. A fleeing Zergling is worth three.
+seconds: 75
 playable: {x: [22, 44], y: [20, 36]}
 walls:
   - {x: [27, 28], y: [20, 31]}
@@ -8,6 +8,7 @@ walls:
   - {x: [40, 44], y: [26, 27]}
 
 units:
+  MineralShard: {reach: 0.25}
   SpineCrawler: {weapon: {damage: 10, range: 2}}
   Zealot: {scan: 1, sight: 3, weapon: {damage: 4}}
 
@@ -17,14 +18,13 @@ regions:
 
 groups:
   marine: {unit: Marine, owner: own, region: entrance, selected: true}
-  shards: {unit: MineralShard, owner: neutral, count: 12, refill: true, keep_away: {own: 2}}
-  guard: {unit: Zealot, owner: enemy, at: [[43, 35]], order: patrol, to: [43, 28]}
   tower: {unit: SpineCrawler, owner: enemy, at: [[43, 21]]}
+  shards: {unit: MineralShard, owner: neutral, count: 20, refill: true, keep_away: {own: 2, enemy: 3}}
+  guard: {unit: Zealot, owner: enemy, at: [[43, 35]], order: patrol, to: [43, 28]}
   runner: {unit: Zergling, owner: enemy, region: middle, order: flee}
 
 score:
   reached: {MineralShard: 1}
   killed: {Zergling: 3}
-  second: -0.02
   victory: 5
-win_at_score: 12
+win_at_score: 20

@@ -21,7 +21,7 @@ class Arena:
         return self.games.units[0, self.games.slot(0, self.games.spawn(0, name, alliance, x, y))]
 
     def all(self, name):
-        units = self.games.units[0]
+        units = self.games.units[0, : self.now["top"]]
         return [
             each for each in units if each["alive"] and each["unit_type"] == self.games.map.units[name].id
         ]
