@@ -1,5 +1,6 @@
 """A network that is given as a Keras model, checked against its task."""
 
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -11,8 +12,12 @@ from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.builder import Network
 
-NEEDS_VALUE = "This agent needs a network that gives a pair: the actions' outputs, and the state's value."
+NEEDS_VALUE = (
+    "This agent needs a network that gives a pair: the actions' outputs, and the state's value, such as a "
+    "Dense(1) of its last features. The DQN with --learning_rule=max needs no value."
+)
 _TRIAL_BATCH = 2
+_IN_USE: weakref.WeakSet[keras.Model] = weakref.WeakSet()
 
 
 def given_network(spec: TaskSpec, seed: int, finish: Callable[[tf.Tensor, tf.Tensor | None], Any]) -> Network:
@@ -43,17 +48,24 @@ class Gathered(keras.Model):
 
 def _built(spec: TaskSpec) -> tuple[keras.Model, Callable[..., Any]]:
     assert spec.network is not None
+    if isinstance(spec.network, keras.Model):
+        raise UserError("network should be a function that builds the model from a spec; got a model.")
     model = spec.network(spec)
     if not isinstance(model, keras.Model):
         raise UserError(f"network must give a Keras model; it gave {type(model).__name__}.")
+    if model in _IN_USE:  # a target network would be the online one
+        raise UserError("network must build a new model at each call; it gave the same one again.")
+    _IN_USE.add(model)
     names = [name for name in spec.observations if name != "available"]
     # A functional model takes only the inputs that it declares.
     declared = getattr(model, "input", None)
     if isinstance(declared, dict) and declared.keys() <= set(names):
         names = list(declared)
+    takes_array = isinstance(model, keras.Sequential) or isinstance(declared, keras.KerasTensor)
+    first = declared.name if declared is not None and getattr(declared, "name", "") in names else names[0]
 
     def heads(observation: dict[str, Any]) -> tuple[tf.Tensor, tf.Tensor | None]:
-        outputs = model({name: observation[name] for name in names})
+        outputs = model(observation[first] if takes_array else {name: observation[name] for name in names})
         is_pair = isinstance(outputs, list | tuple) and len(outputs) == 2
         return (outputs[0], tf.reshape(outputs[1], [-1])) if is_pair else (outputs, None)
 
@@ -70,11 +82,13 @@ def _tried(heads: Callable[..., Any], spec: TaskSpec) -> tuple[tf.Tensor, tf.Ten
         offered = ", ".join(f"{name} {each.shape}" for name, each in shapes.items())
         raise UserError(f"network's model must take a dict of {offered}. It said: {error!s:.400}") from None
     size = spec.codec.size if spec.codec else np.size(spec.action_bounds or ()) // 2
-    shape = tuple(getattr(actions, "shape", ()))
-    if shape != (_TRIAL_BATCH, size):
+    if not tf.is_tensor(actions) or tuple(actions.shape) != (_TRIAL_BATCH, size):
+        got = f"shape {tuple(actions.shape)}" if tf.is_tensor(actions) else f"a {type(actions).__name__}"
         raise UserError(
-            f"network's model must give the shape (batch, {size}); it gave (batch, *{shape[1:]})."
+            f"network's model must give the shape (batch, {size}); for a batch of {_TRIAL_BATCH} it gave {got}."
         )
+    if any(each is not None and each.dtype != tf.float32 for each in (actions, value)):
+        raise UserError("network's model must give float32 outputs.")
     if value is not None and value.shape != (_TRIAL_BATCH,):
         raise UserError("network's model must give one value for each state, as its second output.")
     return actions, value

@@ -29,3 +29,9 @@ def graph_function(function: Callable[..., Any], signature: Sequence[Any], xla: 
         return tf.nest.pack_sequence_as(outputs, results)
 
     return call
+
+
+def gradients_of(tape: tf.GradientTape, loss: tf.Tensor, variables: Sequence[Any]) -> list[tf.Tensor]:
+    """Zero for an unused head's. TensorFlow's own `unconnected_gradients` fails on Keras's variables."""
+    pairs = zip(tape.gradient(loss, variables), variables, strict=True)
+    return [tf.zeros(variable.shape) if gradient is None else gradient for gradient, variable in pairs]

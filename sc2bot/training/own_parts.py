@@ -32,7 +32,11 @@ class RewardedTask(Task):
 
     def step(self, actions: np.ndarray) -> Step:
         step = self._task.step(actions)
-        reward = np.asarray(self._reward(self._observation, step.next_observation, step.reward))
+        given = self._reward(self._observation, step.next_observation, step.reward)
+        try:
+            reward = np.asarray(given)
+        except ValueError:  # ragged
+            reward = np.asarray(given, object)
         if reward.shape != step.reward.shape or reward.dtype.kind not in "biuf":
             raise UserError(
                 f"The reward function should give one number for each game, of shape {step.reward.shape}; "

@@ -6,6 +6,7 @@ import re
 import sys
 from pathlib import Path
 
+import keras
 import numpy as np
 import pytest
 
@@ -69,6 +70,46 @@ def test_a_network_learns_resumes_and_plays(mine, agent):
         assert player.values(env.reset(seed=0)[0]).shape == (env.action_space.n,)
 
 
+def dense(outputs, dtype="float32"):
+    return keras.Sequential([keras.Input((4,)), keras.layers.Dense(outputs, dtype=dtype)])
+
+
+class WithValue(keras.Model):
+    def __init__(self, spec):
+        super().__init__()
+        self.actions, self.value = keras.layers.Dense(2), keras.layers.Dense(1)
+
+    def call(self, observation):
+        return self.actions(observation["vector"]), self.value(observation["vector"])
+
+
+@pytest.mark.parametrize(
+    ("network", "settings"),
+    [
+        (lambda spec: dense(2), {"training_start": 8, "batch_size": 8}),
+        (WithValue, {"agent": "ppo", "n_step": 4, "separate_networks": True}),  # each has an unused head
+    ],
+)
+def test_a_sequential_or_subclassed_model_learns(network, settings):
+    run = sc2bot.train("CartPole-v1", network=network, save_steps=20, **SHORT | settings).save_dir
+    before, after = (Checkpoints(run / "checkpoints").choose(step).policy for step in (20, "last"))
+    assert not np.array_equal(before["network/0"], after["network/0"])
+
+
+@pytest.mark.parametrize(
+    ("network", "message"),
+    [
+        (lambda: lambda spec: dense(3), r"shape \(batch, 2\); for a batch of 2 it gave shape \(2, 3\)"),
+        (lambda: lambda spec: dense(2, "float64"), "float32"),
+        (lambda: dense(2), "a function that builds the model"),
+        (lambda: lambda spec, model=dense(2): model, "a new model at each call"),  # noqa: B008
+    ],
+)
+def test_a_faulty_network_is_named(network, message):
+    with pytest.raises(sc2bot.UserError, match=message):
+        sc2bot.train("CartPole-v1", network=network(), **SHORT)
+
+
 def test_the_agent_learns_from_the_reward_and_the_scores_stay_the_games(mine):
     seen = []
 
@@ -104,6 +145,7 @@ def test_a_callback_sees_each_row_and_false_saves_and_stops(mine):
         ({"reward": 3}, "reward should be a function that takes"),
         ({"reward": lambda reward: reward}, r"takes \(observation, next_observation, reward\)"),
         ({"reward": lambda a, b, reward: reward[:, None]}, r"of shape \(4,\); got float32 of shape \(4, 1\)"),
+        ({"reward": lambda a, b, reward: [1, [2], 3, 4]}, "one number for each game"),
         ({"reward": lambda a, b, reward: None}, "one number for each game"),
         ({"reward": lambda a, b, reward: reward + np.nan}, "NaN"),
         ({"reward": lambda a, b, reward: reward, "actors": 1}, "--actors cannot run your own reward"),

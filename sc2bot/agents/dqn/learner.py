@@ -13,7 +13,7 @@ from sc2bot.agents.dqn.replay_buffer import Batch
 from sc2bot.envs.task import Observation, TaskSpec
 from sc2bot.networks.builder import Network, NetworkBuilder, action_mask, input_signature
 from sc2bot.networks.given import given_network
-from sc2bot.networks.graphs import graph_function
+from sc2bot.networks.graphs import gradients_of, graph_function
 from sc2bot.networks.layers.builder import apply
 from sc2bot.settings.dqn import DqnSettings
 
@@ -84,7 +84,7 @@ class Learner:
                 mask, temperature = self._mask(batch.observation), self._settings.imitation_temperature
                 unlike = losses.imitation_loss(q, taken, mask, temperature)
                 loss += tf.reduce_mean(batch.demonstrated * unlike)
-        return tape.gradient(loss, self.online.variables, unconnected_gradients="zero"), Update(loss, errors)
+        return gradients_of(tape, loss, self.online.variables), Update(loss, errors)
 
     def apply_gradients(self, gradients: Sequence[tf.Tensor], learning_rate: float | tf.Tensor) -> None:
         if self._settings.max_gradient_norm:

@@ -13,7 +13,7 @@ from sc2bot.agents.policy_gradient import losses
 from sc2bot.envs.task import TaskSpec
 from sc2bot.networks.dense_copy import DenseCopy, can_copy
 from sc2bot.networks.distributions import Distribution, Gaussian
-from sc2bot.networks.graphs import graph_function
+from sc2bot.networks.graphs import gradients_of, graph_function
 from sc2bot.networks.policy import PolicyNetwork
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings
 
@@ -87,7 +87,7 @@ class Learner:
     def compute_gradients(self, loss: Loss, batch: Batch) -> tuple[list[tf.Tensor], Figures]:
         with tf.GradientTape() as tape:
             figures = loss(batch)
-        gradients = tape.gradient(figures["loss"], self.network.variables, unconnected_gradients="zero")
+        gradients = gradients_of(tape, figures["loss"], self.network.variables)
         return [tf.convert_to_tensor(each) for each in gradients], figures
 
     def apply_gradients(self, gradients: Sequence[tf.Tensor], rate_share: tf.Tensor) -> Figures:
