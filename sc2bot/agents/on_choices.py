@@ -24,6 +24,7 @@ _IMAGES = ("screen", "minimap")
 class ChoiceCodec(ActionCodec):
     def __init__(self, codec: ActionCodec, layout: ChoiceLayout) -> None:
         super().__init__([codec.names[slot] for slot in layout.slots])
+        self.has_few_slots = codec.has_few_slots
         self.function_of_slot = layout.slots
         self.is_click = layout.slots >= codec.other_size
 

@@ -74,17 +74,23 @@ def task_config(env: EnvName | str) -> Document | None:
 
 def open_task(env: EnvName | str, settings: EnvSettings, num_envs: int, spectated: bool = False) -> Task:
     env = _as_env_name(env)
-    if not 1 <= num_envs <= MAX_ENVS:
-        raise UserError(f"The number of environments must be from 1 to {MAX_ENVS}; got {num_envs}.")
+    check_num_envs(num_envs)
     if env.kind == "gymnasium":
         from sc2bot.envs.gym.task import GymnasiumTask
 
         return GymnasiumTask(env.name, settings, num_envs, spectated)
     if env.kind == "installed_map" and settings.backend != "sc2":
         raise UserError(f"{env.name} is a map of the real game, so it needs --backend=sc2.")
+    if settings.as_map:
+        raise UserError(f"as_map is for a Gymnasium wrapper around a map, and {env.label} is a map itself.")
     from sc2bot.envs.minigame.wrapper import MinigameTask
 
     return MinigameTask(env.name, settings, num_envs, spectated)
+
+
+def check_num_envs(num_envs: int) -> None:
+    if not 1 <= num_envs <= MAX_ENVS:
+        raise UserError(f"The number of environments must be from 1 to {MAX_ENVS}; got {num_envs}.")
 
 
 def _as_env_name(env: EnvName | str) -> EnvName:

@@ -92,7 +92,7 @@ class FunctionShares:
     """How often each function was called."""
 
     def __init__(self, codec: ActionCodec | None) -> None:
-        self._codec = codec
+        self._codec = codec if codec and codec.has_few_slots else None
         self._counts = np.zeros(codec.size if codec else 0, np.int64)
 
     def count(self, actions: np.ndarray) -> None:

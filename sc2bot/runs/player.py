@@ -8,16 +8,19 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.vector.utils import batch_space, iterate
 
 from sc2bot.agents.base import Agent
+from sc2bot.datafiles import validate
 from sc2bot.envs.catalog import open_task
 from sc2bot.envs.frame_stack import FrameStack
-from sc2bot.envs.gym.spaces import action_format, observation_format
+from sc2bot.envs.gym.adapter import Adapter
+from sc2bot.envs.gym.masks import with_mask
 from sc2bot.envs.task import Observation, TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.interface import MINIGAMES
 from sc2bot.runs import loading
 from sc2bot.runs.config import from_flags, identify
+from sc2bot.settings.run import TestSettings
 
 
 def load(
@@ -30,6 +33,7 @@ def load(
     network: Callable[[TaskSpec], Any] | None = None,
 ) -> "Player":
     """The agent of a run at its test epsilon, or with `pretrained` the shipped one for the map `run_dir`."""
+    seed = validate(TestSettings, {"seed": seed}, lambda _: "load").seed
     return Player(find_policy(run_dir, checkpoint, pretrained, agent, network), seed)
 
 
@@ -65,9 +69,8 @@ class Player:
         self._is_map = config.env.kind != "gymnasium"
         if not self._is_map:
             with self.make_env() as env:
-                self._shape = env.observation_space.shape
-                self._observed = observation_format(config.env.name, env.observation_space)
-                self._actions = action_format(config.env.name, env.action_space)
+                self._space = env.observation_space
+                self._adapter = Adapter(config.env.name, env, config.env_settings)
         self._first: np.ndarray
         self._begin(1)
 
@@ -75,7 +78,7 @@ class Player:
         """The environment that the agent was trained on, or a vector of them. `options` go to Gymnasium."""
         env, env_id = self._config.env, self._config.env.name
         if self._is_map:
-            env_id = f"sc2bot/{env.name if env.kind == 'minigame' else MINIGAMES[0]}-v0"
+            env_id = f"sc2bot/{env.name if env.kind == 'minigame' else 'Map'}-v0"
             options = self._config.env_settings.model_dump() | {"map": env.name} | options
         if num_envs is None:
             return gymnasium.make(env_id, **options)
@@ -98,7 +101,7 @@ class Player:
         self._first = np.zeros(games, bool)
         if self._is_map:
             return actions if is_batch else int(actions[0])
-        actions = self._actions.unbatch(actions, games)
+        actions = self._adapter.unbatch(actions, games)
         return np.asarray(actions) if is_batch else actions[0]
 
     def values(self, observation: Any, action_mask: np.ndarray | None = None) -> np.ndarray:
@@ -114,10 +117,12 @@ class Player:
         values = policy.act(self._stacked(batch, copy.deepcopy(self._stack), first), first).values
         if values is None:
             raise UserError("This agent gives no value for each action, as with continuous actions.")
-        if action_mask is not None:
-            hidden = -np.inf if self._agent.value_kind == "q" else 0.0
-            values = np.where(np.reshape(action_mask, (games, -1)), np.asarray(values), np.float32(hidden))
-        return np.array(values) if is_batch else np.array(values)[0]
+        codec = self._spec.codec
+        assert codec is not None
+        allowed = codec.allowed(batch) & (True if action_mask is None else np.asarray(action_mask, bool))
+        hidden = np.float32(-np.inf if self._agent.value_kind == "q" else 0)
+        values = np.where(allowed, np.asarray(values), hidden)
+        return values if is_batch else values[0]
 
     def _begin(self, games: int) -> None:
         self._policy = self._agent.policy(games, self._agent.default_test_epsilon, self._seed)
@@ -126,15 +131,33 @@ class Player:
 
     def _batch(self, observation: Any, action_mask: np.ndarray | None) -> tuple[Observation, int, bool]:
         """The arrays that the agent takes, the number of games, and whether the user gave a batch."""
-        batch, is_batch = self._of_map(observation) if self._is_map else self._of_gymnasium(observation)
-        games, codec = len(next(iter(batch.values()))), self._spec.codec
-        if codec is None:
-            return batch, games, is_batch
+        try:
+            if self._is_map:
+                batch, is_batch = self._of_map(observation)
+                games = len(batch["screen"])
+            else:
+                rows, is_batch = self._rows_of(observation)
+                games = len(rows)
+            mask = self._checked(action_mask, games, is_batch)
+            if not self._is_map:
+                masks = [[]] * games if mask is None else [[row] for row in mask]
+                batch = self._adapter.observe(rows, masks)
+            elif self._spec.codec and mask is not None:
+                batch = with_mask(batch, self._spec.codec, mask)
+        except UserError:
+            raise
+        except (ValueError, TypeError, LookupError) as error:
+            raise UserError(f"That is not an observation of the agent's make_env(): {error!s:.200}") from None
+        return batch, games, is_batch
+
+    def _checked(self, action_mask: np.ndarray | None, games: int, is_batch: bool) -> np.ndarray | None:
+        if (codec := self._spec.codec) is None:
+            return None
         shape = (games, codec.size) if is_batch else (codec.size,)
         mask = np.ones(shape, bool) if action_mask is None else np.asarray(action_mask, bool)
         if mask.shape != shape:
             raise UserError(f"Pass info['action_mask'], of shape {shape}, from the agent's make_env().")
-        return batch | {"available": codec.slots_of(mask.reshape(games, -1))}, games, is_batch
+        return mask.reshape(games, -1)
 
     def _of_map(self, observation: Any) -> tuple[Observation, bool]:
         given = observation if isinstance(observation, dict) else {"screen": observation}
@@ -148,21 +171,30 @@ class Player:
         batch = {name: np.asarray(arrays[name], x.dtype).reshape(-1, *x.shape) for name, x in specs.items()}
         return batch, bool(leading)
 
-    def _of_gymnasium(self, observation: Any) -> tuple[Observation, bool]:
-        shape = np.shape(observation)
-        is_batch = shape != self._shape
-        if is_batch and (shape[1:] != self._shape or shape[:1] in ((), (0,))):
-            raise UserError(f"The agent needs an observation of shape {self._shape}. Use its make_env().")
-        return {
-            self._observed.key: self._observed.batch(list(observation) if is_batch else [observation])
-        }, is_batch
+    def _rows_of(self, observation: Any) -> tuple[list[Any], bool]:
+        """A Gymnasium task's observation, or each of a batch."""
+        shapes = _shapes(observation, self._space)
+        if all(given == wanted for given, wanted in shapes):
+            return [observation], False
+        games = shapes[0][0][:1]
+        if games in ((), (0,)) or any(given != (*games, *wanted) for given, wanted in shapes):
+            raise UserError(f"The agent needs an observation of {self._space!s:.300}. Use its make_env().")
+        return list(iterate(batch_space(self._space, games[0]), observation)), True
 
     def _stacked(self, batch: Observation, stack: FrameStack, first: np.ndarray) -> Observation:
         """A map's environment stacks its own frames."""
-        if self._is_map:
+        if self._is_map or "screen" not in batch:
             return batch
-        frame = batch[self._observed.key]
+        frame = batch["screen"]
         stacked = stack.start(frame) if first.all() else stack.push(frame)
         if first.any() and not first.all():
             stacked[first] = stack.restart(np.flatnonzero(first), frame[first])
-        return batch | {self._observed.key: stacked}
+        return batch | {"screen": stacked}
+
+
+def _shapes(value: Any, space: gymnasium.Space) -> list[tuple[tuple[int, ...], tuple[int, ...]]]:
+    """Of each array in `value`, and of its place in `space`."""
+    if isinstance(space, gymnasium.spaces.Dict | gymnasium.spaces.Tuple):
+        parts = space.spaces.items() if isinstance(space.spaces, dict) else enumerate(space.spaces)
+        return [pair for key, part in parts for pair in _shapes(value[key], part)]
+    return [(np.shape(value), space.shape or ())]

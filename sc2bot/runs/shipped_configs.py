@@ -6,8 +6,12 @@ from pathlib import Path
 from sc2bot.datafiles import Document, read_yaml, shipped
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.catalog import EnvName, default_task, task_config
+from sc2bot.envs.gym.task import wrapped_map
 from sc2bot.settings.dqn import OF_THE_MAX_RULE
+from sc2bot.settings.env import REAL_GAMES
 from sc2bot.settings.network import LAYER_LISTS
+
+_WRAPPED_GAMES = 32  # each is stepped by itself
 
 
 def configs_by_name(agent: str) -> dict[str, Path]:
@@ -18,7 +22,7 @@ def configs_by_name(agent: str) -> dict[str, Path]:
 def default_configs(env: EnvName, agent: str, given: Sequence[Document]) -> list[Document]:
     """What lies under `given`, the user's config and flags."""
     if env.kind == "gymnasium":
-        return _of_the_agent(agent, "gymnasium", env.label)
+        return _of_a_wrapper(env, agent, given) or _of_the_agent(agent, "gymnasium", env.label)
     task = [each for each in [default_task_for(env, given)] if each]
     if _needs_layer_lists(given):
         return task + _of_the_agent(agent, "minigame", *[env.label] * (env.kind == "minigame"))
@@ -26,7 +30,25 @@ def default_configs(env: EnvName, agent: str, given: Sequence[Document]) -> list
 
 
 def default_task_for(env: EnvName, given: Sequence[Document]) -> Document | None:
-    return task_config(env) if env.kind == "gymnasium" or _needs_layer_lists(given) else default_task(env)
+    if env.kind == "gymnasium":
+        return Document("the defaults", {"as_map": wrapped_map(env.name) is not None}, {})
+    return task_config(env) if _needs_layer_lists(given) else default_task(env)
+
+
+def _of_a_wrapper(env: EnvName, agent: str, given: Sequence[Document]) -> list[Document]:
+    """The configs of the map inside it, if there is one."""
+    asked = {key: value for each in given for key, value in each.data.items()}
+    # A dense trunk leaves no image for the map head: it was written for a flat list of actions.
+    trunk = asked["trunk"] if isinstance(asked.get("trunk"), list) else []
+    is_flat = "map_head" not in asked and any(isinstance(x, dict) and x.get("kind") == "dense" for x in trunk)
+    if not asked.get("as_map", not is_flat) or (found := wrapped_map(env.name)) is None:
+        return []
+    inner, has_choices = found
+    own = {"as_map": True, "num_envs": REAL_GAMES if inner.settings.backend == "sc2" else _WRAPPED_GAMES}
+    last = Document("the defaults", own, {})
+    if has_choices and not _needs_layer_lists(given):
+        return [*_of_the_agent(agent, "default"), _number_steps(inner.name), last]
+    return [*_of_the_agent(agent, "minigame"), last]
 
 
 def _of_the_agent(agent: str, *names: str) -> list[Document]:

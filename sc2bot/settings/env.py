@@ -143,6 +143,9 @@ class EnvSettings(Settings):
     """Taken off the reward at every step."""
     invalid_cost: Cost = 0.0
     """Taken off the reward for an unavailable action, which is played as no_op."""
+    as_map: bool = False
+    """On a Gymnasium wrapper around a map: the agent gets the map's planes and clicks, not a flat list of
+    actions, and the score is the game's. A new run turns it on wherever it can."""
     randomize: bool = False
     """With the builtin backend: draw the engine's uncertain constants anew for each game."""
     game_timeout: float = Field(120.0, gt=0, le=86_400)

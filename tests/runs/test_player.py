@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -32,3 +35,15 @@ def test_each_game_of_a_batch_has_its_own_memory_which_values_leaves_alone(tmp_p
     player.reset([True, False])
     assert np.array_equal(player.values(new), [fresh[0], remembering[1]])
     assert player.values(new[0]) == pytest.approx(fresh[0]) and player.act(new[0]) in (0, 1)
+
+
+@pytest.mark.parametrize("observation", ["text", {"screen": [[1], 2]}, np.zeros((2, 2))])
+def test_what_is_not_an_observation_is_named(observation):
+    with pytest.raises(sc2bot.UserError, match="make_env"):
+        sc2bot.load("MoveToBeacon", pretrained=True).act(observation, np.ones(3))
+
+
+def test_the_manuals_example_plays(capsys):
+    page = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {})
+    assert float(capsys.readouterr().out) >= 20

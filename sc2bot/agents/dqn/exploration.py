@@ -20,7 +20,7 @@ def q_figures(codec: ActionCodec, q: np.ndarray, observation: Observation) -> Me
     available = observation["available"]
     allowed = q[codec.mask(available, observation.get("screen"))]
     metrics: Metrics = {"q_max": float(allowed.max()), "q_min": float(allowed.min())}
-    for slot in np.flatnonzero(available.any(axis=0) & ~codec.is_click):
+    for slot in np.flatnonzero(available.any(axis=0) & ~codec.is_click & codec.has_few_slots):
         metrics[f"q/{codec.names[slot]}"] = float(q[available[:, slot], slot].mean())
     return metrics
 

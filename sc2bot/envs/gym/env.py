@@ -6,17 +6,15 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from sc2bot.datafiles import validate
-from sc2bot.envs.catalog import find_env, open_task
-from sc2bot.envs.gym.defaults import v0_settings
+from sc2bot.envs.catalog import check_num_envs
+from sc2bot.envs.gym.opening import open_map
 from sc2bot.envs.minigame.wrapper import NUM_SEEDS, MinigameTask
 from sc2bot.envs.task import Observation, Step, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.interface import LOOPS_PER_SECOND
-from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.features import COUNTER_SCALES
 
 _PUBLIC_KEYS = {"screen": "screen", "minimap": "minimap", "vector": "counters"}
@@ -30,42 +28,67 @@ class MinigameEnv(gymnasium.Env):
 
     metadata = {"render_modes": _RENDER_MODES, "render_fps": 2}  # noqa: RUF012
 
-    def __init__(self, minigame: str, render_mode: str | None = None, **options: Any) -> None:
-        self._task, frames_per_second = _open(minigame, 1, render_mode, options)
-        self.render_mode = render_mode
-        self.metadata = self.metadata | {"render_fps": frames_per_second}
+    def __init__(self, minigame: str | None = None, render_mode: str | None = None, **options: Any) -> None:
+        self.render_mode = _checked(render_mode)
+        self.sc2bot_map = open_map(minigame, options, 1, spectated=True)  # internal: see Adapter
+        self._task = self.sc2bot_map.task
+        self.metadata = self.metadata | {"render_fps": LOOPS_PER_SECOND / self.sc2bot_map.settings.step_mul}
         self.observation_space = _observation_space(self._task.spec)
         self.action_space = spaces.Discrete(self._task.codec.size)
-        self._is_seeded = False
+        self._allowed: np.ndarray | None = None  # until the first reset
         # The task starts the next episode as soon as one ends. Its first observation waits here for reset.
         self._waiting: Observation | None = None
 
     def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
-        if seed is None and not self._is_seeded:
+        if seed is None and self._allowed is None:
             seed = int(self.np_random.integers(NUM_SEEDS))
         if seed is not None:
             self._waiting = self._task.reset(seed)
         observation = self._waiting or self._task.reset_each(None)
-        self._is_seeded, self._waiting = True, None
-        return _public(observation, 0), {"action_mask": _mask(self._task, observation, 0)}
+        self._waiting = None
+        return _public(observation, 0), self._info(observation)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        if self._waiting or not self._is_seeded:
+        if self._waiting or self._allowed is None:
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset before step.")
         step = self._task.step(np.reshape(action, -1))
         terminated, truncated = bool(step.terminated[0]), bool(step.truncated[0])
-        info: dict[str, Any] = {"action_mask": _mask(self._task, step.next_observation, 0)}
+        info = self._info(step.next_observation)
         if terminated or truncated:
             self._waiting = step.observation
             info |= {"score": step.episodes[0].score} if step.episodes else {"broken": True}
         return _public(step.next_observation, 0), float(step.reward[0]), terminated, truncated, info
+
+    def action_masks(self) -> np.ndarray:
+        """The latest `info["action_mask"]` as bools, under the name that sb3-contrib asks for."""
+        if self._allowed is None:
+            raise gymnasium.error.ResetNeeded("No episode is under way. Call reset before action_masks.")
+        return self._allowed.copy()
 
     def render(self) -> Any:
         return _draw(self._task, 0, final=self._waiting is not None) if self.render_mode else None
 
     def close(self) -> None:
         self._task.close()
+
+    def _info(self, observation: Observation) -> dict[str, Any]:
+        mask = _mask(self._task, observation, 0)
+        self._allowed = mask.astype(bool)
+        return {"action_mask": mask}
+
+
+def make_vector_env(
+    num_envs: int = 1, autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP, **options: Any
+) -> VectorEnv:
+    """A backend steps all of its games at once, so where one must wait for its reset, each has its own."""
+    names = [mode.value for mode in AutoresetMode]
+    if autoreset_mode not in (*AutoresetMode, *names):
+        raise UserError(f"autoreset_mode should be one of {', '.join(names)}; got {autoreset_mode!r:.60}.")
+    if (mode := AutoresetMode(autoreset_mode)) == AutoresetMode.SAME_STEP:
+        return MinigameVectorEnv(num_envs=num_envs, **options)
+    check_num_envs(num_envs)
+    return SyncVectorEnv([lambda: MinigameEnv(**options)] * num_envs, autoreset_mode=mode)
 
 
 class MinigameVectorEnv(VectorEnv):
@@ -74,11 +97,11 @@ class MinigameVectorEnv(VectorEnv):
     metadata = MinigameEnv.metadata | {"autoreset_mode": AutoresetMode.SAME_STEP}
 
     def __init__(
-        self, minigame: str, num_envs: int = 1, render_mode: str | None = None, **options: Any
+        self, minigame: str | None = None, num_envs: int = 1, render_mode: str | None = None, **options: Any
     ) -> None:
-        self._task, frames_per_second = _open(minigame, num_envs, render_mode, options)
-        self.num_envs, self.render_mode = num_envs, render_mode
-        self.metadata = self.metadata | {"render_fps": frames_per_second}
+        self.num_envs, self.render_mode = num_envs, _checked(render_mode)
+        _, settings, self._task = open_map(minigame, options, num_envs, spectated=render_mode is not None)
+        self.metadata = self.metadata | {"render_fps": LOOPS_PER_SECOND / settings.step_mul}
         self.single_observation_space = _observation_space(self._task.spec)
         self.single_action_space = spaces.Discrete(self._task.codec.size)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -89,7 +112,7 @@ class MinigameVectorEnv(VectorEnv):
         self, *, seed: int | Sequence[int] | None = None, options: dict | None = None
     ) -> tuple[Any, dict[str, Any]]:
         if options and "reset_mask" in options:
-            raise UserError("reset_mask is not supported: a game that ends is reset in the same step.")
+            raise UserError("reset_mask needs autoreset_mode='Disabled'.")
         if seed is None and not self._is_seeded:
             seed = int(self.np_random.integers(NUM_SEEDS))
         if seed is None:
@@ -147,19 +170,10 @@ class MinigameVectorEnv(VectorEnv):
         }
 
 
-def _open(
-    minigame: str, num_envs: int, render_mode: str | None, options: dict[str, Any]
-) -> tuple[MinigameTask, float]:
-    """The task, and its steps in a game second."""
+def _checked(render_mode: str | None) -> str | None:
     if render_mode not in (None, *_RENDER_MODES):
         raise UserError(f"There is no render mode '{render_mode}'. Use rgb_array.")
-    env = find_env(options.pop("map", minigame))
-    if env.kind == "gymnasium":
-        raise UserError(f"map must be a StarCraft II map, and {env.name} is a Gymnasium task.")
-    settings = validate(EnvSettings, v0_settings(minigame) | options, lambda _: f"sc2bot/{minigame}-v0")
-    task = open_task(env, settings, num_envs, spectated=render_mode is not None)
-    assert isinstance(task, MinigameTask)
-    return task, LOOPS_PER_SECOND / settings.step_mul
+    return render_mode
 
 
 def _observation_space(spec: TaskSpec) -> spaces.Space:

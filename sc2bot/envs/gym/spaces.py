@@ -1,5 +1,7 @@
 """How a Gymnasium task's spaces become the arrays that agents take and give."""
 
+import functools
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -7,18 +9,25 @@ import numpy as np
 from gymnasium import spaces
 
 from sc2bot.envs.minigame.actions import ActionCodec
-from sc2bot.envs.task import ArraySpec
+from sc2bot.envs.task import ArraySpec, Observation, TaskSpec
 from sc2bot.errors import UserError
 
 MAX_VECTOR_SIZE = 100_000
 MAX_ACTIONS = 100_000
+MASK_KEY = "action_mask"
 _MAX_LEADING_CHANNELS = 4
+_IMAGES = ("screen", "minimap")
+_OF_THE_UNIT_LIST = ("units", "polar", "summary", "choices")
 
 
 class ObservationFormat(NamedTuple):
-    key: str
+    specs: dict[str, ArraySpec]
+    batch: Callable[[list[Any]], Observation]  # one observation an environment, to fresh arrays
+
+
+class _Part(NamedTuple):
     spec: ArraySpec
-    batch: Callable[[list[Any]], np.ndarray]  # one observation an environment, to a fresh array
+    batch: Callable[[list[Any]], np.ndarray]
 
 
 class ActionFormat(NamedTuple):
@@ -27,28 +36,39 @@ class ActionFormat(NamedTuple):
     unbatch: Callable[[np.ndarray, int], Any]  # a batch and its size, to one action an environment
 
 
-def observation_format(env_id: str, space: spaces.Space) -> ObservationFormat:
-    if not isinstance(space, spaces.Box | spaces.Discrete):
-        raise UserError(
-            f"{env_id} has {type(space).__name__} observations. "
-            "Agents take vectors or images (Box) and Discrete observations."
-        )
-    if isinstance(space, spaces.Box) and _is_image(space):
-        return _image_format(space.shape)
-    size = spaces.flatdim(space)
-    if size > MAX_VECTOR_SIZE:
+def observation_format(env_id: str, space: spaces.Space, of_map: TaskSpec | None = None) -> ObservationFormat:
+    """Up to two images, and all else as one vector. `of_map` is what the map inside a wrapper shows."""
+    is_dict = isinstance(space, spaces.Dict)
+    rest = _entries(space)
+    parts: dict[str, tuple[str, _Part]] = {}  # by our key: the entry that it comes from, and how
+    if of_map:
+        parts = {key: (key, part) for key, part in _parts_of_map(rest, of_map).items()}
+        rest = {name: each for name, each in rest.items() if name not in (*parts, "choices")}
+    for key in (key for key in _IMAGES if key not in parts):
+        images = [name for name, each in rest.items() if _is_image(each)]
+        if images:
+            name = key if key in images else images[0]
+            parts[key] = name, _image_part(rest.pop(name).shape or ())
+    flat = {name: _flat_part(env_id, each) for name, each in rest.items()}
+    size = sum(part.spec.shape[0] for part in flat.values())
+    if size > MAX_VECTOR_SIZE or not (size or parts):
         raise UserError(f"{env_id} has observations of {size} values; the limit is {MAX_VECTOR_SIZE}.")
 
-    def as_vectors(observations: list[Any]) -> np.ndarray:
-        return np.array(observations, np.float32).reshape(-1, size)
+    def batch(observations: list[Any]) -> Observation:
+        def of(name: str, part: _Part) -> np.ndarray:
+            return part.batch([each[name] for each in observations] if is_dict else observations)
 
-    def as_one_hot(observations: list[Any]) -> np.ndarray:
-        vectors = np.zeros((len(observations), size), np.float32)
-        vectors[np.arange(len(observations)), np.array(observations) - getattr(space, "start", 0)] = 1
-        return vectors
+        arrays = {key: of(*source) for key, source in parts.items()}
+        if flat:
+            arrays["vector"] = np.concatenate([of(*source) for source in flat.items()], axis=1)
+        return arrays
 
-    batch = as_one_hot if isinstance(space, spaces.Discrete) else as_vectors
-    return ObservationFormat("vector", ArraySpec((size,), np.dtype(np.float32)), batch)
+    specs = {key: part.spec for key, (_, part) in parts.items()}
+    return ObservationFormat(specs | ({"vector": _floats(size)} if flat else {}), batch)
+
+
+def shows_the_screen(space: spaces.Space, of_map: TaskSpec) -> bool:
+    return "screen" in _parts_of_map(_entries(space), of_map)
 
 
 def action_format(env_id: str, space: spaces.Space) -> ActionFormat:
@@ -64,21 +84,68 @@ def action_format(env_id: str, space: spaces.Space) -> ActionFormat:
     return _continuous_format(space)
 
 
-def _is_image(space: spaces.Box) -> bool:
+def _entries(space: spaces.Space) -> dict[str, spaces.Space]:
+    entries = space.spaces if isinstance(space, spaces.Dict) else {"screen": space}
+    return {name: each for name, each in entries.items() if name != MASK_KEY}
+
+
+def _floats(size: int) -> ArraySpec:
+    return ArraySpec((size,), np.dtype(np.float32))
+
+
+def _flat_part(env_id: str, space: spaces.Space) -> _Part:
+    if not space.is_np_flattenable:
+        raise UserError(f"{env_id} has {type(space).__name__} observations. Agents need a fixed size.")
+    size, is_box = spaces.flatdim(space), isinstance(space, spaces.Box)
+
+    def batch(values: list[Any]) -> np.ndarray:
+        rows = values if is_box else [spaces.flatten(space, each) for each in values]
+        return np.array(rows, np.float32).reshape(len(values), size)
+
+    return _Part(_floats(size), batch)
+
+
+def _is_image(space: spaces.Space) -> bool:
+    if not isinstance(space, spaces.Box):
+        return False
     return space.dtype == np.uint8 and len(space.shape) in (2, 3) and space.high.max() == 255
 
 
-def _image_format(shape: tuple[int, ...]) -> ObservationFormat:
-    channels_first = len(shape) == 3 and shape[0] <= _MAX_LEADING_CHANNELS < shape[2]
-    height, width, channels = (*shape[1:], shape[0]) if channels_first else (*shape, 1)[:3]
+def _image_part(
+    shape: tuple[int, ...], rows_axis: int | None = None, span: tuple[float, float] | None = None
+) -> _Part:
+    """All axes but the rows and the columns after them become channels. `span` is scaled to 0..255."""
+    if rows_axis is None:
+        rows_axis = int(len(shape) == 3 and shape[0] <= _MAX_LEADING_CHANNELS < shape[2])
+    height, width = shape[rows_axis : rows_axis + 2]
+    axes, channels = (rows_axis + 1, rows_axis + 2), math.prod(shape) // (height * width)
 
-    def batch(observations: list[Any]) -> np.ndarray:
-        images = np.array(observations, np.uint8)
-        if channels_first:
-            return np.ascontiguousarray(images.transpose(0, 2, 3, 1))
-        return images.reshape(-1, height, width, channels)
+    def batch(values: list[Any]) -> np.ndarray:
+        images = np.array(values)
+        if span:
+            images = np.rint(np.interp(images, span, (0, 255)))
+        images = np.ascontiguousarray(np.moveaxis(images, axes, (1, 2)), np.uint8)
+        return images.reshape(len(values), height, width, channels)
 
-    return ObservationFormat("screen", ArraySpec((height, width, channels), np.dtype(np.uint8)), batch)
+    return _Part(ArraySpec((height, width, channels), np.dtype(np.uint8)), batch)
+
+
+def _parts_of_map(entries: dict[str, spaces.Space], of_map: TaskSpec) -> dict[str, _Part]:
+    """What a wrapper has left usable. It may have stacked, transposed or rescaled the planes."""
+    boxes = {name: each for name, each in entries.items() if isinstance(each, spaces.Box)}
+    own, parts = of_map.observations, {}
+    for name in (name for name in _IMAGES if name in boxes and name in own and boxes[name].is_bounded()):
+        box = boxes[name]
+        axes = [axis for axis in range(len(box.shape)) if box.shape[axis : axis + 2] == own[name].shape[:2]]
+        span = None if box.dtype == np.uint8 else (box.low.min(), box.high.max())
+        if axes:
+            parts[name] = _image_part(box.shape, axes[0], span)
+    if all(
+        name in boxes and name in own and boxes[name].shape == own[name].shape for name in _OF_THE_UNIT_LIST
+    ):
+        for name in _OF_THE_UNIT_LIST:
+            parts[name] = _Part(own[name], functools.partial(np.array, dtype=own[name].dtype))
+    return parts
 
 
 def _discrete_format(start: int, size: int) -> ActionFormat:

@@ -2,31 +2,32 @@
 
 import contextlib
 import dataclasses
+import functools
 import os
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
 
 from sc2bot.envs.frame_stack import FrameStack
-from sc2bot.envs.gym.spaces import action_format, observation_format
-from sc2bot.envs.task import ArraySpec, EpisodeResult, Observation, Step, Task, TaskSpec
+from sc2bot.envs.gym.adapter import Adapter, map_inside
+from sc2bot.envs.task import EpisodeResult, Observation, Step, Task
 from sc2bot.errors import UserError
+from sc2bot.interface import Snapshot
 from sc2bot.settings.env import EnvSettings
+
+if TYPE_CHECKING:
+    from sc2bot.envs.gym.opening import OpenMap
 
 # For a task with no limit of its own, where a policy that stands still would play for ever.
 FALLBACK_EPISODE_STEPS = 10_000
 
-_SETTINGS_THAT_APPLY = ("reward_scaling", "time_cost", "game_steps_per_episode", "frames")
+_SETTINGS_THAT_APPLY = ("reward_scaling", "time_cost", "game_steps_per_episode", "frames", "as_map")
 
 
 class GymnasiumTask(Task):
     """Steps the environments in a plain loop, which costs less than Gymnasium's own vector wrappers."""
-
-    backend = "gymnasium"
-    game = None
-    build = None
 
     def __init__(self, env_id: str, settings: EnvSettings, num_envs: int, spectated: bool = False) -> None:
         _refuse_game_settings(env_id, settings)
@@ -36,63 +37,75 @@ class GymnasiumTask(Task):
         self._step_limit = (
             settings.game_steps_per_episode or registered.max_episode_steps or FALLBACK_EPISODE_STEPS
         )
-        self._envs = [_make(registered, spectated)]
+        rendered = spectated and not settings.as_map  # a map gives snapshots
+        self._envs = [_make(registered, rendered)]
         try:
-            self._observed = observation_format(env_id, self._envs[0].observation_space)
-            self._actions = action_format(env_id, self._envs[0].action_space)
-            self.spec = self._describe()
+            self._adapter = Adapter(env_id, self._envs[0], settings)
         except UserError:
             self.close()
             raise
-        self._envs += [_make(registered, spectated) for _ in range(num_envs - 1)]
+        self._envs += [_make(registered, rendered) for _ in range(num_envs - 1)]
+        self._maps = [inner.task for inner in map(map_inside, self._envs) if inner and settings.as_map]
+        self.spec, self.backend, self.game, self.build = self._adapter.spec, "gymnasium", None, None
+        if self._maps:
+            self.backend, self.game, self.build = (
+                self._maps[0].backend,
+                self._maps[0].game,
+                self._maps[0].build,
+            )
         self._stack = FrameStack(settings.frames)
         self._scores = [0.0] * num_envs
         self._lengths = [0] * num_envs
         # Drawing is slow, so an episode's last image is kept only if someone has looked at that episode.
         self._watched: set[int] = set()
-        self._last_images: dict[int, np.ndarray] = {}
+        self._last_images: dict[int, Snapshot | np.ndarray] = {}
 
     def reset(self, seed: int) -> Observation:
-        first = [env.reset(seed=int(seed) + index)[0] for index, env in enumerate(self._envs)]
-        self._scores, self._lengths = [0.0] * self.num_envs, [0] * self.num_envs
-        self._last_images = {}
-        return self._observation(self._stack.start(self._observed.batch(first)))
+        self._last_images, self._watched = {}, set()
+        first = [self._restart(env, int(seed) + env) for env in range(self.num_envs)]
+        return self._observe(first, self._stack.start)
 
     def step(self, actions: np.ndarray) -> Step:
         count, scores, lengths = self.num_envs, self._scores, self._lengths
-        seen, rewards, episodes = [], [], []
-        terminated, truncated = np.zeros(count, bool), np.zeros(count, bool)
-        for index, action in enumerate(self._actions.unbatch(actions, count)):
-            observation, reward, is_over, is_cut_off, _ = self._envs[index].step(action)
+        seen, rewards, episodes, ended = [], [], [], []
+        terminated, truncated, broken = np.zeros((3, count), bool)
+        for index, action in enumerate(self._adapter.unbatch(actions, count)):
+            env = self._envs[index]
+            observation, reward, is_over, is_cut_off, info = env.step(action)
             reward = float(reward)
-            seen.append(observation)
+            seen.append((observation, self._adapter.masks_of(env, info)))
             rewards.append(reward * self._settings.reward_scaling - self._settings.time_cost)
-            scores[index] += reward
+            scores[index] = float(self._maps[index].scores[0]) if self._maps else scores[index] + reward
             lengths[index] += 1
             if is_over or is_cut_off or lengths[index] >= self._step_limit:
                 terminated[index], truncated[index] = is_over, not is_over
-                episodes.append(EpisodeResult(index, scores[index], lengths[index]))
+                broken[index] = bool(self._maps) and "broken" in info
+                ended.append(index)
+                episodes += [] if broken[index] else [EpisodeResult(index, scores[index], lengths[index])]
 
         # Batched before any reset, since an environment may reuse its observation's array.
-        values = self._stack.push(self._observed.batch(seen))
-        following = next_observation = self._observation(values)
+        following = next_observation = self._observe(seen, self._stack.push)
         self._last_images = {}
-        if episodes:
-            ended = np.array([episode.env for episode in episodes])
-            first = self._observed.batch([self._restart(episode.env) for episode in episodes])
-            values = values.copy()
-            values[ended] = self._stack.restart(ended, first)
-            following = self._observation(values)
-        reward_array = np.array(rewards, np.float32)
+        if ended:
+            restarted = functools.partial(self._stack.restart, np.array(ended))
+            following = {key: values.copy() for key, values in next_observation.items()}
+            for key, values in self._observe([self._restart(env) for env in ended], restarted).items():
+                following[key][ended] = values
         return Step(
-            following, next_observation, reward_array, terminated, truncated, np.zeros(count, bool), episodes
+            following,
+            next_observation,
+            np.array(rewards, np.float32),
+            terminated,
+            truncated,
+            broken,
+            episodes,
         )
 
-    def spectate(self, env: int, final: bool = False) -> np.ndarray:
+    def spectate(self, env: int, final: bool = False) -> Snapshot | np.ndarray:
         if final and env in self._last_images:
             return self._last_images[env]
         self._watched.add(env)
-        return self._draw(env)
+        return self._draw(env, final)
 
     def score(self, env: int) -> float:
         """The task's own total so far in this episode, never the shaped reward."""
@@ -102,30 +115,25 @@ class GymnasiumTask(Task):
         for env in self._envs:
             env.close()
 
-    def _describe(self) -> TaskSpec:
-        key, (shape, dtype), frames = self._observed.key, self._observed.spec, self._settings.frames
-        if frames > 1 and key != "screen":
-            raise UserError(f"frames stacks images, and the observations of {self._id} are not images.")
-        observations = {key: ArraySpec((*shape[:-1], shape[-1] * frames), dtype)}
-        if codec := self._actions.codec:
-            observations["available"] = ArraySpec((codec.num_slots,), np.dtype(bool))
-        names = tuple(f"channel {channel}" for channel in range(shape[-1])) if key == "screen" else ()
-        return TaskSpec(observations, codec, self._actions.bounds, plane_names=names, frames=frames)
-
-    def _observation(self, values: np.ndarray) -> Observation:
-        observation = {self._observed.key: values}
-        if self.spec.codec:
-            observation["available"] = np.ones((self.num_envs, self.spec.codec.num_slots), bool)
+    def _observe(
+        self, seen: list[tuple[Any, list[Any]]], stacked: Callable[[np.ndarray], np.ndarray]
+    ) -> Observation:
+        observation = self._adapter.observe([each for each, _ in seen], [masks for _, masks in seen])
+        if "screen" in observation:
+            observation["screen"] = stacked(observation["screen"])
         return observation
 
-    def _restart(self, env: int) -> Any:
+    def _restart(self, env: int, seed: int | None = None) -> tuple[Any, list[Any]]:
         if env in self._watched:
             self._watched.remove(env)
-            self._last_images[env] = self._draw(env)
+            self._last_images[env] = self._draw(env, final=True)
         self._scores[env], self._lengths[env] = 0.0, 0
-        return self._envs[env].reset()[0]
+        observation, info = self._envs[env].reset() if seed is None else self._envs[env].reset(seed=seed)
+        return observation, self._adapter.masks_of(self._envs[env], info)
 
-    def _draw(self, env: int) -> np.ndarray:
+    def _draw(self, env: int, final: bool) -> Snapshot | np.ndarray:
+        if self._maps:
+            return self._maps[env].spectate(0, final)
         if self._envs[env].render_mode != "rgb_array":
             raise UserError(f"{self._id} cannot be recorded or shown: it has no rgb_array render mode.")
         try:
@@ -133,6 +141,14 @@ class GymnasiumTask(Task):
                 return np.array(self._envs[env].render(), np.uint8)
         except (gymnasium.error.DependencyNotInstalled, ImportError) as error:
             raise UserError(f"Drawing {self._id} needs a package that is not installed: {error}") from None
+
+
+def wrapped_map(env_id: str) -> "tuple[OpenMap, bool] | None":
+    """The map inside a registered wrapper, closed again, and whether the wrapper has kept its choices."""
+    with contextlib.closing(_make(gymnasium.registry[env_id], False)) as env:
+        if (inner := map_inside(env)) is None:
+            return None
+        return inner, Adapter(env_id, env, EnvSettings(as_map=True)).spec.choices is not None
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from sc2bot.backends.functions import NO_OP, Function, parse_function
 from sc2bot.interface import CALL
-from sc2bot.settings.env import EnvSettings
+from sc2bot.settings.env import MAX_FUNCTIONS, EnvSettings
 
 
 def any_true(flags: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -39,6 +39,7 @@ class ActionCodec:
         self.size = self.other_size + self.spatial_size * height * width
         self.slot_sizes = np.array([1] * self.other_size + [height * width] * self.spatial_size)
         self.is_click = np.arange(self.num_slots) >= self.other_size
+        self.has_few_slots = self.num_slots <= MAX_FUNCTIONS + 1  # so each may have a column of metrics
         # For each slot whose clicks are bounded: channels of the screen, and whether each must be lit.
         self.aims: dict[int, tuple[tuple[int, bool], ...]] = {}
 

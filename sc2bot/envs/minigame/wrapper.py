@@ -28,6 +28,7 @@ class MinigameTask(Task):
         self._envs = np.arange(num_envs)
         self._lengths = np.zeros(num_envs, np.int64)
         self._totals = np.zeros(num_envs, np.float32)  # of the shaping that each episode has earned
+        self.scores = np.zeros(num_envs)  # the game's own, at the latest `next_observation`
         self._cuts: np.ndarray | None = None  # the steps that each first episode has left
         self._available: np.ndarray | None = None
         self._screen: np.ndarray | None = None
@@ -51,7 +52,7 @@ class MinigameTask(Task):
     def reset_each(self, seeds: np.ndarray | None) -> Observation:
         """Starts every environment anew with its own seed. Without seeds, their random streams go on."""
         observation = self._encoder.start(self._games.reset(self._envs, seeds))
-        self._lengths[:] = self._totals[:] = 0
+        self._lengths[:] = self._totals[:] = self.scores[:] = 0
         self._cuts = None
         self._last_moments = {}
         self._keep_offer(observation)
@@ -71,6 +72,7 @@ class MinigameTask(Task):
 
         # All of this is read before the reset below, which overwrites `frames`.
         next_observation = observation = self._encoder.advance(frames, played)
+        self.scores[:] = frames.score
         reward = self._shaped(frames, played, is_valid)
         terminated = frames.ending == Ending.FINISHED.value
         broken = frames.ending == Ending.BROKEN.value

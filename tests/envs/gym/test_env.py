@@ -1,12 +1,18 @@
+import importlib.util
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 
+from sc2bot.envs.catalog import open_task
 from sc2bot.envs.gym.env import MinigameVectorEnv
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
+from sc2bot.runs.config import from_flags, resolve
 
 # Released with the ids. A change needs a new version of the id, not a new figure here.
 V0_SPACES = {
@@ -90,8 +96,68 @@ def test_unseeded_games_differ_and_a_list_seeds_each():
         ({"map": "CartPole-v1"}, "must be a StarCraft II map"),
         ({"num_envs": 4096, "screen_resolution": 256, "frames": 16}, "the limit is 2 GB"),
         ({"num_envs": 0}, "from 1 to 4096"),
+        ({"num_envs": 5000, "autoreset_mode": "NextStep"}, "from 1 to 4096"),
+        ({"autoreset_mode": "next"}, "one of NextStep, SameStep, Disabled"),
     ],
 )
 def test_a_faulty_argument_names_the_cause(keys, message):
     with pytest.raises(UserError, match=message):
         gymnasium.make_vec("sc2bot/MoveToBeacon-v0", **keys)
+
+
+def test_any_map_gets_what_train_works_out_with_the_games_own_reward(tmp_path):
+    (mine := tmp_path / "mine.yaml").write_text("based_on: DefeatRoaches\nseconds: 10\n")
+    env = gymnasium.make("sc2bot/Map-v0", map=mine)
+    check_env(env.unwrapped)
+    config = resolve([from_flags({"env": mine})])
+    trained_on = open_task(config.env, config.env_settings, 1).reset(3)
+    observation, info = env.reset(seed=3)
+    assert all(np.array_equal(each, trained_on[key][0]) for key, each in observation.items())
+    env.action_space.seed(0)
+    rewards = []
+    for _ in range(20):
+        _, reward, terminated, truncated, info = env.step(env.action_space.sample(info["action_mask"]))
+        rewards.append(reward)
+        if terminated or truncated:
+            break
+    assert sum(rewards) == info["score"] and config.env_settings.damage_reward > 0
+    assert gymnasium.make("sc2bot/Map-v0", map=mine, unit_list=0).observation_space.shape
+    with pytest.raises(UserError, match="needs map="):
+        gymnasium.make("sc2bot/Map-v0")
+
+
+def test_a_minigames_id_warns_of_what_it_hides_on_another_map(recwarn):
+    gymnasium.make("sc2bot/MoveToBeacon-v0", map="CollectMineralShards")
+    gymnasium.make("sc2bot/MoveToBeacon-v0", map="DefeatRoaches", screen_layers="own", functions="no_op")
+    assert not recwarn
+    with pytest.warns(UserWarning, match="leave out the enemy Roach and any way to attack. sc2bot/Map-v0"):
+        gymnasium.make("sc2bot/MoveToBeacon-v0", map="DefeatRoaches")
+
+
+def test_next_step_resets_work_under_gymnasiums_normalizer():
+    keys = {"screen_resolution": 8, "game_steps_per_episode": 16, "autoreset_mode": AutoresetMode.NEXT_STEP}
+    envs = gymnasium.wrappers.vector.NormalizeObservation(
+        gymnasium.make_vec("sc2bot/MoveToBeacon-v0", 2, **keys)
+    )
+    envs.reset(seed=0)
+    steps = [envs.step(np.array([1, 1])) for _ in range(3)]
+    assert [step[3].all() for step in steps] == [False, True, False] and steps[1][0].min() < 0
+    assert [step[4]["action_mask"].sum() for step in steps] == [132, 132, 4]  # the reset drops the selection
+
+
+def test_action_masks_is_the_latest_mask():
+    env = gymnasium.make("sc2bot/MoveToBeacon-v0")
+    env.reset(seed=0)
+    info, mask = env.step(1)[-1], env.get_wrapper_attr("action_masks")()
+    assert mask.dtype == bool and np.array_equal(mask, info["action_mask"]) and mask.all()
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("sb3_contrib"), reason="sb3-contrib is not installed")
+def test_maskable_ppo_trains_on_available_actions_only():
+    program = """
+import gymnasium, sb3_contrib, sc2bot
+env = gymnasium.make("sc2bot/MoveToBeacon-v0", screen_resolution=8, invalid_cost=1)
+model = sb3_contrib.MaskablePPO("MlpPolicy", env, n_steps=64, n_epochs=1, seed=0).learn(64)
+assert model.rollout_buffer.rewards.min() == 0 and not model.rollout_buffer.action_masks.all()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -116,7 +116,7 @@ def test_an_endless_episode_is_truncated(counter, limit, length):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"observations": spaces.Dict(a=IMAGE)}, "Dict observations"),
+        ({"observations": spaces.Dict(a=spaces.Sequence(IMAGE))}, "Sequence observations"),
         ({"observations": spaces.Discrete(10**9)}, "the limit is 100000"),
         ({"actions": spaces.MultiDiscrete([2, 2])}, "MultiDiscrete actions"),
         ({"actions": spaces.Box(0, 3, (1,), np.int64)}, "whole-number Box actions"),

@@ -1,0 +1,60 @@
+"""From the arguments of `gymnasium.make` to a map's settings and its games."""
+
+import os
+import warnings
+from typing import Any, NamedTuple
+
+from sc2bot.datafiles import validate
+from sc2bot.engine.maps import load_map
+from sc2bot.envs.catalog import EnvName, default_task, find_env, open_task, task_config
+from sc2bot.envs.gym.defaults import v0_settings
+from sc2bot.envs.minigame.wrapper import MinigameTask
+from sc2bot.errors import UserError
+from sc2bot.settings.env import EnvSettings
+
+
+class OpenMap(NamedTuple):
+    name: EnvName
+    settings: EnvSettings
+    task: MinigameTask
+
+
+def open_map(minigame: str | None, options: dict[str, Any], num_envs: int, spectated: bool) -> OpenMap:
+    """`minigame` is that of the id, and None for Map-v0."""
+    env_id, options = f"sc2bot/{minigame or 'Map'}-v0", dict(options)
+    if not isinstance(name := options.pop("map", minigame), str | os.PathLike):
+        raise UserError(f"{env_id} needs map=, a minigame or the path of a map file; got {name!r:.60}.")
+    env = find_env(name)
+    if env.kind == "gymnasium":
+        raise UserError(f"map must be a StarCraft II map, and {env.name} is a Gymnasium task.")
+    defaults = v0_settings(minigame) if minigame else _own_defaults(env, options)
+    settings = validate(EnvSettings, defaults | options, lambda _: env_id)
+    is_borrowed = minigame and env.name != minigame and env.kind != "installed_map"
+    if is_borrowed and (missing := _missing(env, settings, options)):
+        warnings.warn(
+            f"{env_id} keeps its own planes and functions, which on {env.label} leave out "
+            f"{' and '.join(missing)}. sc2bot/Map-v0 works them out from the map.",
+            stacklevel=2,
+        )
+    task = open_task(env, settings, num_envs, spectated)
+    assert isinstance(task, MinigameTask)
+    return OpenMap(env, settings, task)
+
+
+def _own_defaults(env: EnvName, options: dict[str, Any]) -> dict[str, Any]:
+    """Those of `train`, but with the game's own reward, as in the other ids."""
+    document = task_config(env) if options.get("unit_list") == 0 else default_task(env)
+    return (document.data if document else {}) | {"damage_reward": 0, "mining_reward": 0}
+
+
+def _missing(env: EnvName, settings: EnvSettings, chosen: dict[str, Any]) -> list[str]:
+    """What the map has and the settings hide, unless the user chose them."""
+    groups = load_map(env.name).groups.values()
+    missing = []
+    if "screen_layers" not in chosen:
+        hidden = (each for each in groups if {each.owner, each.unit}.isdisjoint(settings.screen_layers))
+        missing += [f"the {each.owner} {each.unit}" for each in hidden]
+    attacks = any(name.startswith("Attack_") for name in settings.functions)
+    if "functions" not in chosen and not attacks and any(each.owner == "enemy" for each in groups):
+        missing.append("any way to attack")
+    return list(dict.fromkeys(missing))
