@@ -12,7 +12,7 @@ import numpy as np
 from sc2bot.backends import base as b
 from sc2bot.backends.functions import Function
 from sc2bot.engine.compiling import cached_njit
-from sc2bot.engine.schema import UnitType
+from sc2bot.engine.schema import UnitType, Wall
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.minigame.polar import DIRECTIONS
 from sc2bot.envs.minigame.unit_list import Listing
@@ -68,8 +68,9 @@ class Choices:
         kind_of_id: np.ndarray,
         corner: tuple[float, float],
         bounds: tuple[float, float, float, float],
+        walls: Sequence[Wall],
     ) -> None:
-        """`corner` is the world's x and y at the screen's top left, and `bounds` are where buildings may be."""
+        """`corner` is the world's x and y at the screen's top left. Buildings must be within `bounds`."""
         buildings = {f"Build_{name}_screen": each for name, each in types.items() if each.footprint}
         spatial = range(codec.other_size, codec.num_slots)
         meanings = {slot: _meaning(codec.functions[slot], buildings) for slot in spatial}
@@ -96,6 +97,7 @@ class Choices:
             DIRECTIONS,
             (codec.other_size, army, *codec.window),
             bounds,
+            np.array([_as_obstacle(wall) for wall in walls], np.float64).reshape(-1, 5),
             (
                 settings.screen_size[0] / CAMERA_WIDTH,
                 *corner,
@@ -139,6 +141,11 @@ def _room(building: UnitType | None) -> tuple[float, float, float]:
     return *building.footprint, _BASE_MARGIN * (building.role == "base")
 
 
+def _as_obstacle(wall: Wall) -> tuple[float, ...]:
+    """Its centre, width and height, and that it is no resource."""
+    return sum(wall.x) / 2, sum(wall.y) / 2, wall.x[1] - wall.x[0], wall.y[1] - wall.y[0], 0
+
+
 def _type_table(types: Sequence[UnitType], orders_fighters: bool) -> np.ndarray:
     """For each kind: what it is if neutral and if own, whether it fights or takes orders, its footprint."""
     rows = [
@@ -172,13 +179,15 @@ def _encode(
     directions: np.ndarray,
     grid: tuple[int, int, int, int, int, int],
     bounds: tuple[float, float, float, float],
+    walls: np.ndarray,
     geometry: tuple[float, float, float, float, float, float, float],
 ) -> None:
     other_size, select_army, left, top, width, height = grid
     scale, corner_x, corner_y, minimap_width, minimap_height, minimap_scale_x, minimap_scale_y = geometry
     # Two choices must not be one action, so each action notes the latest game that took it.
     taken_by = np.full(other_size + (available.shape[1] - other_size) * height * width, -1, np.int16)
-    owned, obstacles = np.empty(len(types), np.int32), np.empty((shown.shape[1], 5))
+    owned, obstacles = np.empty(len(types), np.int32), np.empty((len(walls) + shown.shape[1], 5))
+    obstacles[: len(walls)] = walls
     owned_selected = np.empty_like(owned)
     offered = np.empty(available.shape[1], np.bool_)
 
@@ -196,7 +205,7 @@ def _encode(
     for at, game in enumerate(games):
         rows = shown[game]
         owned[:] = owned_selected[:] = 0
-        selected = selected_army = walkers = blocking = 0
+        selected, selected_army, walkers, blocking = 0, 0, 0, len(walls)
         for row in rows[: counts[game]]:
             kind = kind_of_id[row[b.UNIT_TYPE]]
             _, as_own, fights, _, across, up = types[kind]

@@ -22,9 +22,10 @@ FOR_ANY_MAP = {"functions": _FIGHT, "unit_list": _LONGEST_LIST} | _SHAPING
 
 def default_settings(game_map: GameMap) -> dict[str, Any]:
     """EnvSettings keys."""
-    groups = [group for group in game_map.groups.values() if group.size or group.refill]
+    groups = [group for group in game_map.groups.values() if group.appears]
     sides = [side for side in ("own", "enemy", "neutral") if any(group.owner == side for group in groups)]
-    own, commands = _own_types(game_map, [group.unit for group in groups if group.owner == "own"])
+    own = game_map.types_of("own")
+    commands = _economy_functions(game_map, own)
     types = list(dict.fromkeys([*own, *(group.unit for group in groups)]))
     roles = {game_map.units[name].role for name in types}
     own_roles = {game_map.units[name].role for name in own}
@@ -33,6 +34,8 @@ def default_settings(game_map: GameMap) -> dict[str, Any]:
     # With nothing to reach, flee or find, a walk has no meaning.
     walks = fights or game_map.fog or bool(roles & {"beacon", "pickup"})
     window = playable_window(game_map)
+    has_shields = any(game_map.units[name].shields for name in types)
+    planes = {"health": fights, "shields": has_shields, "pathable": bool(game_map.walls)}
 
     offered = {
         "no_op": True,
@@ -49,15 +52,15 @@ def default_settings(game_map: GameMap) -> dict[str, Any]:
     settings: dict[str, Any] = {
         "screen_resolution": _RESOLUTION,
         "screen_window": window,
-        "screen_layers": [*sides, "selected"] + ["health"] * fights,
+        "screen_layers": [*sides, "selected", *filter(planes.get, planes)],
         "counters": _COUNTERS if has_economy else [],
         "unit_list": _LONGEST_LIST if commands else _list_length(game_map, window is not None),
         "unit_types": types[:MAX_PLANES],
         "functions": [name for name, is_offered in offered.items() if is_offered] + commands,
     }
     if window is None:
-        planes = [side for side in sides if side != "own"] + ["unseen"] * game_map.fog + ["selected"]
-        settings |= {"minimap_resolution": _MINIMAP_RESOLUTION, "minimap_layers": planes}
+        overview = [side for side in sides if side != "own"] + ["unseen"] * game_map.fog + ["selected"]
+        settings |= {"minimap_resolution": _MINIMAP_RESOLUTION, "minimap_layers": overview}
     return settings | _SHAPING
 
 
@@ -77,18 +80,17 @@ def playable_window(game_map: GameMap) -> list[int] | None:
     return [min(max(edge, 0), CAMERA_WIDTH) for edge in edges]
 
 
-def _own_types(game_map: GameMap, first: list[str]) -> tuple[list[str], list[str]]:
-    """The types that the agent can come to own, and pysc2's functions for mining and for making them."""
-    types, commands = list(dict.fromkeys(first)), []
-    for name in types:  # it grows as it is read
+def _economy_functions(game_map: GameMap, own: list[str]) -> list[str]:
+    """pysc2's functions for mining, training and building with those types."""
+    commands = []
+    for name in own:
         unit = game_map.units[name]
         buttons = ["Harvest_Gather"] * (unit.role == "worker")
         buttons += [MAKERS[made].name for made in game_map.makes(name)]
         buttons += ["Rally_Workers"] * (unit.role == "base")
         kept = [button for button in buttons if button in game_map.buttons.get(name, buttons)]
         commands += [ABILITIES[ROW_BY_NAME[button]].function_name for button in kept]
-        types += [made for made in game_map.makes(name) if made not in types]
-    return types, list(dict.fromkeys(commands))
+    return list(dict.fromkeys(commands))
 
 
 def _list_length(game_map: GameMap, all_in_view: bool) -> int:
@@ -96,6 +98,8 @@ def _list_length(game_map: GameMap, all_in_view: bool) -> int:
     x0, y0, x1, y1 = game_map.bounds
     in_view = 1 if all_in_view else min(1, CAMERA_WIDTH**2 / ((x1 - x0) * (y1 - y0)))
     groups = game_map.groups.values()
+    if any(group.every or group.grow for group in groups):
+        return min(game_map.most_units, _LONGEST_LIST)
     own = sum(group.size + 2 * group.refill for group in groups if group.owner == "own")
     others = [group for group in groups if group.owner != "own"]
     most = max(sum(group.size for group in others), sum(group.refill for group in others))

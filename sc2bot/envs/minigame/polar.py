@@ -5,6 +5,7 @@ learns between all directions, at a small part of the whole screen's cost.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,12 +13,17 @@ from sc2bot.engine.compiling import cached_njit
 from sc2bot.settings.features import BEARINGS
 
 _EDGE_FEATURES = 2
+_RAY_STEP = 0.4  # cells; the thinnest wall is one
 _ANGLES = np.arange(BEARINGS) * math.tau / BEARINGS
 DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], 1)  # x and y of each bearing; y is down
 
 
 class PolarPlanes:
-    def __init__(self, shape: tuple[int, ...], scale: tuple[float, float], edges: tuple[float, ...]) -> None:
+    """Each bearing also tells how far it is to the image's edge, or to a wall if a plane is "pathable"."""
+
+    def __init__(
+        self, shape: tuple[int, ...], names: Sequence[str], scale: tuple[float, float], edges: Sequence[float]
+    ) -> None:
         """`scale` is pixels a world cell in x and y, and `edges` are the distances between the rings."""
         height, width, planes = shape
         self.size = (len(edges) + 1) * planes + _EDGE_FEATURES
@@ -30,10 +36,13 @@ class PolarPlanes:
         # A full plane gives about 1 in the second ring, and more further out.
         self._gain = 1 / (255 * scale[0] * scale[1] * edges[0] ** 2 / 2)
         self._scale = scale
+        # Counted from the end, so that it is the latest of several frames.
+        self._ground = planes - len(names) + names.index("pathable") if "pathable" in names else -1
 
     def encode(self, images: np.ndarray, centres: np.ndarray, polar: np.ndarray) -> None:
         """uint8 [G, H, W, C] and each one's x and y, into `polar`, [G, BEARINGS, size]."""
-        _encode(images, centres, self._bin_of_offset, self._bytes, self._gain, self._scale, DIRECTIONS, polar)
+        tables = self._bin_of_offset, self._bytes, self._gain, self._scale, self._ground, DIRECTIONS
+        _encode(images, centres, *tables, polar)
 
 
 @cached_njit
@@ -59,6 +68,7 @@ def _encode(
     of_byte: np.ndarray,
     gain: float,
     scale: tuple[float, float],
+    ground: int,
     directions: np.ndarray,
     polar: np.ndarray,
 ) -> None:
@@ -84,4 +94,10 @@ def _encode(
             to_side = (width - 0.5 - x if across > 0 else x + 0.5) / scale[0] / (abs(across) + 1e-6)
             to_end = (height - 0.5 - y if down > 0 else y + 0.5) / scale[1] / (abs(down) + 1e-6)
             to_edge = min(to_side, to_end)
+            for step in range(1, math.ceil(to_edge / _RAY_STEP) if ground >= 0 else 0):
+                along = step * _RAY_STEP
+                row, column = round(y + down * along * scale[1]), round(x + across * along * scale[0])
+                if not images[game, min(row, height - 1), min(column, width - 1), ground]:
+                    to_edge = along
+                    break
             out[size - 2], out[size - 1] = math.sqrt(to_edge) / 3, 1 / (1 + to_edge)

@@ -1,10 +1,13 @@
 """The parts of an observation that `unit_list` adds: all as seen from where the selected units stand."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from sc2bot.backends.base import Frames
 from sc2bot.cores import in_parts
 from sc2bot.engine.maps import find_map, load_map
+from sc2bot.engine.schema import Wall
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.minigame.choices import Choices
 from sc2bot.envs.minigame.polar import DIRECTIONS, PolarPlanes, centres_of
@@ -30,22 +33,27 @@ class Surroundings:
         kind_of_id[[each.id for each in types.values()]] = range(len(types))
         (width, height), corner, loops = settings.screen_size, (0.0, 0.0), _UNKNOWN_LOOPS
         bounds = (-np.inf, -np.inf, np.inf, np.inf)
+        walls: Sequence[Wall] = ()
         if find_map(map_name):
             game_map = load_map(map_name)
             (x, last_x), (y, last_y) = game_map.camera.limits
             if (x, y) == (last_x, last_y):
-                bounds = game_map.bounds
+                bounds, walls = game_map.bounds, game_map.walls
             corner, loops = (x - CAMERA_WIDTH / 2, y + CAMERA_WIDTH / 2 * height / width), game_map.loops
         self._loops = min(loops, settings.game_steps_per_episode or loops)
         self._codec = codec
         self._list = UnitList(settings, list(types.values()), kind_of_id)
-        self._choices = Choices(settings, codec, types, kind_of_id, corner, bounds)
+        self._choices = Choices(settings, codec, types, kind_of_id, corner, bounds, walls)
         self.layout = self._choices.layout
-        self._screen = PolarPlanes(images["screen"].shape, (width / CAMERA_WIDTH,) * 2, _SCREEN_RINGS)
+        self._screen = PolarPlanes(
+            images["screen"].shape, settings.screen_layers, (width / CAMERA_WIDTH,) * 2, _SCREEN_RINGS
+        )
         self._minimap = None
         if "minimap" in images:
             scale = settings.minimap_size[0] / MAP_SIDE, settings.minimap_size[1] / MAP_SIDE
-            self._minimap = PolarPlanes(images["minimap"].shape, scale, _MINIMAP_RINGS)
+            self._minimap = PolarPlanes(
+                images["minimap"].shape, settings.minimap_layers, scale, _MINIMAP_RINGS
+            )
         planes = settings.minimap_layers
         self._centre_plane = next((planes.index(name) for name in _CENTRES if name in planes), None)
         self._middle = np.array(codec.minimap_window[2:], np.float32) / 2 - 0.5

@@ -41,6 +41,16 @@ def test_functions_follow_from_what_is_on_the_map():
     assert {"Build_Barracks_screen", "Train_Marine_quick"} <= functions["BuildMarines"]
 
 
+def test_walls_shields_and_timed_waves_are_seen_where_a_map_has_them():
+    ramp, kite = (
+        default_settings(load_map(str(shipped("maps") / "examples" / f"{name}.yaml")))
+        for name in ("HoldTheRamp", "KiteZealots")
+    )
+    assert set(ramp["screen_layers"]) - set(kite["screen_layers"]) == {"pathable"}
+    assert set(kite["screen_layers"]) - set(ramp["screen_layers"]) == {"shields"}
+    assert (ramp["unit_list"], kite["unit_list"]) == (32, 2)
+
+
 def test_one_more_shard_is_one_more_entry(tmp_path):
     (tmp_path / "more.yaml").write_text("based_on: CollectMineralShards\ngroups: {shards: {count: 21}}\n")
     base, more = config("CollectMineralShards"), config(tmp_path / "more.yaml")

@@ -77,8 +77,9 @@ def test_attacks_are_offered_on_enemies_and_selections_on_own_units(opened):
             assert (units[..., COLUMN[side]][offered] == 1).all()
 
 
-def test_every_site_on_offer_takes_a_building(opened, tmp_path):
-    (tmp_path / "rich.yaml").write_text("based_on: BuildMarines\nminerals: 1000\n")
+@pytest.mark.parametrize("walls", ["[]", "[{x: [35, 36], y: [24, 33]}]"])
+def test_every_site_on_offer_takes_a_building(opened, tmp_path, walls):
+    (tmp_path / "rich.yaml").write_text(f"based_on: BuildMarines\nminerals: 1000\nwalls: {walls}\n")
     task = opened(tmp_path / "rich.yaml", 48)
     first = task.reset_each(np.zeros(48, np.int64))
     workers = np.flatnonzero(first["units"][0, :, COLUMN["working"]])
@@ -117,12 +118,28 @@ def test_a_walking_unit_shows_its_speed(opened):
 def test_turning_the_image_turns_the_polar_planes():
     image = np.zeros((1, 33, 33, 1), np.uint8)
     image[0, 16, 28] = image[0, 11, 19] = 255
-    planes, centre = PolarPlanes(image.shape[1:], (2.0, 2.0), (2.0, 4.5)), np.full((1, 2), 16, np.float32)
+    planes, centre = (
+        PolarPlanes(image.shape[1:], ["own"], (2.0, 2.0), (2.0, 4.5)),
+        np.full((1, 2), 16, np.float32),
+    )
     straight, turned = np.empty((2, 1, BEARINGS, planes.size), np.float32)
     planes.encode(image, centre, straight)
     planes.encode(np.rot90(image, -1, (1, 2)).copy(), centre, turned)
     assert np.argwhere(straight[0, :, :3]).tolist() == [[0, 2], [13, 1]]
     np.testing.assert_allclose(turned, np.roll(straight, BEARINGS // 4, 1), atol=1e-4)
+
+
+def test_a_wall_is_seen_as_the_edge_is():
+    planes, centre = (
+        PolarPlanes((33, 33, 1), ["pathable"], (2.0, 2.0), (2.0,)),
+        np.full((2, 2), 16, np.float32),
+    )
+    images, polar = np.full((2, 33, 33, 1), 255, np.uint8), np.empty((2, BEARINGS, planes.size), np.float32)
+    images[1, 15:18, 22:24] = 0
+    planes.encode(images, centre, polar)
+    free, walled = 1 / polar[..., -1] - 1
+    assert (free[0], walled[0]) == pytest.approx((8.25, 2.75), abs=0.3)
+    assert walled[1:].tolist() == free[1:].tolist()
 
 
 def test_the_number_of_cores_changes_no_observation(opened, monkeypatch):
