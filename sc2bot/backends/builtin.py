@@ -11,7 +11,8 @@ from sc2bot.engine import BUILD, spectator
 from sc2bot.engine.games import Games, layer_codes
 from sc2bot.interface import Snapshot
 
-_FIELDS = ("score", "loop", "outcome", "timed_out", "damage_dealt", "collected_minerals", "collected_gas")
+_FIELDS = ("score", "loop", "outcome", "timed_out", "collected_minerals", "collected_gas")
+_DAMAGE = ("damage_dealt", "shield_damage_dealt")
 
 
 class BuiltinBackend(Backend):
@@ -33,7 +34,7 @@ class BuiltinBackend(Backend):
         self._screen_layers = layer_codes(view.screen_layers)
         self._minimap_layers = layer_codes(view.minimap_layers)
         self._frames = Frames.blank(spec)
-        self._fields = {name: self._games.state[name] for name in _FIELDS}
+        self._fields = {name: self._games.state[name] for name in _FIELDS + _DAMAGE}
 
     def reset(self, games: np.ndarray, seeds: np.ndarray | None = None) -> Frames:
         frames = self._frames
@@ -51,7 +52,7 @@ class BuiltinBackend(Backend):
         frames.reward[:] = (now["score"] - frames.score) * (frames.loop > 0)
         frames.score[:] = now["score"]
         frames.loop[:] = now["loop"]
-        frames.damage_dealt[:] = np.floor(now["damage_dealt"].astype(np.float32))  # as pysc2 rounds it
+        frames.damage_dealt[:] = sum(np.floor(now[name], dtype=np.float32) for name in _DAMAGE)  # as in pysc2
         frames.collected[:] = now["collected_minerals"] + now["collected_gas"]
         limit = self.spec.game_steps_per_episode
         frames.ending[:] = Ending.TIME_UP.value * (frames.loop >= limit) if limit else Ending.NONE.value

@@ -69,7 +69,7 @@ def _list_units(
             life, full_life = np.float64(np.float32(unit.life)), np.float64(np.float32(kind.life))
             built = 1.0 if unit.finished else np.float64(np.float32(unit.progress / kind.build_loops))
             row[b.UNIT_TYPE], row[b.ALLIANCE], row[b.X], row[b.Y] = unit.unit_type, unit.alliance, x, y
-            row[b.HEALTH], row[b.HEALTH_RATIO] = life, life / full_life * 255
+            row[b.HEALTH], row[b.SHIELD], row[b.HEALTH_RATIO] = life, unit.shields, life / full_life * 255
             row[b.BUILD_PROGRESS], row[b.IS_SELECTED] = built * 100, unit.selected
             # The game shows the rest only to a unit's owner.
             if unit.alliance != OWN:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import logging
+import math
 import os
 import tempfile
 from collections.abc import Iterator
@@ -48,10 +49,8 @@ class Sc2Backend(Backend):
         self.spec = spec
         self._timeout = game_timeout
         self._launch_timeout = game_timeout + LAUNCH_SECONDS
-        # Our server also plays the engine's own map files.
-        time_limit = load_map(spec.map).loops if spec.map.lower().endswith((".yaml", ".yml")) else 0
         map_file = installation.find_map(spec.map)
-        self._launch = Launch(spec, map_file, time_limit, game_version, 2 * self._launch_timeout)
+        self._launch = Launch(spec, map_file, _time_limit(spec.map), game_version, 2 * self._launch_timeout)
         self._frames = Frames.blank(spec)
         self._map_lock = _map_lock(installation.root)
         self._reload_seeds: dict[int, np.random.Generator] = {}
@@ -187,6 +186,14 @@ class Sc2Backend(Backend):
             self._failures[game] += 1
             self._last_failure[game] = failure
             return None
+
+
+def _time_limit(map_name: str) -> float:
+    """Our server also plays the engine's own map files, which tell an earned victory from a time-out."""
+    if not map_name.lower().endswith((".yaml", ".yml")):
+        return 0
+    game_map = load_map(map_name)
+    return math.inf if game_map.win_by_lasting or game_map.win_at_score else game_map.loops
 
 
 def _map_lock(root: Path) -> filelock.BaseFileLock:

@@ -146,7 +146,7 @@ class Game:
         results = [each.result for each in self._response.player_result if each.player_id == me]
         has_units = any(unit.alliance == OWN for unit in self._response.observation.raw_data.units)
         early = self._response.observation.game_loop < self._launch.time_limit
-        if not results or (results == [sc2api_pb2.Victory] and has_units and not early):
+        if results in ([], [sc2api_pb2.Tie]) or (results == [sc2api_pb2.Victory] and has_units and not early):
             return Ending.TIME_UP
         return Ending.FINISHED
 

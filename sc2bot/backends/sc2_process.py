@@ -31,7 +31,7 @@ class Launch:
 
     spec: GameSpec
     map_file: Path
-    time_limit: int  # a victory before this loop is no time-out; 0 where the map does not tell
+    time_limit: float  # a victory before this loop is no time-out; 0 where the map does not tell
     version: str | None
     timeout: float  # for pysc2's own waits; the backend's shorter timeout normally comes first
 

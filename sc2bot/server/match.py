@@ -22,6 +22,11 @@ from sc2bot.server.raw_view import fill_raw
 MAX_ACTIONS = 1000  # in one request, and remembered from one observation to the next
 _REALTIME_LOOPS_PER_SECOND = 22.4
 _MAX_CHAT_LENGTH = 255
+_RESULTS = {
+    state.VICTORY: (api.Victory, api.Defeat),
+    state.DEFEAT: (api.Defeat, api.Victory),
+    state.TIE: (api.Tie, api.Tie),
+}
 
 
 class Match:
@@ -141,10 +146,10 @@ class Match:
         while self._chat:
             response.chat.add(player_id=AGENT_ID, message=self._chat.popleft())
         if self.has_ended:
-            won = self.games.state["outcome"][0] == state.VICTORY
-            response.player_result.add(player_id=AGENT_ID, result=api.Victory if won else api.Defeat)
+            ours, theirs = _RESULTS[self.games.state["outcome"][0]]
+            response.player_result.add(player_id=AGENT_ID, result=ours)
             if queries.has_enemy(self.games):
-                response.player_result.add(player_id=ENEMY_ID, result=api.Defeat if won else api.Victory)
+                response.player_result.add(player_id=ENEMY_ID, result=theirs)
 
     def record(self) -> None:
         """Adds the latest step to the recording."""

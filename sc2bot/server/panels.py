@@ -30,17 +30,17 @@ def fill_panels(ui: Any, games: Games) -> None:
 
 def _describe(games: Games, slots: Any) -> list[dict[str, Any]]:
     types = games.rules["types"][0]
-    columns = [
-        games.units[name][0, slots].tolist() for name in ("kind", "alliance", "life", "finished", "progress")
-    ]
+    units = games.units[0][["kind", "alliance", "life", "shields", "finished", "progress"]][slots].tolist()
     return [
         {
             "unit_type": int(types["unit_type"][kind]),
             "player_relative": alliance,
             "health": int(life),
             "max_health": int(types["life"][kind]),
+            "shields": int(shields),
+            "max_shields": int(types["shields"][kind]),
             # As in the real game, a finished unit has no progress to show.
             "build_progress": None if finished else float(progress / types["build_loops"][kind]),
         }
-        for kind, alliance, life, finished, progress in zip(*columns, strict=True)
+        for kind, alliance, life, shields, finished, progress in units
     ]

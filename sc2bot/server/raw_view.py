@@ -28,11 +28,12 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
     message.map_state.MergeFrom(grids)
 
     names = snapshot.units.dtype.names or ()
-    inner = spectator.living(games, 0)[["slot", "role", "order", "training"]].tolist()
+    inner = spectator.living(games, 0)[["slot", "role", "order", "training", "kind", "shields"]].tolist()
+    full_shields = games.rules["types"][0]["shields"].tolist()
     units = list(zip(snapshot.units.tolist(), inner, strict=True))
     # The real game's order changes from step to step, and scripts that click "the first SCV" rely on that.
     random.Random(int(games.state["random"][0]) + snapshot.loop).shuffle(units)
-    for values, (slot, role, order, training) in units:
+    for values, (slot, role, order, training, kind, shields) in units:
         shown = dict(zip(names, values, strict=True))
         if not shown["visible"]:
             continue
@@ -53,6 +54,8 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
             unit.display_type = raw.Snapshot  # a structure or resource, remembered under the fog
             continue
         unit.health, unit.health_max = shown["health"], shown["health_max"]
+        if full_shields[kind]:
+            unit.shield, unit.shield_max = shields, full_shields[kind]
         unit.is_active = bool(order != state.IDLE or training or shown["target_tag"])
         unit.is_on_screen = (
             abs(shown["x"] - camera_x) < geometry.camera_width / 2

@@ -74,7 +74,9 @@ def catalog(games: Games, request: Any) -> Any:
 def _add_abilities(entries: Any, games: Games) -> None:
     units = list(games.map.units.values())
     for ability, product in zip(ABILITIES, games.rules["products"][0].tolist(), strict=True):
-        building = units[product] if ability.kind == "build" and product != NONE else None
+        if ability.product and product == NONE:
+            continue
+        building = units[product] if ability.kind == "build" else None
         for ability_id in dict.fromkeys((ability.general_id, *ability.listed_ids)):
             entries.add(
                 ability_id=ability_id,
@@ -123,7 +125,7 @@ def _add_units(entries: Any, games: Games) -> None:
             entry.weapons.add(
                 type=data.Weapon.Ground,
                 damage=weapon.damage,
-                attacks=1,
+                attacks=weapon.attacks,
                 range=weapon.range,
                 speed=weapon.period,
                 damage_bonus=[

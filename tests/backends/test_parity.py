@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,10 +13,12 @@ from sc2bot.envs.catalog import open_task, task_config
 from sc2bot.interface import CALL, MINIGAMES, MINIMAP_LAYERS, SCREEN_LAYERS, View
 from sc2bot.settings.env import EnvSettings
 
+EXAMPLES = Path(__file__).parents[2] / "maps/examples"
 FIRST = np.array([0])
 NO_OP, MOVE_CAMERA, SELECT_POINT, ATTACK_SCREEN, BUILD_REFINERY, MOVE_SCREEN = 0, 1, 2, 12, 79, 331
 REFINERY, SCV, MINERAL_FIELD, GEYSER = 20, 45, 341, 342
 COMMAND_CENTER, TRAIN_SCV = 18, 490
+ZEALOT, STALKER, SPINE_CRAWLER, HYDRALISK = 73, 74, 98, 107
 NUM_MODES = {2: 4, 4: 5, 5: 4, 6: 4}  # by function; the others have two
 FOG_MAP = """
 seconds: 120
@@ -122,6 +125,39 @@ def test_feature_units_agree(stand_in, map_name, size, step_mul, columns):
     if map_name == "FindAndDefeatZerglings":
         # The camera has left the Marines, and the fog has hidden most Zerglings.
         assert min(map(len, seen)) == 0 and max(map(len, seen)) < 12
+
+
+@pytest.mark.parametrize(
+    ("name", "step_mul", "columns", "types"),
+    [
+        ("HoldTheRamp", 16, FIGHT, {HYDRALISK}),
+        ("KiteZealots", 8, FIGHT | {"shield"}, {ZEALOT, STALKER}),
+        ("ShardMaze", 16, {"shield"}, {ZEALOT, SPINE_CRAWLER}),
+        ("BuildMarauders", 30, {"assigned_harvesters"}, {REFINERY}),
+    ],
+)
+def test_the_examples_agree_in_every_layer_and_unit(stand_in, name, step_mul, columns, types):
+    view = View((32, 32), SCREEN_LAYERS, (32, 32), MINIMAP_LAYERS[:7] + MINIMAP_LAYERS[8:])
+    spec = GameSpec(str(EXAMPLES / f"{name}.yaml"), view, step_mul=step_mul, feature_units=True)
+    seen = play_both(spec, 170)
+    assert varying(seen) >= columns and set(np.concatenate(seen)[:, UNIT_TYPE]) >= types
+
+
+@pytest.mark.parametrize(
+    ("rule", "ending"),
+    [
+        ("win_by_lasting: true", Ending.FINISHED),
+        ("win_at_score: 99", Ending.TIME_UP),
+        ("win_at_score: 4", Ending.FINISHED),
+    ],
+)
+def test_a_maps_own_endings_agree(stand_in, tmp_path, rule, ending):
+    (tmp_path / "End.yaml").write_text(f"based_on: MoveToBeacon\nseconds: 5\nscore: {{second: 1}}\n{rule}")
+    spec = GameSpec(str(tmp_path / "End.yaml"), View((8, 8), ()), step_mul=100)
+    for name in ("builtin", "sc2"):
+        with contextlib.closing(open_backend(name, spec)) as backend:
+            backend.reset(FIRST, FIRST)
+            assert backend.step(np.zeros(1, CALL)).ending[0] == ending, name
 
 
 def test_feature_units_agree_on_a_working_refinery(stand_in, tmp_path):

@@ -17,22 +17,25 @@ class Builder(BotAI):
         self.client.game_step = 32
 
     async def on_step(self, iteration):
-        for marine in self.units(Type.MARINE).idle:
-            self.client.debug_text_world("idle", marine)
+        for fighter in (self.units - self.workers).idle:
+            self.client.debug_text_world("idle", fighter)
             if self.enemy_units:
-                marine.attack(self.enemy_units.closest_to(marine))
+                fighter.attack(self.enemy_units.closest_to(fighter))
         if not self.townhalls:
             return
         await self.distribute_workers()
         base = self.townhalls.first
-        for kind in (Type.SUPPLYDEPOT, Type.REFINERY, Type.BARRACKS):
-            is_wanted = not self.structures(kind) and not self.already_pending(kind)
-            if is_wanted and self.tech_requirement_progress(kind) == 1 and self.can_afford(kind):
+        for kind in (Type.SUPPLYDEPOT, Type.REFINERY, Type.BARRACKS, Type.ARMORY):
+            is_wanted = kind.value in self.game_data.units and not self.structures(kind)
+            # python-sc2's own tech tree is Blizzard's, where an Armory needs a Factory.
+            is_unlocked = kind == Type.ARMORY or self.tech_requirement_progress(kind) == 1
+            if is_wanted and is_unlocked and not self.already_pending(kind) and self.can_afford(kind):
                 near = self.vespene_geyser.random_or(None) if kind == Type.REFINERY else base.position
                 if near:
                     await self.build(kind, near, random_alternative=False)
         for barracks in self.structures(Type.BARRACKS).ready.idle:
-            barracks.train(Type.MARINE, can_afford_check=True)
+            kind = Type.MARAUDER if self.structures(Type.ARMORY).ready else Type.MARINE
+            barracks.train(kind, can_afford_check=True)
         if self.supply_workers + self.already_pending(Type.SCV) < 13:
             base.train(Type.SCV, can_afford_check=True)
 

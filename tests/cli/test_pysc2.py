@@ -113,6 +113,14 @@ def test_python_sc2_fights_trains_and_builds(python_sc2, tmp_path):
     assert economy["Marine"] >= 2 and economy["SCV"] >= 12 and economy["gas"] > 0
 
 
+def test_python_sc2_plays_the_example_maps(python_sc2):
+    examples = Path(__file__).parents[2] / "maps/examples"
+    names = ("BuildMarauders", "KiteZealots", "HoldTheRamp", "ShardMaze")
+    marauders, *others = python_sc2(*(str(examples / f"{name}.yaml") for name in names))
+    assert marauders["Armory"] == 1 and marauders["Marauder"] >= 1
+    assert len(others) == 3 and others[0]["score"] > 0
+
+
 def test_arguments_status_and_fixes_reach_the_program_and_its_children(sc2bot_pysc2, tmp_path):
     (tmp_path / "my agent.py").write_text(
         "import os, subprocess, sys\n"
