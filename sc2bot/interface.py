@@ -76,6 +76,7 @@ SPECTATED_UNIT = np.dtype(
         ("product", np.int32),  # the type of unit that it is training, or 0
         ("product_progress", np.float32),  # 0..1
         ("queue_length", np.uint8),  # counts the unit in training
+        ("is_structure", np.bool_),
     ]
 )
 
@@ -107,3 +108,4 @@ class Snapshot:
     visibility: np.ndarray | None  # uint8 [y, x] a world cell, y up, as visibility_map; None without fog
     deaths: np.ndarray = field(default_factory=lambda: np.zeros(0, DEATH))  # at least the latest step's
     walls: np.ndarray | None = None  # bool [y, x] a world cell, y up; None without walls
+    map_description: str = ""

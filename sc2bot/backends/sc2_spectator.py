@@ -21,10 +21,11 @@ class Spectator:
         self._walls = self._find_walls(start_raw.pathing_grid, start_raw.placement_grid)
         self._names = {each.unit_id: each.name for each in data.units}
         self._costs = {each.unit_id: each.mineral_cost for each in data.units}
+        self._structures = {each.unit_id for each in data.units if data_pb2.Structure in each.attributes}
         self._products = {
             each.ability_id: each.unit_id
             for each in data.units
-            if each.ability_id and data_pb2.Structure not in each.attributes
+            if each.ability_id and each.unit_id not in self._structures
         }
 
     def snapshot(self, observation: Any, previous: Any, features: Any) -> Snapshot:
@@ -71,6 +72,7 @@ class Spectator:
             "product": self._products[queue[0].ability_id] if queue else 0,
             "product_progress": queue[0].progress if queue else 0,
             "queue_length": len(queue),
+            "is_structure": unit.unit_type in self._structures,
         }
         return tuple(values[name] for name in SPECTATED_UNIT.names or ())
 

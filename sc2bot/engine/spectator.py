@@ -22,6 +22,8 @@ def snapshot(games: Games, game: int) -> Snapshot:
     shown["facing"] = np.arctan2(units["heading_y"], units["heading_x"]) % (2 * np.pi)
     shown["health"] = units["life"]
     shown["health_max"] = types["life"][units["kind"]]
+    shown["shields"], shown["shields_max"] = units["shields"], types["shields"][units["kind"]]
+    shown["is_structure"] = types["width"][units["kind"]] > 0
     built = units["progress"] / types["build_loops"][units["kind"]]
     shown["build_progress"] = np.where(units["finished"], 1.0, built)
     shown["target_tag"] = units["foe"]
@@ -43,4 +45,6 @@ def snapshot(games: Games, game: int) -> Snapshot:
         type_names=games.map.type_names,
         visibility=now["visibility"].copy() if games.rules["fog"][0] else None,
         deaths=deaths[list(DEATH.names or ())].astype(DEATH),
+        walls=games.rules["walls"][0] > 0 if games.map.walls else None,
+        map_description=games.map.description,
     )

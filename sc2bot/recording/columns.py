@@ -44,6 +44,7 @@ UNIT_COLUMNS = {
     "product": Column("<u2"),
     "product_progress": Column("u1", 255),
     "queue_length": Column("u1"),
+    "is_structure": Column("u1"),
 }
 
 # Each array's type and axes. Axes of one name have one length.

@@ -66,6 +66,7 @@ class Description(Model):
     label: Text = ""  # tells this episode from its neighbours
     complete: bool = True  # recorded to its end
     playable: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None  # None for images
+    map_description: Text = ""
     type_names: dict[int, Text] = {}
     command_names: Names = ()
     agent: Agent = Agent()

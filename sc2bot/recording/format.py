@@ -81,6 +81,7 @@ class RecordedEpisode:
             visibility=self.arrays["visibility"][frame] if "visibility" in self.arrays else None,
             deaths=self._deaths[: np.searchsorted(self.arrays["death_frame"], frame + 1)],
             walls=self.arrays["walls"] > 0 if "walls" in self.arrays else None,
+            map_description=self.about.map_description,
         )
 
     def png(self, frame: int) -> bytes:
@@ -168,7 +169,7 @@ def load_recording(path: Path) -> Recording:
 def _from_format_1(about: Description, arrays: dict[str, np.ndarray]) -> RecordedEpisode:
     """Format 1 lacks deaths, shields and production, and its heat maps do not say where a click may go."""
     if "units.tag" in arrays:
-        for name in ("shields", "shields_max", "product", "product_progress", "queue_length"):
+        for name in ("shields", "shields_max", "product", "product_progress", "queue_length", "is_structure"):
             arrays[f"units.{name}"] = empty(f"units.{name}", arrays["units.tag"].size)
         arrays |= {name: empty(name) for name in DEATHS}
     check_arrays(about, arrays)

@@ -69,8 +69,7 @@ class EpisodeRecorder:
 
     def __init__(self, origin: Origin, first: Frame, label: str = "", agent: Agent | None = None) -> None:
         self._origin, self._label, self._agent = origin, label[:MAX_TEXT], agent or Agent()
-        self._playable = first.playable if isinstance(first, Snapshot) else None
-        self._walls = first.walls if isinstance(first, Snapshot) else None
+        self._first = first if isinstance(first, Snapshot) else None
         self._rows: dict[str, list] = defaultdict(list)
         self._shapes: dict[str, tuple[int, ...]] = {}
         self._type_names: dict[int, str] = {}
@@ -114,11 +113,11 @@ class EpisodeRecorder:
         """The episode so far."""
         names = {"reward", "command_step", "command_name", "command_place", *self._rows} & ARRAYS.keys()
         arrays = {name: self._stack(name) for name in sorted(names)}
-        if self._playable is not None:
+        if first := self._first:
             arrays |= _unit_columns(np.frombuffer(b"".join(self._rows["units"]), SPECTATED_UNIT))
             arrays |= {name: self._stack(name) for name in DEATHS}
-        if self._walls is not None:
-            arrays["walls"] = self._walls.astype(np.uint8)
+            if first.walls is not None:
+                arrays["walls"] = first.walls.astype(np.uint8)
         pool = 1
         if "heat" in arrays:
             arrays["heat"], pool = heat.shrink(arrays["heat"])
@@ -126,7 +125,8 @@ class EpisodeRecorder:
             origin=self._origin,
             label=self._label,
             complete=complete and not self._cut_short,
-            playable=self._playable,
+            playable=first.playable if first else None,
+            map_description=first.map_description if first else "",
             type_names={number: name[:MAX_TEXT] for number, name in self._type_names.items()},
             command_names=tuple(self._command_names),
             agent=self._agent if self.steps else Agent(),

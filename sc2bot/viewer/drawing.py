@@ -12,7 +12,7 @@ from sc2bot.recording.description import Point
 from sc2bot.recording.format import RecordedCall
 from sc2bot.viewer import looks
 from sc2bot.viewer.heat_maps import HeatMap
-from sc2bot.viewer.looks import COLOURS, FOG, HEAT, LOOKS, MARGIN, MOBILE, TEAMS, Bounds, Look
+from sc2bot.viewer.looks import COLOURS, FOG, HEAT, MARGIN, MOBILE, TEAMS, Bounds, Look
 
 WIDTH = 640
 
@@ -95,7 +95,11 @@ def _diamond(x: float, y: float, radius: float) -> list[Point]:
 class _Painter:
     def __init__(self, snapshot: Snapshot, width: int, bounds: Bounds) -> None:
         self._snapshot = snapshot
-        self._units = [(LOOKS.get(int(unit["unit_type"]), looks.UNKNOWN), unit) for unit in snapshot.units]
+        types = snapshot.units[["unit_type", "is_structure"]].tolist()
+        self._units = [
+            (looks.look_of(number, is_structure, snapshot.type_names.get(number, "")), unit)
+            for (number, is_structure), unit in zip(types, snapshot.units, strict=True)
+        ]
         # What an own building stands on, such as a geyser, is drawn before it.
         self._units.sort(key=lambda each: (each[0].layer, each[1]["alliance"] == OWN))
         self._bounds = x0, y0, x1, y1 = bounds
@@ -159,7 +163,7 @@ class _Painter:
         font = _font(round(0.52 * self._scale))
         for look, unit in self._units:
             if look.captioned:
-                place, text = self._at(unit["x"], unit["y"]), look.name.replace(" ", "\n")
+                place, text = self._at(unit["x"], unit["y"]), look.name[:40].replace(" ", "\n")
                 self._draw.text(place, text, COLOURS["text"], font, anchor="mm", align="center", spacing=0)
             if look.has_health and unit["visible"]:
                 self._bars(look, unit)

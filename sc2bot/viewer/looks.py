@@ -1,6 +1,7 @@
 """The colours and shapes of the field. The page and the videos both draw from this one table."""
 
 import math
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -153,6 +154,7 @@ _PSI = "#8ceeff"
 _DEEP_GAS = "#27794a"
 
 UNKNOWN = _mobile("", _disc(1), ("light", [(0.9, 0), (0.1, 0.4), (0.1, -0.4)]))
+UNKNOWN_STRUCTURE = _building("", 0.8, 0.2)
 # By the game's unit type ids: the engine and the game do not always share a type's name.
 LOOKS = {
     48: _mobile("Marine", _disc(0.95), ("light", _box(0.3, -0.6, 1.5, -0.28)), ("light", _disc(0.4, 0.12))),
@@ -198,8 +200,8 @@ LOOKS = {
     ),
     107: _mobile(
         "Hydralisk",
-        _mirrored([(1.1, 0), (0.55, 0.6), (-0.2, 0.95), (-0.25, 0.35), (-1.45, 0)]),
-        ("light", _mirrored([(0.85, 0), (0.05, 0.45), (0.25, 0)])),
+        _mirrored([(1, 0.2), (0.75, 0.75), (0.2, 1), (-0.15, 0.75), (-0.2, 0.3), (-1.4, 0.08)]),
+        ("#d8b4fe", _disc(0.36, 0.38, squash=1.9)),
     ),
     98: Look(
         "Spine Crawler",
@@ -232,3 +234,9 @@ LOOKS = {
         ],
     )._replace(captioned=True),
 }
+
+
+def look_of(unit_type: int, is_structure: bool, name: str) -> Look:
+    """A type that has no look of its own gets a plain one, under its name."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return LOOKS.get(unit_type) or (UNKNOWN_STRUCTURE if is_structure else UNKNOWN)._replace(name=words)

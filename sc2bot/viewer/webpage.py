@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sc2bot import interface, storage
 from sc2bot.recording.columns import UNIT_COLUMNS
 from sc2bot.recording.format import RecordedEpisode
@@ -83,10 +85,11 @@ def _pack(episode: RecordedEpisode) -> tuple[dict[str, Any], str]:
         "steps": episode.steps,
         "score": episode.score,
         "source": presentation.source(about.origin),
-        "goal": looks.GOALS.get(about.origin.task, ""),
+        "goal": looks.GOALS.get(about.origin.task, about.map_description),
         "bounds": about.playable and presentation.view_bounds(episode),
         "steps_per_second": presentation.steps_per_second(episode),
         "speed": presentation.opening_speed(episode),
+        "looks": _looks(episode),
         "steady_functions": [],
         "sparse": [],
         "decimals": presentation.q_decimals(episode),
@@ -98,6 +101,17 @@ def _pack(episode: RecordedEpisode) -> tuple[dict[str, Any], str]:
     return entry, base64.b64encode(b"".join([*chunks, compressor.flush()])).decode()
 
 
+def _looks(episode: RecordedEpisode) -> dict[int, dict[str, Any]]:
+    if episode.about.playable is None:
+        return {}
+    types, rows = np.unique(episode.arrays["units.unit_type"], return_index=True)
+    names, are_structures = episode.about.type_names, episode.arrays["units.is_structure"][rows].tolist()
+    return {
+        number: looks.look_of(number, is_structure, names.get(number, f"Type {number}"))._asdict()
+        for number, is_structure in zip(types.tolist(), are_structures, strict=True)
+    }
+
+
 def _conventions() -> dict[str, Any]:
     return {
         "colours": looks.COLOURS,
@@ -106,7 +120,6 @@ def _conventions() -> dict[str, Any]:
         "marks": {kind: colours.tolist() for kind, colours in looks.MARKS.items()},
         "mark_sizes": {kind: sizes.round(3).tolist() for kind, sizes in looks.MARK_SIZES.items()},
         "fog": looks.FOG,
-        "looks": {number: look._asdict() for number, look in looks.LOOKS.items()},
         "unknown_look": looks.UNKNOWN._asdict(),
         "mobile": looks.MOBILE,
         "large_radius": looks.LARGE_RADIUS,

@@ -40,6 +40,27 @@ def short_waves(folder):
     return str(path)
 
 
+def skirmish(folder):
+    """A map with a wall, shields, the units that no minigame has, and a structure of the map's own."""
+    path = folder / "Skirmish.yaml"
+    path.write_text("""
+description: A fight <b>beside</b> a wall.
+seconds: 10
+playable: {x: [22, 44], y: [20, 36]}
+walls: [{x: [24, 26], y: [20, 23]}]
+units: {FusionCore: {id: 30, based_on: Barracks, trains: []}}
+groups:
+  core: {unit: FusionCore, owner: own, at: [[24.5, 33.5]]}
+  stalker: {unit: Stalker, owner: own, at: [[30, 29]], selected: true}
+  marauder: {unit: Marauder, owner: own, at: [[30, 26]], selected: true}
+  zealot: {unit: Zealot, owner: enemy, at: [[37, 29]], order: attack}
+  hydralisk: {unit: Hydralisk, owner: enemy, at: [[37, 31]], order: attack}
+  crawler: {unit: SpineCrawler, owner: enemy, at: [[42, 22]]}
+score: {damage_dealt: 1}
+""")
+    return str(path)
+
+
 class Chaser:
     """Values the first click by its nearness to the beacon, and explores on every `explore_every`th step."""
 

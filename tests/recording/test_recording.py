@@ -22,8 +22,8 @@ SEEDED = settings(derandomize=True, deadline=None, max_examples=60)
 def moment(loop, score=0):
     units = np.zeros(2, SPECTATED_UNIT)
     marine = (2**40, 48, OWN, 30.3 + loop / 100, 28.7, 0.375, -1.0, 33.5, 45, 1, True, True, 7, 9.25, 0, 0)
-    units[0] = (*marine, 12.25, 50, 48, 0.4, 3)
-    units[1] = (7, 341, 3, 24, 31.5, 1.125, 0, 10_000, 10_000, 1, False, False, 0, 0, 1500, *[0] * 6)
+    units[0] = (*marine, 12.25, 50, 48, 0.4, 3, False)
+    units[1] = (7, 341, 3, 24, 31.5, 1.125, 0, 10_000, 10_000, 1, False, False, 0, 0, 1500, *[0] * 6, True)
     deaths = np.array([(3, 48, OWN, 25.5, 30), (8, 48, ENEMY, 26, 31), (9, 48, OWN, 27, 32)], DEATH)
     fog = np.arange(12, dtype=np.uint8).reshape(3, 4) % 3
     names = {48: "Marine", 341: "MineralField"}
@@ -158,11 +158,15 @@ def test_a_recording_of_format_1_loads():
 
 
 def test_a_recording_of_format_2_loads():
-    fight, base = load_recording(FORMAT_2).episodes
+    fight, base, walled = load_recording(FORMAT_2).episodes
     deaths = fight.snapshot(fight.steps).deaths
     assert np.where(deaths["alliance"] == OWN, -1, 5).sum() == fight.score > 0
     assert 0 < np.count_nonzero(fight.arrays["heat"][1]) < 50
     assert base.snapshot(base.steps).units["product"].max() == 45
+    last = walled.snapshot(walled.steps)
+    assert np.argwhere(last.walls).tolist() == [[y, x] for y in (20, 21, 22) for x in (24, 25)]
+    assert (last.units["shields"] < last.units["shields_max"]).any()
+    assert sorted(last.units["unit_type"][last.units["is_structure"]]) == [30, 98]
 
 
 def rewritten(tmp_path, change, version=1):

@@ -21,6 +21,7 @@ from tests.recording.sample_games import (
     reinforced_losses,
     saved_episodes,
     short_waves,
+    skirmish,
 )
 
 SHORT = BEACON | {"game_steps_per_episode": 24}
@@ -137,6 +138,16 @@ def test_deaths_are_the_same_on_the_sc2_backend_and_in_our_server_s_replay(tmp_p
     )
     assert reinforced_losses(episodes[0])
     assert others == [ours, ours]
+
+
+def test_walls_shields_and_structures_are_the_same_on_the_sc2_backend(tmp_path, stand_in):
+    for backend in ("builtin", "sc2"):
+        play(skirmish(tmp_path), CHARGE | {"backend": backend}, Noise, replay_dir=tmp_path)
+    ours, theirs = (episode.snapshot(6) for episode in saved_episodes(tmp_path))
+    assert ours.walls.any()
+    assert np.array_equal(ours.walls, theirs.walls)
+    fields = ["unit_type", "shields", "shields_max", "is_structure"]
+    assert sorted(ours.units[fields].tolist()) == sorted(theirs.units[fields].tolist())
 
 
 def test_training_records_only_now_and_then(tmp_path, monkeypatch):

@@ -1,10 +1,22 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from sc2bot.engine.maps import load_map
 from sc2bot.interface import OWN
-from sc2bot.viewer.looks import COLOURS, TEAMS
-from tests.recording.sample_games import reinforced_losses, scripted_episode
+from sc2bot.viewer.drawing import draw_snapshot
+from sc2bot.viewer.looks import COLOURS, LOOKS, TEAMS, look_of
+from tests.recording.sample_games import (
+    CHARGE,
+    Noise,
+    play,
+    reinforced_losses,
+    saved_episodes,
+    scripted_episode,
+    skirmish,
+)
 from tests.viewer.browsing import colour_at, find, pixel, point_at, rgb, scrub
 
 
@@ -108,3 +120,52 @@ def test_the_legend_names_what_this_episode_shows_and_nothing_else(show, chases,
     assert not {"Fog: unexplored", "Health bar", "Death"} & set(
         page.locator("#legend > span").all_inner_texts()
     )
+
+
+@pytest.fixture(scope="module")
+def fight(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("skirmish")
+    play(skirmish(folder), CHARGE, Noise, replay_dir=folder, value_kind=None)
+    return saved_episodes(folder)[0]
+
+
+def half_shielded(units):
+    return (units["shields"] > 0.2 * units["shields_max"]) & (units["shields"] < 0.8 * units["shields_max"])
+
+
+def test_the_page_shows_walls_shields_and_each_type_of_a_map(show, fight):
+    page, (frame, unit) = show([fight]), first_unit(fight, half_shielded)
+    expect(page.locator("#note")).to_have_text("A fight <b>beside</b> a wall.")
+    assert set(page.locator("#legend > span").all_inner_texts()) >= {
+        "Fusion Core", "Stalker", "Marauder", "Zealot (enemy)", "Hydralisk (enemy)", "Spine Crawler (enemy)",
+        "Wall", "Shields",
+    }  # fmt: skip
+    assert abs(find(page, "ground", rgb(COLOURS["cliff"]))[0] - pixel(page, 25, 21.5)).max() < 2
+    point_at(page, 25.9, 22.9)
+    expect(page.locator("#tip")).to_have_text("Wall")
+    assert find(page, "units", rgb(COLOURS["shields"]))[1] == 0
+    scrub(page, frame)
+    assert find(page, "units", rgb(COLOURS["shields"]))[1] > 5
+    point_at(page, unit["x"], unit["y"])
+    expect(page.locator("#tip")).to_contain_text(
+        f"shields {np.ceil(unit['shields']):.0f}/{unit['shields_max']:.0f}"
+    )
+
+
+def test_videos_and_the_window_draw_walls_shields_and_deaths(fight):
+    def count(snapshot, colour):
+        return (draw_snapshot(snapshot, 800) == rgb(COLOURS[colour])).all(axis=2).sum()
+
+    first, shielded = fight.snapshot(0), fight.snapshot(first_unit(fight, half_shielded)[0])
+    assert count(first, "cliff") == pytest.approx(6 * (800 / 24) ** 2, rel=0.05)
+    assert count(first, "shields") == 0 < count(shielded, "shields")
+    death = fight.snapshot(fight.arrays["death_frame"][0])
+    assert count(death, "text") > count(replace(death, deaths=first.deaths), "text") + 20
+
+
+def test_each_of_the_engine_s_types_has_its_own_look_and_any_other_structure_its_name(fight):
+    types = load_map("MoveToBeacon").type_names
+    assert types.keys() <= LOOKS.keys()
+    [core] = fight.snapshot(0).units[fight.snapshot(0).units["unit_type"] == 30]
+    look = look_of(30, core["is_structure"], fight.about.type_names[30])
+    assert (look.name, look.captioned) == ("Fusion Core", True)

@@ -40,7 +40,7 @@ async function loadEpisode(index) {
 class Episode {
   constructor(entry, buffer) {
     Object.assign(this, { about: entry.about, agent: entry.about.agent, steps: entry.steps, bounds: entry.bounds });
-    Object.assign(this, { steadyFunctions: entry.steady_functions, sparse: entry.sparse, decimals: entry.decimals });
+    Object.assign(this, { steadyFunctions: entry.steady_functions, sparse: entry.sparse, decimals: entry.decimals, looks: entry.looks });
     this.arrays = {};
     this.shapes = {};
     for (const [name, { dtype, shape, offset }] of Object.entries(entry.arrays)) {
@@ -101,10 +101,6 @@ class Episode {
     return this.row("slot_value", step).every((value, slot) => !available[slot] || value <= this.arrays.chosen_value[step]);
   }
 
-  look(type) {
-    return MANIFEST.looks[type] ?? MANIFEST.unknown_look;
-  }
-
   typeName(type) {
     return this.about.type_names[type] ?? `Type ${type}`;
   }
@@ -122,7 +118,7 @@ class Episode {
       for (let row = this.starts[frame]; row < this.starts[frame + 1]; row++) {
         const unit = {};
         for (const [name, values, scale] of columns) unit[name] = values[row] / scale;
-        unit.look = this.look(unit.unit_type);
+        unit.look = this.looks[unit.unit_type];
         units.set(unit.tag, unit);
       }
       this.unitsByFrame.set(frame, units);

@@ -18,8 +18,8 @@ function legendEntries(episode) {
   column("unit_type").forEach((type, row) => types.set(8 * type + column("alliance")[row], row));
   const units = [...types.values()].map((row) => [column("unit_type")[row], column("alliance")[row]]);
   const looks = new Map(units.sort((a, b) => a[1] - b[1]).slice(0, 16).map(([type, alliance]) => {
-    const look = episode.look(type);
-    const name = (look.name || episode.typeName(type)) + (alliance === MANIFEST.enemy ? " (enemy)" : "");
+    const look = episode.looks[type];
+    const name = look.name + (alliance === MANIFEST.enemy ? " (enemy)" : "");
     return [name, (context) => drawLook(context, look, alliance, 0, 0, look.layer === MOBILE ? 6.5 : 10, 0)];
   }));
 
@@ -59,7 +59,7 @@ function legendEntries(episode) {
     [episode.hasTrails, "Trail", dash(TRAIL_COLOUR, 3)],
     [sparse.includes(true), "A possible click", (context) => drawMark(context, 0, 0, 5, rgb(MANIFEST.marks.q[210]))],
     [sparse.length, `Brighter: a ${agent.value_kind === "q" ? "better" : "likelier"} click`, swatches(...[0.55, 0.8, 0.97].map(warm))],
-    [units.some(([type]) => episode.look(type).collected), "Collected", ring(8, `${COLOURS.mineral}90`)],
+    [units.some(([type]) => episode.looks[type].collected), "Collected", ring(8, `${COLOURS.mineral}90`)],
     [column("target_tag").some(Boolean), "Shot", dash(COLOURS.own_shot, 2)],
     [episode.deaths.size, "Death", (context) => drawDeath(context, 0, 0, 6, MANIFEST.enemy)],
     [column("health").some((health, row) => health < column("health_max")[row] && column("build_progress")[row] === 255), "Health bar", bar("healthy")],
