@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import gymnasium
 
@@ -70,6 +70,15 @@ def task_config(env: EnvName | str) -> Document | None:
     if game_map.based_on and fits_its_base(game_map):
         return task_config(game_map.based_on)
     return Document(f"the defaults for {env.name}", derived_settings(game_map), {})
+
+
+def spelled_out(env: EnvName, settings: dict[str, Any]) -> dict[str, Any]:
+    """Those of the EnvSettings keys whose words stand for lists that depend on the map, as those lists."""
+    if env.kind == "gymnasium":
+        return {}
+    from sc2bot.envs.minigame import everything
+
+    return everything.spelled_out(env.name, settings)
 
 
 def open_task(env: EnvName | str, settings: EnvSettings, num_envs: int, spectated: bool = False) -> Task:

@@ -22,9 +22,9 @@ class NetworkBuilder(LayerBuilder):
         """[B, codec.size], in the codec's order. `scale` multiplies the last layers' first weights."""
         codec = self._spec.codec
         assert codec is not None
-        other = self.output(
-            self.block("other_head", self._settings.other_head, trunk), codec.other_size, scale
-        )
+        by_function = self._shared is not None
+        other = self.block("other_head", self._settings.other_head, trunk)
+        other = self.output(other, codec.num_slots if by_function else codec.other_size, scale)
         if not codec.spatial_size:
             return other
         cells = self.block("map_head", self._settings.map_head, trunk)
@@ -38,7 +38,16 @@ class NetworkBuilder(LayerBuilder):
         else:
             cells = self._add_weights(last, self._to_grid(cells))
             cells = apply(lambda image: tf.transpose(image, [0, 3, 1, 2]), cells)
-        return apply(lambda a, b: tf.concat([a, tf.reshape(b, [-1, size])], 1), other, cells)
+
+        def combined(other: tf.Tensor, cells: tf.Tensor) -> tf.Tensor:
+            if by_function:
+                # As in FullyConv: a function, then its point. Otherwise the cells crowd out all else.
+                other, functions = tf.split(other, [codec.other_size, codec.spatial_size], 1)
+                points = tf.nn.log_softmax(tf.reshape(cells, [-1, codec.spatial_size, count]))
+                cells = functions[..., None] + points
+            return tf.concat([other, tf.reshape(cells, [-1, size])], 1)
+
+        return apply(combined, other, cells)
 
     def value(self, trunk: Symbol, scale: float = 1.0) -> Symbol:
         """[B]."""

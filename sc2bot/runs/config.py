@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from sc2bot.agents.registry import AGENTS, BASELINES
 from sc2bot.datafiles import Document, KeyPath, read_yaml, validate
-from sc2bot.envs.catalog import EnvName, find_env, task_config
+from sc2bot.envs.catalog import EnvName, find_env, spelled_out, task_config
 from sc2bot.errors import UserError, suggest
 from sc2bot.runs import own_code
 from sc2bot.runs.shipped_configs import configs_by_name, default_configs, default_task_for
@@ -135,7 +135,7 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
     keys = [key for group in (RunSettings, EnvSettings, agent_group) for key in group.model_fields]
     _refuse_unknown_keys(documents, agent, ["network", "reward", *keys])
 
-    run, game = _group(RunSettings, documents), _group(EnvSettings, documents)
+    run, game = _group(RunSettings, documents), _env_settings(env, documents)
     moves_to_real_game = game.backend == "sc2" and all(each.data.get("backend") != "sc2" for each in below)
     if moves_to_real_game:
         lighter = {"num_envs": REAL_GAMES, "eval_episodes": min(run.eval_episodes, REAL_EVAL_EPISODES)}
@@ -159,7 +159,12 @@ def resolve_env_settings(env: EnvName, given: Sequence[Document], agent: str) ->
     """The settings of a task alone, for an agent that does not learn."""
     _refuse_unknown_keys(given, agent, list(EnvSettings.model_fields))
     default = task_config(env) if agent == "scripted" else default_task_for(env, given)
-    return _group(EnvSettings, [default, *given] if default else given)
+    return _env_settings(env, [default, *given] if default else given)
+
+
+def _env_settings(env: EnvName, documents: Sequence[Document]) -> EnvSettings:
+    lists = spelled_out(env, {key: value for each in documents for key, value in each.data.items()})
+    return _group(EnvSettings, [*documents, Document(f"The settings for {env.label}", lists, {})])
 
 
 def _refuse_unknown_keys(documents: Sequence[Document], agent: str, known: Sequence[str]) -> None:

@@ -37,7 +37,7 @@ def _resolution(value: Any) -> int | str:
     return width if width == height else f"{width}x{height}"
 
 
-def _items(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     """A list may also be typed as one line with commas, as on a command line."""
     if isinstance(value, str):
         return [item.strip() for item in value.split(",") if item.strip()]
@@ -45,7 +45,7 @@ def _items(value: Any) -> Any:
 
 
 def _edges(value: Any) -> Any:
-    edges = _items(value)
+    edges = as_list(value)
     if edges is not None and not (isinstance(edges, list | tuple) and len(edges) == 4):
         raise ValueError(f"expected four numbers: left, top, right and bottom; got {value!r:.60}")
     return edges
@@ -61,7 +61,7 @@ def _pixels(
 
 
 def _names(value: Any) -> Any:
-    items = _items(() if value is None else [value] if isinstance(value, int) else value)
+    items = as_list(() if value is None else [value] if isinstance(value, int) else value)
     if not isinstance(items, list | tuple):
         raise ValueError(f"expected a list of names; got {value!r:.60}")
     return [str(item) if isinstance(item, int) else item for item in items]
@@ -107,7 +107,8 @@ class EnvSettings(Settings):
     screen_window: Annotated[tuple[Edge, Edge, Edge, Edge] | None, BeforeValidator(_edges)] = None
     """See and click only this part of the screen: left, top, right, bottom, in 24ths of its width."""
     screen_layers: Names = Field(("own", "enemy", "neutral", "selected", "health"), max_length=MAX_PLANES)
-    """Planes of the screen: own, enemy, neutral, selected, health, a unit type such as Marine, and more."""
+    """Planes of the screen: own, enemy, neutral, selected, health, a unit type such as Marine, and more.
+    unit_type is one plane for each type that the map can hold."""
     frames: int = Field(1, ge=1, le=16)
     """How many of the latest screens make one observation."""
     minimap_resolution: Resolution = 64
@@ -126,7 +127,7 @@ class EnvSettings(Settings):
         ("no_op", "select_army", "select_point", "Attack_screen", "Move_screen"), max_length=MAX_FUNCTIONS
     )
     """The pysc2 functions that the agent may call, with any fixed arguments (select_unit select 0), and any
-    planes that bound its clicks (select_point on own off selected)."""
+    planes that bound its clicks (select_point on own off selected). all is whatever the map can offer."""
     fallback_functions: Names = Field((), max_length=MAX_FUNCTIONS)
     """Those of the functions to offer only while none of the others is available."""
     take_turns: bool = False

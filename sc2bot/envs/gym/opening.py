@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sc2bot.datafiles import validate
 from sc2bot.engine.maps import load_map
-from sc2bot.envs.catalog import EnvName, default_task, find_env, open_task, task_config
+from sc2bot.envs.catalog import EnvName, default_task, find_env, open_task, spelled_out, task_config
 from sc2bot.envs.gym.defaults import v0_settings
 from sc2bot.envs.minigame.wrapper import MinigameTask
 from sc2bot.errors import UserError
@@ -28,7 +28,8 @@ def open_map(minigame: str | None, options: dict[str, Any], num_envs: int, spect
     if env.kind == "gymnasium":
         raise UserError(f"map must be a StarCraft II map, and {env.name} is a Gymnasium task.")
     defaults = v0_settings(minigame) if minigame else _own_defaults(env, options)
-    settings = validate(EnvSettings, defaults | options, lambda _: env_id)
+    asked = defaults | options
+    settings = validate(EnvSettings, asked | spelled_out(env, asked), lambda _: env_id)
     is_borrowed = minigame and env.name != minigame and env.kind != "installed_map"
     if is_borrowed and (missing := _missing(env, settings, options)):
         warnings.warn(

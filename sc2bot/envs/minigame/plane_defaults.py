@@ -53,7 +53,7 @@ def derived_settings(game_map: GameMap) -> dict[str, Any]:
         settings |= {"minimap_resolution": _RESOLUTION, "minimap_layers": [*sides, *fog, "camera"]}
         functions += ["Attack_minimap" if has_enemies else "Move_minimap", "move_camera"]
     planes = [*sides, "selected"] + ["health"] * has_enemies + ["visibility"] * game_map.fog
-    planes += [_type_plane(game_map, name) for name in dict.fromkeys(types)][:_MAX_TYPE_PLANES]
+    planes += [type_plane(game_map, name) for name in dict.fromkeys(types)][:_MAX_TYPE_PLANES]
     return settings | {"screen_layers": planes, "functions": functions}
 
 
@@ -65,7 +65,7 @@ def _has_button(game_map: GameMap, unit: str, button: str) -> bool:
     return unit not in game_map.buttons or button in game_map.buttons[unit]
 
 
-def _type_plane(game_map: GameMap, name: str) -> str:
+def type_plane(game_map: GameMap, name: str) -> str:
     """The unit's name where the settings would read it as one, and otherwise its id."""
     is_plain = name[:1].isupper() and name.lower() not in SCREEN_PLANES and len(name) <= 80
     return name if is_plain else str(game_map.units[name].id)

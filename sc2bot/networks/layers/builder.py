@@ -46,6 +46,7 @@ class LayerBuilder:
         self._parameters = 0
         self._polar: tuple[PolarGrid, Symbol] | None = None  # the latest polar layer's grid and bins
         self._points: tuple[PointList, Symbol] | None = None  # the latest points layer, and its cells
+        self._shared: tuple[Symbol, Symbol] | None = None  # the latest shared layer's image and vector
         self._inputs = {
             name: keras.Input(each.shape, dtype=each.dtype.name, name=name)
             for name, each in spec.observations.items()
@@ -75,6 +76,8 @@ class LayerBuilder:
 
     def vector(self, x: Symbol) -> Symbol:
         """`x` if it is a vector. An image is flattened, and the counters join it there."""
+        if self._shared and x is self._shared[0]:
+            return self._shared[1]
         return x if len(x.shape) == 2 else self._with_counters(keras.layers.Flatten()(x))
 
     def _conv_layer(self, layer: Layer, x: Symbol) -> Symbol:
@@ -124,6 +127,10 @@ class LayerBuilder:
     def _global_pool_layer(self, layer: Layer, x: Symbol) -> Symbol:
         pooled = apply(lambda y: tf.concat([tf.reduce_mean(y, [1, 2]), tf.reduce_max(y, [1, 2])], 1), x)
         return self._with_counters(pooled)
+
+    def _shared_layer(self, layer: Layer, x: Symbol) -> Symbol:
+        self._shared = x, self._dense_layer(layer, x)
+        return x
 
     def _context_layer(self, layer: Layer, x: Symbol) -> Symbol:
         summary = self._dense_layer(layer, self._global_pool_layer(layer, x))

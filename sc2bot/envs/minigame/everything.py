@@ -1,0 +1,61 @@
+"""Spells out `functions: all` and the plane `unit_type` for a map, so that a run stores what they meant."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sc2bot.engine.abilities import ABILITIES
+from sc2bot.engine.maps import GameMap, find_map, load_map
+from sc2bot.engine.packing import pack_rules
+from sc2bot.envs.minigame.plane_defaults import type_plane
+from sc2bot.errors import UserError
+from sc2bot.settings.env import as_list
+
+
+def spelled_out(map_name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The EnvSettings keys that change."""
+    changed: dict[str, Any] = {}
+    for key, word, names_for in (("functions", "all", _functions), ("screen_layers", "unit_type", _planes)):
+        listed = as_list(settings.get(key))
+        words = [str(each).lower() for each in listed] if isinstance(listed, list | tuple) else []
+        if word in words:
+            if not find_map(map_name):
+                raise UserError(f"'{word}' in {key} needs a minigame or a map file. List the names instead.")
+            at = words.index(word)
+            names = [name for name in names_for(load_map(map_name)) if name.lower() not in words]
+            changed[key] = [*listed[:at], *names, *listed[at + 1 :]]
+    if "functions" in changed and settings.get("unit_list") and not settings.get("minimap_layers"):
+        changed["minimap_layers"] = ["selected"]  # the choices on the minimap lie around it
+    return changed
+
+
+def _own_types(game_map: GameMap) -> list[str]:
+    """Those that the agent starts with or can make, and their lowered forms."""
+    types = game_map.types_of("own")
+    return list(dict.fromkeys([*types, *filter(None, (game_map.units[name].lowers_to for name in types))]))
+
+
+def _planes(game_map: GameMap) -> list[str]:
+    types = dict.fromkeys([*_own_types(game_map), *(group.unit for group in game_map.groups.values())])
+    return [type_plane(game_map, name) for name in types]
+
+
+def _functions(game_map: GameMap) -> list[str]:
+    rules, own = pack_rules(game_map, disable_fog=False)[0], _own_types(game_map)
+    buttons = 0
+    for name in own:
+        buttons |= int(rules["types"][list(game_map.units).index(name)]["buttons"])
+    abilities = [each for row, each in enumerate(ABILITIES) if buttons & int(rules["buttons"][row])]
+    roles = {game_map.units[name].role for name in own}
+    offered = {
+        "select_army": "fighter" in roles,
+        "select_idle_worker": "worker" in roles,
+        "build_queue": any(each.kind == "train" for each in abilities),
+        "Effect_Repair_autocast": any(each.name == "Effect_Repair" for each in abilities),
+    }
+    return [
+        *("no_op", "move_camera", "select_point", "select_rect", "select_unit"),
+        *("select_control_group", "select_control_group set 0"),
+        *(name for name, is_offered in offered.items() if is_offered),
+        *(each.function_name for each in abilities),
+        *(f"{each.name}_minimap" for each in abilities if len(each.functions) > 1),
+    ]
