@@ -1,6 +1,6 @@
-"""Measures the builtin backend through the Gymnasium VectorEnv, and writes docs/environments.md's tables.
+"""Measures the builtin backend through the Gymnasium VectorEnv, and writes its tables in docs/speed.md.
 
-    python scripts/benchmarks/environment_speed.py [speed] [scaling] [start]
+    python scripts/benchmarks/environment_speed.py [environments] [batches] [start]
 
 Run it on idle cores. Each measurement has a new process, held to the stated number of cores.
 """
@@ -28,7 +28,7 @@ from sc2bot.envs.gym.defaults import v0_settings
 from sc2bot.interface import MINIGAMES
 from sc2bot.settings.env import EnvSettings
 
-PAGE = "docs/environments.md"
+PAGE = "docs/speed.md"
 GAMES = 64
 # At least one whole episode, since a game's cost changes as it goes on.
 STEPS = dict.fromkeys(MINIGAMES, 720) | {"CollectMineralsAndGas": 840, "BuildMarines": 1800}
@@ -77,7 +77,7 @@ def on_cores(cores: int, function: Callable[..., Any], *arguments: Any) -> Any:
         return pool.submit(function, *arguments).result()
 
 
-def speed() -> str:
+def environments() -> str:
     rows = []
     for name in MINIGAMES:
         plays = (record_actions(name, agent, GAMES, STEPS[name]) for agent in ("random", "scripted"))
@@ -85,7 +85,7 @@ def speed() -> str:
     return markdown_table(["Map", "Random play, steps/s", "Scripted play, steps/s"], rows)
 
 
-def scaling() -> str:
+def batches() -> str:
     cores = len(os.sched_getaffinity(0))
     rows = []
     for games in (64, 160, 320, 640):
@@ -110,7 +110,7 @@ def start() -> str:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (speed, scaling, start)}
+    tables = {table.__name__: table for table in (environments, batches, start)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)}; the default is all")
     names = parser.parse_args().tables or list(tables)

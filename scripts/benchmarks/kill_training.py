@@ -106,7 +106,7 @@ def main(kills: int) -> None:
         check(run, log, began_at)
         require(trainer.exitcode == 0 and not is_saving(run), "the run did not end cleanly")
         require(inside_a_save, "no kill fell inside a save")
-    header = ["Kills", "Inside a save", "Resumed from the newest checkpoint, with no row repeated or torn"]
+    header = ["Kills", "Inside a save", "Resumed whole"]
     replace_table("docs/runs.md", "kills", markdown_table(header, [[kills, inside_a_save, kills]]))
 
 

@@ -1,4 +1,4 @@
-"""Trains MoveToBeacon for ten times its usual length, and writes its use of RAM and disk in docs/runs.md."""
+"""Trains MoveToBeacon for ten times its usual length, and writes its use of RAM and disk in docs/speed.md."""
 
 import contextlib
 import subprocess
@@ -46,7 +46,7 @@ def main() -> None:
         ["Run folder, MB", *(f"{each / 1e6:.1f}" for each in disk)],
     ]
     header = [f"Peak in the {usual:,} steps up to", *(f"{times * usual:,}" for times in SHOWN)]
-    replace_table("docs/runs.md", "long-run", markdown_table(header, rows))
+    replace_table("docs/speed.md", "long-run", markdown_table(header, rows))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
-"""Times PPO on CartPole beside Stable-Baselines3, and rewrites the table in docs/policy-gradients.md.
+"""Times PPO on CartPole beside Stable-Baselines3, and rewrites the table in docs/speed.md.
 
 Usage: python scripts/benchmarks/ppo_speed.py    (on idle cores, with the `benchmark` extra installed)
 
 Each library trains in a fresh process, one after the other, with the same settings and the same cores.
+Stable-Baselines3 standardises advantages for each minibatch and clips both networks' gradients together;
+sc2bot standardises for each rollout and clips each network apart.
 The exit status is 1 if sc2bot takes more than half of Stable-Baselines3's time, or does not learn.
 """
 
@@ -143,7 +145,7 @@ def main() -> int:
     table = markdown_table(
         ["Settings", "Library", "Start-up, s", "Training, s", "Share of the time", "Score"], rows
     )
-    replace_table("docs/policy-gradients.md", "speed", f"{table}\n\nMeasured on {machine()}.")
+    replace_table("docs/speed.md", "ppo", f"{table}\n\nMeasured on {machine()}.")
     return 0 if all(met) else 1
 
 

@@ -1,4 +1,4 @@
-"""Measures how actors scale and what one learner can take, and rewrites the tables in docs/scaling.md.
+"""Measures how actors scale and what one learner can take, and rewrites the tables in docs/speed.md.
 
 Usage: python scripts/benchmarks/scaling.py    (on idle cores, on Linux; about two minutes)
 
@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 import psutil
 from _tables import machine, markdown_table, replace_table
 
+from sc2bot.agents.dqn.target_buffer import buffer_bytes
 from sc2bot.agents.registry import build_agent
 from sc2bot.envs.task import Task
 from sc2bot.runs.config import REAL_GAMES, Config, from_flags, resolve
@@ -28,7 +29,7 @@ from sc2bot.training.parallel.cluster import connected
 from sc2bot.training.parallel.pool import ActorPool
 from sc2bot.training.parallel.recipe import Recipe
 
-PAGE = "docs/scaling.md"
+PAGE = "docs/speed.md"
 REAL_GAME_RATE = 250
 GOAL = 3.4
 FLAT_GROWTH = 200  # bytes a step while the actors outrun the learner; a kept message costs over 700
@@ -86,7 +87,7 @@ def collect(recipe: Recipe, actors: int, seconds: float) -> Collection:
     config, process = recipe.config, psutil.Process()
     with contextlib.closing(ActorPool(recipe, actors)) as pool:
         agent = build_agent("dqn", pool.spec, config.agent_settings, config.run)
-        driver = ApexDriver(agent, pool)
+        driver, agent = ApexDriver(agent, pool), agent.unwrapped
         while pool.working < actors:
             driver.advance()
         # Past the compiling and the queues that filled meanwhile.
@@ -124,8 +125,8 @@ def size(env: str) -> tuple[list[str], list[str]]:
         agent = build_agent("dqn", spec, config.agent_settings, config.run)
         orders = Orders(agent.policy_state(), 0.5)
         messages = [actor.collect(orders) for _ in range(2)]
-    sent = len(pickle.dumps(messages[1])) / messages[1].actions.size
-    driver = ApexDriver(agent, Echo(messages))
+    sent = len(pickle.dumps(messages[1])) / messages[1].rollout["action"].size
+    driver, agent = ApexDriver(agent, Echo(messages)), agent.unwrapped
     while agent.updates < 3:
         driver.advance()
     learning = learner_rate(driver, agent, 3)
@@ -135,7 +136,7 @@ def size(env: str) -> tuple[list[str], list[str]]:
     row = [
         env,
         f"{sent:,.0f}",
-        f"{agent.memory_bytes() / SMALL_MEMORY:,.0f}",
+        f"{buffer_bytes(agent.spec, 1):,.0f}",
         f"{len(pickle.dumps(orders)) / 1000:,.0f}",
         str(config.agent_settings.learn_freq),
         f"{learning / config.agent_settings.learn_freq:,.0f}",
@@ -157,7 +158,7 @@ def enter_namespace() -> None:
 def main() -> int:
     enter_namespace()
     slowed = SlowRecipe.of(configure("MoveToBeacon", num_envs=1))
-    fast = Recipe.of(configure("MoveToBeacon"))
+    fast = Recipe.of(configure("MoveToBeacon", num_envs=32))
     with connected(None, 4):
         one, four = collect(slowed, 1, 12), collect(slowed, 4, 20)
         unslowed = collect(fast, 2, 12)
