@@ -85,7 +85,8 @@ def _tried(heads: Callable[..., Any], spec: TaskSpec) -> tuple[tf.Tensor, tf.Ten
     if not tf.is_tensor(actions) or tuple(actions.shape) != (_TRIAL_BATCH, size):
         got = f"shape {tuple(actions.shape)}" if tf.is_tensor(actions) else f"a {type(actions).__name__}"
         raise UserError(
-            f"network's model must give the shape (batch, {size}); for a batch of {_TRIAL_BATCH} it gave {got}."
+            f"network's model must give the shape (batch, {size}); "
+            f"for a batch of {_TRIAL_BATCH} it gave {got}."
         )
     if any(each is not None and each.dtype != tf.float32 for each in (actions, value)):
         raise UserError("network's model must give float32 outputs.")

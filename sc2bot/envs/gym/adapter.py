@@ -30,7 +30,7 @@ class Adapter:
         inner = map_inside(env) if settings.as_map else None
         if settings.as_map and inner is None:
             raise UserError(
-                f"as_map needs a wrapper that keeps a map's actions and its screen's size, and {env_id} is not."
+                f"as_map needs a wrapper that keeps a map's actions and screen size, and {env_id} is not."
             )
         self._id, self._has_warned = env_id, False
         space, own = env.observation_space, inner.task.spec if inner else None
@@ -84,7 +84,8 @@ class Adapter:
                 elif not self._has_warned:
                     self._has_warned = True
                     warn(
-                        f"{self._id} has {codec.size} actions, so its mask of shape {np.shape(mask)} is not used."
+                        f"{self._id} has {codec.size} actions, "
+                        f"so its mask of shape {np.shape(mask)} is not used."
                     )
         return with_mask(arrays, codec, allowed)
 

@@ -4,10 +4,9 @@ import importlib.util
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import psutil
-
 from sc2bot.errors import UserError
 from sc2bot.runs.config import Config
+from sc2bot.runs.ram import free_memory
 from sc2bot.settings.dqn import WITHOUT_DEMONSTRATIONS
 from sc2bot.settings.run import Invocation
 from sc2bot.training.parallel.recipe import Recipe
@@ -25,7 +24,7 @@ def open_actors(
         raise UserError(f"--actors cannot play the scripted agent's demonstrations. {WITHOUT_DEMONSTRATIONS}")
     if importlib.util.find_spec("ray") is None:
         raise UserError("--actors needs Ray, which is not installed. Install it with: pip install ray")
-    needed, free = invocation.actors * _LEAST_ACTOR_BYTES, psutil.virtual_memory().available
+    needed, free = invocation.actors * _LEAST_ACTOR_BYTES, free_memory()
     if invocation.ray_address is None and needed > free:
         raise UserError(
             f"{invocation.actors} actors need at least {needed / 2**30:,.1f} GB, and this machine has "
