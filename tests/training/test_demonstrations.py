@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 import sc2bot
@@ -37,12 +39,18 @@ def test_demonstrations_cannot_follow_steps_that_the_dqn_played_itself(tmp_path)
 @pytest.mark.parametrize(
     ("env", "settings", "message"),
     [
-        ("DefeatRoaches", {"functions": ["Attack_screen"]}, "needs Move_screen in functions"),
-        ("DefeatRoaches", {"actors": 2}, "--actors cannot play"),
+        (
+            "DefeatRoaches",
+            {"config": "DefeatRoaches", "functions": ["Attack_screen"]},
+            "needs Move_screen in functions",
+        ),
+        ("DefeatRoaches", {"demonstration_steps": 9, "actors": 2}, "--actors cannot play"),
         ("CartPole-v1", {"demonstration_steps": 9}, "no scripted agent for CartPole-v1"),
     ],
 )
-def test_demonstrations_that_cannot_be_played_are_refused(tmp_path, env, settings, message):
+def test_demonstrations_that_cannot_be_played_are_refused(tmp_path, monkeypatch, env, settings, message):
+    # This is no namespace, so should the check be missing, Ray must still not start.
+    monkeypatch.setitem(sys.modules, "sc2bot.training.parallel.pool", None)
     with pytest.raises(sc2bot.UserError, match=f"{message}.*--demonstration_steps=0"):
-        sc2bot.train(env, save_dir=tmp_path / "run", **settings)
+        sc2bot.train(env, save_dir=tmp_path / "run", number_steps=9, **settings)
     assert not any(tmp_path.iterdir())

@@ -57,7 +57,7 @@ def compare(name, **settings):
     np.savez(folder / name, used=used, **results, **changes)
 
 
-compare("clipped", env="MoveToBeacon", optimizer="sgd", max_gradient_norm=0.05)
+compare("clipped", env="MoveToBeacon", unit_list=0, optimizer="sgd", max_gradient_norm=0.05)
 compare("unclipped", env="CartPole-v1", optimizer="sgd", max_gradient_norm=0)
 compare("adam", env="CartPole-v1")
 
