@@ -1,5 +1,6 @@
 """What the rows of scripts/benchmarks/fidelity.py take and give."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from sc2bot.sc2replay.reader import read_replay
 HALVES = {"fitting": slice(0, None, 2), "held-out": slice(1, None, 2), "all": slice(None)}
 
 Item = TypeVar("Item")
+
+_read_once = functools.cache(read_replay)
 
 
 class Row(NamedTuple):
@@ -50,7 +53,7 @@ class Trial:
         )
         if not paths:
             raise UserError(f"This row needs {pattern}.SC2Replay: name its folder with --replays.")
-        return [read_replay(path) for path in paths]
+        return [_read_once(path) for path in paths]
 
     def share(self, items: Sequence[Item]) -> Sequence[Item]:
         return items[HALVES[self.half]]

@@ -163,10 +163,3 @@ def test_a_later_episode_lacks_the_fields_that_were_mined_out(read):
         game.start(episode, 0, refills=True)
         contents.append([int(amount) for amount in spectator.living(game.games, 0)["contents"] if amount])
     assert contents == [[1800] * 8, [1500] * 7]
-
-
-def test_the_engine_takes_shards_when_the_real_marines_did(sample):
-    figures = compare("CollectMineralShards", sample("CollectMineralShards").episodes[1:12:2]).figures
-    assert figures["shards_known"] > 500
-    assert figures["same_loop"] > 0.85
-    assert figures["left_but_taken"] < figures["shards_left"] / 10

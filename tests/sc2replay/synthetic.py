@@ -210,6 +210,19 @@ def start_roaches(script, loop=0, marine_x=25, roach_x=40):
     return marines, roaches
 
 
+def focus_fire(script):
+    """The army kills the Roaches from the last to the first, one each 80 loops, and loses two Marines."""
+    marines, roaches = start_roaches(script)
+    for loop in range(8, 320, 8):
+        script.command(loop, (45, 0), (40, 28), roaches[-1 - loop // 80])
+    for number, roach in enumerate(reversed(roaches), 1):
+        script.died(80 * number - 1, roach, killer=1)
+    script.died(317, marines[0], killer=2)
+    script.died(318, marines[1], killer=2)
+    script.loops = 320
+    return marines, roaches
+
+
 LEFT_FIELDS = [(25, 32), (24, 31), (24, 29), (23, 28), (23, 26), (24, 25), (24, 23), (25, 22)]
 
 
