@@ -102,7 +102,7 @@ def _scores_until_lift(trial: Trial, episodes: int) -> list[int]:
 
 
 def random_agent(trial: Trial) -> Row:
-    rows, means, misses = [], [], []
+    rows, misses = [], []
     for name, published in PUBLISHED_RANDOM.items():
         episodes = trial.count(RANDOM_EPISODES.get(name, USUAL_EPISODES))
         score = Interval.of(
@@ -110,16 +110,15 @@ def random_agent(trial: Trial) -> Row:
         )
         near = abs(score.mean - published) <= max(1, published / 4)
         misses += [] if near else [name]
-        means.append(f"{score.mean:.1f}")
         second = REMEASURED_RANDOM.get(name, "-")
-        rows.append((name, published or "<1", second, f"{score:.1f}", episodes, "yes" if near else "**no**"))
+        rows.append((name, published or "<1", second, f"{score:.1f}", episodes))
     lifted = Interval.of(_scores_until_lift(trial, episodes := trial.count(USUAL_EPISODES)))
-    rows.append(("CollectMineralsAndGas, if Lift ended the mining", 12, "-", f"{lifted:.1f}", episodes, "-"))
-    header = ("Map", "Published", "Measured by others", "Engine (95% interval)", "Episodes", "Near")
+    rows.append(("CollectMineralsAndGas, if Lift ended the mining", 12, "-", f"{lifted:.1f}", episodes))
+    header = ("Map", "Published", "Measured by others", "Engine (95% interval)", "Episodes")
     return Row(
         "Uniform random agent over all pysc2 functions, on each map",
-        "near 1, 17, 4, 1, 23, 12, <1 (taken as within 1 or 25%)",
-        ", ".join(means),
+        "within 1 or 25% of the published score",
+        f"{len(PUBLISHED_RANDOM) - len(misses)} of {len(PUBLISHED_RANDOM)} maps",
         not misses,
         markdown_table(header, rows),
     )
@@ -152,23 +151,21 @@ def scripted_beacon(trial: Trial) -> Row:
 
 
 def footprints(trial: Trial) -> Row:
-    rows = []
+    misses = []
     for resolution, kind, measure, real in REAL_FOOTPRINTS:
         figures = [
             int(mask.sum() if measure == "pixels" else mask.any(axis=0).sum())
             for mask in _masks(trial, resolution, kind)
         ]
         mean = fmean(figures)
-        met = abs(mean - real) <= (3 if kind in SMALL_UNITS else 0.15 * real)
-        spread = f"{mean:.1f} ({min(figures)} to {max(figures)})"
-        rows.append((resolution, f"{kind}, {measure}", real, spread, "yes" if met else "**no**"))
-    count = sum(row[-1] == "yes" for row in rows)
+        if abs(mean - real) > (3 if kind in SMALL_UNITS else 0.15 * real):
+            misses.append(f"{kind} at {resolution}: {mean:.0f} for {real}")
+    count = len(REAL_FOOTPRINTS)
     return Row(
         "Pixel footprints at 64 and 84",
         "structures within 15%, small units within 3 pixels",
-        f"{count} of {len(rows)} within",
-        count == len(rows),
-        markdown_table(("Screen", "Unit", "Real game", "Engine: mean (least to most)", "Within"), rows),
+        ". ".join([f"{count - len(misses)} of {count}", *misses]),
+        not misses,
     )
 
 

@@ -1,4 +1,4 @@
-"""Measures the size of recordings, and how fast their pages open and scrub, for docs/replays.md."""
+"""Measures the size of recordings, and how fast their pages open and scrub, for docs/speed.md."""
 
 import shutil
 import tempfile
@@ -99,7 +99,7 @@ def main() -> None:
         "Opening",
         "Frame: median, 95th percentile",
     ]
-    replace_table("docs/replays.md", "page", f"{markdown_table(header, rows)}\n\n{setting}")
+    replace_table("docs/speed.md", "page", f"{markdown_table(header, rows)}\n\n{setting}")
 
 
 if __name__ == "__main__":

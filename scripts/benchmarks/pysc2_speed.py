@@ -1,4 +1,4 @@
-"""Times an ordinary pysc2 loop on the engine, and rewrites the table in docs/real-game.md.
+"""Times an ordinary pysc2 loop on the engine, and rewrites the table in docs/speed.md.
 
 Run it as: sc2bot pysc2 scripts/benchmarks/pysc2_speed.py
 """
@@ -54,7 +54,7 @@ def main() -> None:
     header = ["Map", "Screen", "Agent steps/s", "ms a step", "pysc2's own CPU time, ms"]
     table = markdown_table(header, [measure(*case) for case in CASES])
     note = f"Our server, one game, the median of {ROUNDS} rounds of {STEPS} steps. {machine()}."
-    replace_table("docs/real-game.md", "pysc2-loop", f"{table}\n\n{note}")
+    replace_table("docs/speed.md", "pysc2-loop", f"{table}\n\n{note}")
 
 
 if __name__ == "__main__":
