@@ -12,7 +12,7 @@ from sc2bot.envs.gym.registration import MINIGAME_IDS
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError, suggest
 from sc2bot.interface import MINIGAMES
-from sc2bot.settings.env import EnvSettings
+from sc2bot.settings.env import WILDCARDS, EnvSettings, with_wildcards
 
 MAX_ENVS = 4096
 _MAX_NAME_LENGTH = 4096
@@ -74,8 +74,11 @@ def task_config(env: EnvName | str) -> Document | None:
 
 def spelled_out(env: EnvName, settings: dict[str, Any]) -> dict[str, Any]:
     """Those of the EnvSettings keys whose words stand for lists that depend on the map, as those lists."""
-    if env.kind == "gymnasium":
+    if not (lists := with_wildcards(settings)):
         return {}
+    if env.kind not in ("minigame", "map_file"):
+        key = next(iter(lists))
+        raise UserError(f"'{WILDCARDS[key]}' in {key} needs a minigame or a map file, not {env.label}.")
     from sc2bot.envs.minigame import everything
 
     return everything.spelled_out(env.name, settings)

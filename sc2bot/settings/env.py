@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -18,6 +18,7 @@ MAX_PLANES = 32
 MAX_FUNCTIONS = 128
 REAL_GAMES = 2  # played at once by default: each is a large process
 MAP_SIDE = 64
+WILDCARDS = {"functions": "all", "screen_layers": "unit_type"}  # each stands for all that the map has
 
 
 def _size(resolution: Any) -> tuple[int, int]:
@@ -37,15 +38,25 @@ def _resolution(value: Any) -> int | str:
     return width if width == height else f"{width}x{height}"
 
 
-def as_list(value: Any) -> Any:
+def _items(value: Any) -> Any:
     """A list may also be typed as one line with commas, as on a command line."""
     if isinstance(value, str):
         return [item.strip() for item in value.split(",") if item.strip()]
     return value
 
 
+def with_wildcards(settings: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Those lists of `settings`, not yet validated, that hold their word of WILDCARDS."""
+    lists = {key: _items(settings.get(key)) for key in WILDCARDS}
+    return {
+        key: list(names)
+        for key, names in lists.items()
+        if isinstance(names, list | tuple) and WILDCARDS[key] in (str(name).lower() for name in names)
+    }
+
+
 def _edges(value: Any) -> Any:
-    edges = as_list(value)
+    edges = _items(value)
     if edges is not None and not (isinstance(edges, list | tuple) and len(edges) == 4):
         raise ValueError(f"expected four numbers: left, top, right and bottom; got {value!r:.60}")
     return edges
@@ -61,7 +72,7 @@ def _pixels(
 
 
 def _names(value: Any) -> Any:
-    items = as_list(() if value is None else [value] if isinstance(value, int) else value)
+    items = _items(() if value is None else [value] if isinstance(value, int) else value)
     if not isinstance(items, list | tuple):
         raise ValueError(f"expected a list of names; got {value!r:.60}")
     return [str(item) if isinstance(item, int) else item for item in items]

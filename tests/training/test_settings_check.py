@@ -16,10 +16,9 @@ def warnings_of(tmp_path, capsys):
     return check
 
 
-def test_no_way_to_select_a_unit(warnings_of):
-    assert "No unit can ever" in warnings_of(
-        env="MoveToBeacon", config="MoveToBeacon", functions="Move_screen"
-    )
+@pytest.mark.parametrize("config", [None, "MoveToBeacon"])
+def test_no_way_to_select_a_unit(warnings_of, config):
+    assert "No unit can ever" in warnings_of(env="MoveToBeacon", config=config, functions="Move_screen")
 
 
 def test_no_way_to_give_an_order(warnings_of):

@@ -4,25 +4,23 @@ from collections.abc import Mapping
 from typing import Any
 
 from sc2bot.engine.abilities import ABILITIES
-from sc2bot.engine.maps import GameMap, find_map, load_map
+from sc2bot.engine.maps import GameMap, load_map
 from sc2bot.engine.packing import pack_rules
 from sc2bot.envs.minigame.plane_defaults import type_plane
-from sc2bot.errors import UserError
-from sc2bot.settings.env import as_list
+from sc2bot.settings.env import WILDCARDS, with_wildcards
 
 
 def spelled_out(map_name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The EnvSettings keys that change."""
     changed: dict[str, Any] = {}
-    for key, word, names_for in (("functions", "all", _functions), ("screen_layers", "unit_type", _planes)):
-        listed = as_list(settings.get(key))
-        words = [str(each).lower() for each in listed] if isinstance(listed, list | tuple) else []
-        if word in words:
-            if not find_map(map_name):
-                raise UserError(f"'{word}' in {key} needs a minigame or a map file. List the names instead.")
-            at = words.index(word)
-            names = [name for name in names_for(load_map(map_name)) if name.lower() not in words]
-            changed[key] = [*listed[:at], *names, *listed[at + 1 :]]
+    for key, listed in with_wildcards(settings).items():
+        words, names_for = (
+            [str(each).lower() for each in listed],
+            _functions if key == "functions" else _planes,
+        )
+        names = [name for name in names_for(load_map(map_name)) if name.lower() not in words]
+        at = words.index(WILDCARDS[key])
+        changed[key] = [*listed[:at], *names, *listed[at + 1 :]]
     if "functions" in changed and settings.get("unit_list") and not settings.get("minimap_layers"):
         changed["minimap_layers"] = ["selected"]  # the choices on the minimap lie around it
     return changed

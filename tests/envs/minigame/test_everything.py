@@ -44,6 +44,11 @@ def test_the_words_work_for_the_default_agent_and_in_gymnasium():
     assert env.observation_space.shape == (64, 64, 3)
 
 
+def test_a_task_that_is_no_map_is_told_so():
+    with pytest.raises(sc2bot.UserError, match="'all' in functions needs a minigame or a map file"):
+        fullyconv("CartPole-v1")
+
+
 @pytest.mark.parametrize("agent", ["dqn", "ppo"])
 def test_fullyconv_is_one_setting_on_every_minigame(agent):
     of_the_map = ("env", "functions", "screen_layers")
