@@ -26,6 +26,12 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target)
 
 
+def test_the_gymnasium_example_samples_a_batch_under_its_masks():
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/environments.md").read_text("utf-8"), re.S)
+    exec(example, names := {})
+    assert names["info"]["action_mask"][range(64), names["actions"]].all()
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_page_of_commands_lists_the_flags_that_each_has(command, capsys):
     with pytest.raises(SystemExit):
