@@ -125,9 +125,7 @@ def test_a_map_based_on_a_minigame_starts_from_its_shipped_policy(tmp_path):
     assert sc2bot.evaluate(run.save_dir, episodes=2).mean > 40
 
 
-def test_the_default_agent_names_a_new_map_a_shifted_window_and_a_setting_that_it_does_not_use(
-    tmp_path, capsys
-):
+def test_the_default_agent_names_a_new_map_a_shifted_window_and_an_unused_setting(tmp_path, capsys):
     short = {"save_dir": tmp_path / "run", "num_envs": 2, "eval_episodes": 1, "xla": False, "quiet": True}
     (mine := tmp_path / "mine.yaml").write_text("based_on: MoveToBeacon\nseconds: 2")
     sc2bot.train(mine, number_steps=4, **short)

@@ -14,10 +14,8 @@ def spelled_out(map_name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The EnvSettings keys that change."""
     changed: dict[str, Any] = {}
     for key, listed in with_wildcards(settings).items():
-        words, names_for = (
-            [str(each).lower() for each in listed],
-            _functions if key == "functions" else _planes,
-        )
+        words = [str(each).lower() for each in listed]
+        names_for = _functions if key == "functions" else _planes
         names = [name for name in names_for(load_map(map_name)) if name.lower() not in words]
         at = words.index(WILDCARDS[key])
         changed[key] = [*listed[:at], *names, *listed[at + 1 :]]
