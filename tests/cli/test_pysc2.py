@@ -11,7 +11,6 @@ import pytest
 
 from sc2bot.children import module_command
 from sc2bot.cli.main import main
-from sc2bot.interface import MINIGAMES
 from sc2bot.recording.format import load_recording
 
 SCRIPTED = ("MoveToBeacon", "CollectMineralShards", "DefeatRoaches")
@@ -40,7 +39,7 @@ def test_pysc2s_own_easy_scripted_test_passes(sc2bot_pysc2):
     assert re.search(r"Ran 6 tests.*\sOK\s", result.stderr, re.DOTALL)
 
 
-@pytest.mark.parametrize("map_name", MINIGAMES)
+@pytest.mark.parametrize("map_name", [*SCRIPTED, "CollectMineralsAndGas"])
 def test_pysc2s_agent_program_plays_and_saves_a_replay(sc2bot_pysc2, data_home, map_name):
     # Its scripted agent where it has one. tests/server plays its random agent on every map.
     agent = [f"--agent=pysc2.agents.scripted_agent.{map_name}"] if map_name in SCRIPTED else []

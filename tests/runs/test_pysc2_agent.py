@@ -23,7 +23,7 @@ from pysc2.bin import agent
 agent.sc2_env.SC2Env = functools.partial(agent.sc2_env.SC2Env, random_seed={game_seed(Purpose.TEST, 0)})
 agent.entry_point()
 """
-BRIEFLY = {"number_steps": 64, "num_envs": 2, "eval_episodes": 0, "quiet": True}
+BRIEFLY = {"number_steps": 64, "num_envs": 2, "eval_episodes": 0, "xla": False, "quiet": True}
 
 
 @pytest.fixture

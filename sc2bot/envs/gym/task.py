@@ -153,17 +153,16 @@ def wrapped_map(env_id: str) -> "tuple[OpenMap, bool] | None":
 
 @contextlib.contextmanager
 def _drawing_off_screen() -> Iterator[None]:
-    """Without a display, pygame would search for one and complain. The user's own choice of driver stays."""
+    """Without a display, pygame would search for devices and complain. The user's own drivers stay."""
     from sc2bot.viewer.window import has_display
 
-    if has_display() or "SDL_VIDEODRIVER" in os.environ:
-        yield
-        return
-    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    unset = [] if has_display() else list({"SDL_VIDEODRIVER", "SDL_AUDIODRIVER"} - os.environ.keys())
+    os.environ.update(dict.fromkeys(unset, "dummy"))
     try:
         yield
     finally:
-        del os.environ["SDL_VIDEODRIVER"]
+        for name in unset:
+            del os.environ[name]
 
 
 def _refuse_game_settings(env_id: str, settings: EnvSettings) -> None:
