@@ -11,6 +11,8 @@ def start_tensorflow() -> None:
     """Call before importing any module that imports TensorFlow. TF_CPP_MIN_LOG_LEVEL=0 shows the noise."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    # Beside TensorFlow 2.20, a --render window that SDL draws through OpenGL can crash the process.
+    os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
     if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3" or "tensorflow" in sys.modules:
         return
     # Some notices are printed before the log level is read, so they are caught at the descriptor.
