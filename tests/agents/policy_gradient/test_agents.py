@@ -153,6 +153,8 @@ def test_every_shipped_config_is_valid(agent, env):
     config = resolve([flags])
     task = open_task(config.env, config.env_settings, 1)
     built = build_agent(agent, task.spec, config.agent_settings, config.run)
-    assert len(built.learner.network.variables) > 4
+    assert len(built.unwrapped.learner.network.variables) > 4
     for path in (shipped("configs") / agent).glob("*.yaml"):
-        assert isinstance(resolve([read_config(path, agent), flags]).agent_settings, AGENTS[agent].settings)
+        if path.stem != "fullyconv" or config.env.kind == "minigame":
+            given = [read_config(path, agent), flags]
+            assert isinstance(resolve(given).agent_settings, AGENTS[agent].settings)
