@@ -56,10 +56,12 @@ class ApexDriver(Driver):
 
     def _learn_from(self, experience: SoftExperience) -> list[EpisodeResult]:
         agent, actions = cast("SoftDqn", self._agent), experience.rollout["action"].ravel()
+        updates = agent.updates
         agent.count_steps(len(actions))
         agent.learn_from(experience.rollout, self._sender)
         self._count(actions)
-        self._publish()  # a stored target is soon out of date, so actors need the newest weights
+        if agent.updates > updates:
+            self._publish()  # a stored target is soon out of date, so actors need the newest weights
         return experience.episodes
 
     def _count(self, actions: np.ndarray) -> None:
