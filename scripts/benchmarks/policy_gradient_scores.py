@@ -99,13 +99,13 @@ def meets_goal(row: Row, result: dict[str, Any]) -> bool:
 
 def cells(row: Row, results: list[Any]) -> list[str]:
     within = f"{row.max_steps:,} steps" if row.max_steps else f"{row.max_minutes} minutes"
-    steps, seconds = (max(each[key] for each in results) for key in ("steps", "seconds"))
+    steps = max(each["steps"] for each in results)
     return [
         row.title,
         row.env,
         results[0]["backend"],
         "none" if row.goal is None else f"{row.goal} within {within}",
-        f"{steps:,}, in {seconds:.0f} s" if row.max_minutes else f"{steps:,}",
+        f"{steps:,}",
         *(f"{each['score']:.1f}" + ("" if meets_goal(row, each) else " (missed)") for each in results),
     ]
 
