@@ -1,5 +1,6 @@
 # A2C on every map, with the default DQN's task and network.
 num_envs: 64
+randomize: true
 save_steps: 500_000
 log_steps: 50_000
 eval_steps: 500_000

@@ -1,5 +1,6 @@
 # A3C on every map, with the default DQN's task and network.
 num_envs: 8 # for each thread
+randomize: true
 threads: 4
 
 reward_transform: scaled

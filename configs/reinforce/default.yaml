@@ -1,5 +1,6 @@
 # REINFORCE on every map, with the default DQN's task and network.
 num_envs: 8
+randomize: true
 
 batch_episodes: 8
 returns: to_go

@@ -29,10 +29,6 @@ class RunningMoments:
             self.mean = self.mean + shift * size / total
             self.count = total
 
-    @property
-    def root_mean_square(self) -> float:
-        return float(np.sqrt(self.variance + self.mean**2))
-
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return (values / np.sqrt(self.variance + 1e-8)).clip(-_LIMIT, _LIMIT).astype(np.float32)
 

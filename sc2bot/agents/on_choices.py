@@ -16,6 +16,7 @@ from sc2bot.envs.minigame.actions import ActionCodec
 from sc2bot.envs.task import ArraySpec, ChoiceLayout, Observation, Step, TaskSpec
 from sc2bot.networks.given import Gathered
 from sc2bot.networks.two_head import TwoHeadNetwork
+from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.network import AgentSettings
 
 _IMAGES = ("screen", "minimap")
@@ -167,4 +168,4 @@ class _Translated:
 def _network(spec: TaskSpec, settings: AgentSettings, _: TaskSpec) -> Any:
     if spec.network:
         return Gathered(spec)
-    return TwoHeadNetwork(spec, settings.width, getattr(settings, "learning_rule", "soft") == "soft")
+    return TwoHeadNetwork(spec, settings.width, as_logits=not isinstance(settings, DqnSettings))

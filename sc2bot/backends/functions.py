@@ -36,6 +36,12 @@ class Function:
     def selects(self) -> bool:
         return self.name.startswith("select_")
 
+    @property
+    def replaces_selection(self) -> bool:
+        name, *words = self.name.split()
+        narrows = name == "select_unit" or any(word.startswith(("add", "toggle")) for word in words)
+        return self.selects and not narrows
+
 
 NO_OP = Function("no_op", 0)
 

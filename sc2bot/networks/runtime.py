@@ -5,10 +5,15 @@ import os
 import sys
 import tempfile
 
+import numpy as np
+
 
 @functools.cache
 def start_tensorflow() -> None:
     """Call before importing any module that imports TensorFlow. TF_CPP_MIN_LOG_LEVEL=0 shows the noise."""
+    # Once a block this large has been freed, glibc keeps smaller ones for reuse. Otherwise every update
+    # maps its scratch memory anew, and spends a tenth of its time on page faults.
+    np.empty(31 * 2**20, np.uint8)
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     # Beside TensorFlow 2.20, a --render window that SDL draws through OpenGL can crash the process.

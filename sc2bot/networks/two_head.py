@@ -35,13 +35,13 @@ class RingConv(keras.Layer):
 class TwoHeadNetwork(keras.Model):
     """Gives an advantage for each of the observation's "choices", [B, choices], and the state's value, [B].
 
-    With `for_softmax`, a function's clicks share its probability, however many there are.
+    With `as_logits`, a function's clicks share its probability, however many there are.
     """
 
-    def __init__(self, spec: TaskSpec, width: int, for_softmax: bool) -> None:
+    def __init__(self, spec: TaskSpec, width: int, as_logits: bool) -> None:
         super().__init__()
         assert spec.choices is not None and spec.codec is not None
-        self.layout, self.for_softmax = spec.choices, for_softmax
+        self.layout, self.as_logits = spec.choices, as_logits
         self.function_of_choice = np.eye(spec.codec.num_slots, dtype=np.float32)[spec.choices.slots]
         self.unit_1, self.unit_2, self.unit_3 = dense(width), dense(width), dense(width)
         self.context_1, self.context_2 = dense(2 * width), dense(2 * width)
@@ -77,13 +77,17 @@ class TwoHeadNetwork(keras.Model):
         clicks = [_flat(on_units[..., : len(self.layout.on_units)]), _flat(on_ground)]
 
         # The other head values each non-spatial action, and each spatial function as a whole.
-        functions = self.functions(context)
-        if self.for_softmax:
-            counts = tf.cast(observation["choices"] >= 0, tf.float32) @ self.function_of_choice
-            functions -= tf.math.log(tf.maximum(counts, 1.0))
         advantages = tf.pad(tf.concat(clicks, 1), [[0, 0], [self.layout.other_size, 0]])
-        advantages += functions @ self.function_of_choice.T
+        advantages += self.functions(context) @ self.function_of_choice.T
+        if self.as_logits:
+            advantages -= log_choice_counts(observation["choices"] >= 0, self.layout.slots)
         return advantages, self.value_2(relu(self.value_1(context)))[:, 0]
+
+
+def log_choice_counts(offered: tf.Tensor, slots: np.ndarray) -> tf.Tensor:
+    """bool [B, choices] and each one's function, to the log of how many that function has on offer."""
+    function_of = np.eye(slots.max() + 1, dtype=np.float32)[slots]
+    return tf.math.log(tf.maximum(tf.cast(offered, tf.float32) @ function_of, 1.0)) @ function_of.T
 
 
 def _by_side(listed: tf.Tensor, units: tf.Tensor) -> tf.Tensor:

@@ -1,4 +1,4 @@
-"""Times the DQN on MoveToBeacon beside Stable-Baselines3, and rewrites the tables in docs/dqn.md.
+"""Times the DQN on MoveToBeacon beside Stable-Baselines3, and rewrites the tables in docs/speed.md.
 
 Usage: python scripts/benchmarks/dqn_speed.py
 Run it on idle cores, with the `benchmark` extra installed. It takes about 5 minutes.
@@ -87,10 +87,10 @@ def start_sc2bot(settings: dict[str, Any]) -> tuple[Any, Any, Callable[[int], in
     """The config, the agent, and a function that trains it for some more steps."""
     from sc2bot.agents.registry import build_agent
     from sc2bot.envs.catalog import open_task
-    from sc2bot.runs.config import from_flags, resolve
+    from sc2bot.runs.config import from_flags, read_config, resolve
     from sc2bot.training.loop import LocalDriver
 
-    config = resolve([from_flags({"env": MAP} | settings)])
+    config = resolve([read_config(MAP, "dqn"), from_flags({"env": MAP} | settings)])
     task = open_task(config.env, config.env_settings, config.run.num_envs)
     agent = build_agent("dqn", task.spec, config.agent_settings, config.run)
     driver = LocalDriver(agent, task, 0)
@@ -184,9 +184,9 @@ def main() -> int:
         f"{product / 1e9:.0f} GFLOP/s at which TensorFlow multiplies two 2048 x 2048 matrices."
     )
     table = markdown_table(["Library", "Weights", "Steps/s", "Times"], rows)
-    replace_table("docs/dqn.md", "speed", f"{table}\n\n{share} {where}")
+    replace_table("docs/speed.md", "speed", f"{table}\n\n{share} {where}")
 
-    races = {("sc2bot's DQN", "as shipped"): (first := in_fresh_process(sc2bot_race))}
+    races = {("sc2bot's DQN", f"`--config={MAP}`"): (first := in_fresh_process(sc2bot_race))}
     for algorithm, filters, options in ATTEMPTS:
         settings = ", ".join([f"{filters} filters", *(f"{key} {each}" for key, each in options.items())])
         races[f"{rival}, {algorithm}", settings] = in_fresh_process(
@@ -202,7 +202,7 @@ def main() -> int:
         for names, each in races.items()
     ]
     table = markdown_table(["Agent", "Settings", "Seconds to 25", "Steps", "Best score"], rows)
-    replace_table("docs/dqn.md", "race", f"{table}\n\n{where}")
+    replace_table("docs/speed.md", "race", f"{table}\n\n{where}")
     fastest_rival = min(each.seconds for each in list(races.values())[1:])
     won = first.score >= GOAL and first.seconds <= TIME_GOAL * fastest_rival
     return 0 if won and ours >= SPEED_GOAL * theirs else 1

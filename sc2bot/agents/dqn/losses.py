@@ -58,21 +58,23 @@ def td_loss(error: tf.Tensor, weight: tf.Tensor, huber: bool) -> tf.Tensor:
 
 def soft_loss(
     target: tf.Tensor,
+    advantage: tf.Tensor,
     value: tf.Tensor,
-    log_probability: tf.Tensor,
+    preference: tf.Tensor,
     when_played: tf.Tensor,
     temperature: tf.Tensor,
     spread: tf.Tensor,
     max_change: float,
 ) -> tuple[tf.Tensor, tf.Tensor]:
-    """Four of [B] to a loss and the TD errors [B], where Q = value + temperature * log_probability.
+    """Five of [B] to a loss and the TD errors [B], where Q = value + temperature * preference.
 
     The squared error's gradient has a part for the value and a part for the advantages (Schulman et al. 2017,
-    arXiv 1704.06440). The second is centred and divided by the errors' `spread`, or it would vanish with the
-    temperature. It is dropped where the log-probability has moved by `max_change` since the step was played,
-    since the stored target is then out of date.
+    arXiv 1704.06440). The first follows `target`, and the second `advantage`, which is less noisy. Both are
+    divided by the errors' `spread`, so that neither drowns the other. The second is centred, and dropped
+    where the preference has moved by `max_change` since the step was played, since it is then out of date.
     """
-    errors = target - value - temperature * tf.stop_gradient(log_probability)
-    centred = tf.stop_gradient(errors - tf.reduce_mean(errors))
-    counts = tf.cast(tf.sign(centred) * (log_probability - when_played) < max_change, tf.float32)
-    return tf.reduce_mean(0.5 * errors**2 - counts * centred / spread * log_probability), errors
+    expected = temperature * tf.stop_gradient(preference)
+    errors, surplus = target - value - expected, advantage - expected
+    centred = surplus - tf.reduce_mean(surplus)
+    counts = tf.cast(tf.sign(centred) * (preference - when_played) < max_change, tf.float32)
+    return tf.reduce_mean(0.25 * errors**2 - counts * centred * preference) / spread, errors

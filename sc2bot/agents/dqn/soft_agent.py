@@ -1,6 +1,8 @@
-"""The default DQN: soft Q-learning (Haarnoja et al. 2017) with lambda-returns, from a replay memory.
+"""The default DQN: soft Q values (Haarnoja et al. 2017), learned from lambda-returns in a replay memory.
 
-Q = V + temperature x log softmax(advantages). Training samples that softmax, and a test takes the best Q.
+Q = V + temperature x preference, the log of a softmax of the advantages. Training samples it, and a test
+takes the best Q. The softmax grows sharper as the temperature falls, so that training ends with the play
+that is tested.
 """
 
 import math
@@ -13,7 +15,7 @@ import numpy as np
 
 from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
 from sc2bot.agents.dqn.exploration import Explorer, discrete_codec, epsilon_at, q_figures
-from sc2bot.agents.dqn.soft_learner import SHARD, SoftLearner
+from sc2bot.agents.dqn.soft_learner import ACTING_SHARD, Evaluation, SoftLearner
 from sc2bot.agents.dqn.target_buffer import TargetBuffer, buffer_bytes
 from sc2bot.agents.normalizers import RewardScaler, RunningMoments
 from sc2bot.agents.policy import Decision, Policy
@@ -51,12 +53,12 @@ class SoftDqn(Agent):
         self._scalers: dict[int, RewardScaler] = defaultdict(
             lambda: RewardScaler(self._returns, settings.gamma)
         )
-        # Rewards are learned in units of `scale`. `spread` is the TD errors' deviation in those units.
-        self.scale = self.spread = 1.0
+        # Values are learned as (value - centre) / scale. `spread` is the TD errors' deviation in those units.
+        self.centre, self.scale, self.spread = 0.0, 1.0, 1.0
         self.temperature = settings.temperature
         self._rows: list[Arrays] = []
         self._cut_off: list[Observation] = []
-        self._latest: tuple[np.ndarray, np.ndarray, Observation] | None = None
+        self._latest: tuple[Evaluation, Observation] | None = None
         self._figures: list[Arrays] = []
 
     @cached_property
@@ -71,11 +73,11 @@ class SoftDqn(Agent):
         self._rows, self._cut_off = [], []
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
-        log_probabilities, value = self.learner.evaluate(observation)
-        self._latest = log_probabilities, value, observation
-        sampled = Categorical.sample(log_probabilities, self._rng)
+        evaluation = self.learner.evaluate(observation)
+        self._latest = evaluation, observation
+        sampled = Categorical.sample(evaluation.log_probabilities, self._rng)
         actions, explored = self._explorer.choose(sampled, observation, first, self.epsilon)
-        return Decision(actions, self.q_values(log_probabilities, value), explored)
+        return Decision(actions, self.q_values(evaluation), explored)
 
     def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
         self.count_steps(len(decision.actions))
@@ -87,19 +89,20 @@ class SoftDqn(Agent):
     ) -> Rollout | None:
         """Notes a step. Gives a rollout after every n_step."""
         assert self._latest is not None and decision.explored is not None
-        log_probabilities, value, _ = self._latest
+        _, preferences, value, mean_preference = self._latest[0]
         self._rows.append(
             observation
             | {name: getattr(step, name) for name in ("reward", "terminated", "truncated", "broken")}
             | {"action": decision.actions, "explored": decision.explored, "value": value}
-            | {"log_probability": log_probabilities[np.arange(len(value)), decision.actions]}
+            | {"preference": preferences[np.arange(len(value)), decision.actions]}
+            | {"mean_preference": mean_preference}
         )
         # A time-out is not the game's end, so the state that it cut off still has a value.
         self._cut_off.append({name: each[step.truncated] for name, each in step.next_observation.items()})
         if len(self._rows) < self.settings.n_step and not flush:
             return None
         rollout = _joined(np.stack, self._rows)
-        following = self.learner.evaluate(step.observation)[1]
+        following = self.learner.evaluate(step.observation).value
         rollout["next_value"] = np.concatenate([rollout["value"][1:], following[None]])
         rollout["next_value"][rollout["truncated"]] = self._values_of(_joined(np.concatenate, self._cut_off))
         self._rows, self._cut_off = [], []
@@ -114,7 +117,7 @@ class SoftDqn(Agent):
         settings, real = self.settings, ~rollout["broken"]
         if not real.any():
             return
-        rollout["target"] = self._targets(rollout, self._scalers[sender])
+        rollout["target"], rollout["advantage"] = self._targets(rollout, self._scalers[sender])
         self.memory.add({name: rollout[name][real] for name in self.memory.arrays})
         rate = settings.learning_rate * (1 - self.progress * (1 - settings.final_rate_share))
         updates, self._steps_owed = divmod(self._steps_owed, settings.learn_freq)
@@ -127,34 +130,44 @@ class SoftDqn(Agent):
                 raise DivergedError
             self.updates += 1
 
-    def _targets(self, rollout: Rollout, scaler: RewardScaler) -> np.ndarray:
-        """Q(lambda) returns, [T, N]. As in Watkins's rule, a random action cuts the trace."""
+    def _targets(self, rollout: Rollout, scaler: RewardScaler) -> tuple[np.ndarray, np.ndarray]:
+        """The n-step return, and the lambda-return's lead over the value. Both are [T, N].
+
+        As in Watkins's rule, a random action cuts the trace.
+        """
         settings, terminated, broken = self.settings, rollout["terminated"], rollout["broken"]
         scaler.track(rollout["reward"], terminated | rollout["truncated"], broken)
-        self.scale = max(self._returns.root_mean_square, _SMALLEST_SCALE)
+        self.centre = float(self._returns.mean)
+        self.scale = max(math.sqrt(self._returns.variance), _SMALLEST_SCALE)
         share = 1 - self.progress * (1 - settings.final_temperature_share)
-        self.temperature = settings.temperature * share * self.spread
-        q = rollout["value"] + self.temperature * rollout["log_probability"]
+        self.temperature, self.learner.sharpness = settings.temperature * share * self.spread, 1 / share
+        q = rollout["value"] + self.temperature * rollout["preference"]
         cut = rollout["truncated"] | np.roll(rollout["explored"], -1, axis=0)
-        rewards = rollout["reward"] / self.scale
-        errors = advantages(
-            rewards, q, rollout["next_value"], terminated, cut, broken, settings.gamma, settings.td_lambda
+        rewards = (rollout["reward"] - self.centre * (1 - settings.gamma * ~terminated)) / self.scale
+        # Soft values count entropy as a reward, which would pay an army for running away.
+        rewards += self.temperature * rollout["mean_preference"]
+        target, short = (
+            q + advantages(rewards, q, rollout["next_value"], terminated, cut, broken, settings.gamma, decay)
+            for decay in (1.0, settings.td_lambda)
         )
-        self.spread = max(float((q + errors - rollout["value"])[~broken].std()), _SMALLEST_SPREAD)
-        return q + errors
+        advantage = short - rollout["value"]
+        self.spread = max(float(advantage[~broken].std()), _SMALLEST_SPREAD)
+        return target, advantage
 
     def _values_of(self, observation: Observation) -> np.ndarray:
         """Padded to a size that acting has compiled already."""
-        count, size = len(observation["available"]), min(self.run.num_envs, SHARD)
+        count, size = len(observation["available"]), min(self.run.num_envs, ACTING_SHARD)
         rows = np.resize(np.arange(count), -(-count // size) * size).reshape(-1, size)
         values = [
-            self.learner.evaluate({name: x[part] for name, x in observation.items()})[1] for part in rows
+            self.learner.evaluate({name: x[part] for name, x in observation.items()}).value for part in rows
         ]
         return np.ravel(values)[:count]
 
-    def q_values(self, log_probabilities: np.ndarray, value: np.ndarray) -> np.ndarray:
+    def q_values(self, evaluation: Evaluation) -> np.ndarray:
         """In the rewards' own units."""
-        return self.scale * (value[:, None] + self.temperature * log_probabilities)
+        return self.centre + self.scale * (
+            evaluation.value[:, None] + self.temperature * evaluation.preferences
+        )
 
     def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
         rng = np.random.default_rng(seed)
@@ -170,7 +183,7 @@ class SoftDqn(Agent):
     def q_metrics(self) -> Metrics:
         if self._latest is None:
             return {}
-        return q_figures(self._codec, self.q_values(*self._latest[:2]), self._latest[2])
+        return q_figures(self._codec, self.q_values(self._latest[0]), self._latest[1])
 
     def split_over(self, devices: Sequence[str]) -> None:
         if self.settings.batch_size < len(devices):
@@ -180,14 +193,15 @@ class SoftDqn(Agent):
         self.learner.devices = devices
 
     def policy_state(self) -> Arrays:
-        scales = np.array([self.scale, self.spread, self.temperature])
+        scales = np.array([self.centre, self.scale, self.spread, self.temperature, self.learner.sharpness])
         return pack("network", self.learner.variables) | {"scales": scales} | self._returns.state()
 
     def load_policy_state(self, arrays: Arrays) -> None:
         unpack("network", self.learner.variables, arrays)
         self.learner.adopt_variables()
         self._returns.load(arrays)
-        self.scale, self.spread, self.temperature = arrays["scales"].tolist()
+        scales = arrays["scales"].tolist()
+        self.centre, self.scale, self.spread, self.temperature, self.learner.sharpness = scales
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
         values = {
@@ -218,10 +232,10 @@ class _Greedy:
         self._agent, self._explorer, self._epsilon = agent, explorer, epsilon
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
-        log_probabilities, value = self._agent.learner.evaluate(observation)
-        best = log_probabilities.argmax(1)
+        evaluation = self._agent.learner.evaluate(observation)
+        best = evaluation.preferences.argmax(1)
         actions, explored = self._explorer.choose(best, observation, first, self._epsilon)
-        return Decision(actions, self._agent.q_values(log_probabilities, value), explored)
+        return Decision(actions, self._agent.q_values(evaluation), explored)
 
 
 def _joined(join: Any, rows: Sequence[Arrays]) -> Arrays:

@@ -5,7 +5,7 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -13,6 +13,8 @@ import tensorflow as tf
 
 from sc2bot.agents.base import Arrays
 from sc2bot.agents.dqn import losses
+from sc2bot.agents.dqn.target_buffer import columns
+from sc2bot.agents.on_choices import ChoiceCodec
 from sc2bot.cores import even_parts, map_on_cores
 from sc2bot.envs.task import Observation, TaskSpec
 from sc2bot.errors import UserError
@@ -20,12 +22,22 @@ from sc2bot.networks.builder import Network, NetworkBuilder, action_mask, input_
 from sc2bot.networks.distributions import Categorical
 from sc2bot.networks.given import NEEDS_VALUE, given_network
 from sc2bot.networks.graphs import graph_function
+from sc2bot.networks.two_head import log_choice_counts
 from sc2bot.settings.dqn import DqnSettings
 
-# Rows that go through the network at once on a CPU. They fit a core's cache, and since the number is fixed,
+# Rows that go through the network at once on a CPU. They fit a core's cache, and since their number is fixed,
 # a run gives the same weights on any number of cores.
-SHARD = 128
+SHARD, ACTING_SHARD = 128, 64
 _FIRST_OUTPUT_SCALE = 0.1
+
+
+class Evaluation(NamedTuple):
+    """A function's clicks share its probability, however many there are. Preferences leave that out."""
+
+    log_probabilities: np.ndarray  # [N, A]
+    preferences: np.ndarray  # [N, A]: each log-probability plus the log of its function's number of actions
+    value: np.ndarray  # [N]
+    mean_preference: np.ndarray  # [N], under those probabilities
 
 
 def soft_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
@@ -55,6 +67,7 @@ class SoftLearner:
         self._shapes = [tuple(each.shape) for each in self._network.variables]
         self._weights = keras.Variable(np.concatenate([np.ravel(each) for each in self._network.variables]))
         self._present = tf.convert_to_tensor(self._weights)
+        self.sharpness = 1.0  # the advantages are multiplied by it
         self.devices: Sequence[str] = [each.name for each in tf.config.list_logical_devices("GPU")[:1]]
 
     @property
@@ -75,23 +88,26 @@ class SoftLearner:
         optimizer.build([self._weights])
         return optimizer
 
-    def evaluate(self, observation: Observation) -> tuple[np.ndarray, np.ndarray]:
-        """Each action's log-probability, [N, A], and the value, [N]."""
+    def evaluate(self, observation: Observation) -> Evaluation:
         forward, count = self._compiled_forward, len(observation["available"])
 
         def work(rows: slice) -> np.ndarray:
-            return forward(self._present, {name: each[rows] for name, each in observation.items()}).numpy()
+            part = {name: each[rows] for name, each in observation.items()}
+            return forward(self._present, part, self.sharpness).numpy()
 
-        outputs = np.concatenate(
-            map_on_cores(work, even_parts(count, 1 if self.devices else -(-count // SHARD)))
-        )
-        return outputs[:, :-1], outputs[:, -1]
+        parts = 1 if self.devices else -(-count // ACTING_SHARD)
+        outputs = np.concatenate(map_on_cores(work, even_parts(count, parts)))
+        log_probabilities, preferences = np.split(outputs[:, 2:], 2, axis=1)
+        return Evaluation(log_probabilities, preferences, outputs[:, 0], outputs[:, 1])
 
     def update(
         self, memory: Arrays, rows: np.ndarray, temperature: float, spread: float, rate: float
     ) -> Arrays:
         """One step on those `rows` of the memory. Gives the loss and the policy's entropy."""
-        gradient_of, scales = self._compiled_gradient, np.array([temperature, spread], np.float32)
+        gradient_of, scales = (
+            self._compiled_gradient,
+            np.array([temperature, spread, self.sharpness], np.float32),
+        )
         parts = even_parts(len(rows), len(self.devices) or -(-len(rows) // SHARD))
 
         def work(index: int) -> np.ndarray:
@@ -104,10 +120,17 @@ class SoftLearner:
         self._present = self._compiled_apply(total[2:], np.float32(rate))
         return {"loss": total[0], "entropy": total[1]}
 
-    def _forward(self, weights: tf.Tensor, observation: Observation) -> tuple[Categorical, tf.Tensor]:
+    def _forward(
+        self, weights: tf.Tensor, observation: Observation, sharpness: tf.Tensor
+    ) -> tuple[Categorical, tf.Tensor, tf.Tensor]:
+        """The policy, the preferences and the value."""
         with keras.StatelessScope(list(zip(self._network.variables, self._split(weights), strict=True))):
             advantages, value = self._network({name: observation[name] for name in self._spec.observations})
-        return Categorical.masked(advantages, action_mask(self._codec, observation)), value
+        mask, log_counts = action_mask(self._codec, observation), 0.0
+        if isinstance(self._codec, ChoiceCodec):
+            log_counts = log_choice_counts(mask, self._codec.function_of_slot)
+        policy = Categorical.masked(sharpness * advantages - log_counts, mask)
+        return policy, policy.parameters + log_counts, value
 
     def _split(self, weights: tf.Tensor) -> list[tf.Tensor]:
         parts = tf.split(weights, [math.prod(shape) for shape in self._shapes])
@@ -115,28 +138,31 @@ class SoftLearner:
 
     @cached_property
     def _compiled_forward(self) -> Callable[..., Any]:
-        def forward(weights: tf.Tensor, observation: Observation) -> tf.Tensor:
-            policy, value = self._forward(weights, observation)
-            return tf.concat([policy.parameters, value[:, None]], 1)
+        def forward(weights: tf.Tensor, observation: Observation, sharpness: tf.Tensor) -> tf.Tensor:
+            policy, preferences, value = self._forward(weights, observation, sharpness)
+            mean = tf.reduce_sum(tf.exp(policy.parameters) * preferences, 1)
+            return tf.concat([tf.stack([value, mean], 1), policy.parameters, preferences], 1)
 
-        return self._compile(forward, input_signature(self._spec))
+        return self._compile(forward, input_signature(self._spec), tf.TensorSpec([]))
 
     @cached_property
     def _compiled_gradient(self) -> Callable[..., Any]:
         def gradient(weights: tf.Tensor, batch: Arrays, scales: tf.Tensor) -> tf.Tensor:
             with tf.GradientTape() as tape:
                 tape.watch(weights)
-                policy, value = self._forward(weights, batch)
-                now, then = policy.log_probability(batch["action"]), batch["log_probability"]
+                policy, preferences, value = self._forward(weights, batch, scales[2])
+                now = tf.reduce_sum(preferences * tf.one_hot(batch["action"], self._codec.size), 1)
                 loss, errors = losses.soft_loss(
-                    batch["target"], value, now, then, scales[0], scales[1], self._settings.max_change
-                )
+                    batch["target"], batch["advantage"], value, now, batch["preference"],
+                    scales[0], scales[1], self._settings.max_change,
+                )  # fmt: skip
             figures = [0.5 * tf.reduce_mean(errors**2), tf.reduce_mean(policy.entropy())]
             return tf.concat([figures, tape.gradient(loss, weights)], 0)
 
-        floats = tf.TensorSpec([None])
-        stored = {"action": tf.TensorSpec([None], tf.int32), "log_probability": floats, "target": floats}
-        return self._compile(gradient, input_signature(self._spec) | stored, tf.TensorSpec([2]))
+        stored = {
+            name: tf.TensorSpec([None, *shape], dtype) for name, (shape, dtype) in columns(self._spec).items()
+        }
+        return self._compile(gradient, stored, tf.TensorSpec([3]))
 
     @cached_property
     def _compiled_apply(self) -> Callable[..., Any]:

@@ -10,8 +10,8 @@ from sc2bot.envs.task import ArraySpec, TaskSpec
 
 def columns(spec: TaskSpec) -> dict[str, ArraySpec]:
     number = ArraySpec((), np.dtype(np.float32))
-    stored = {"action": ArraySpec((), np.dtype(np.int32)), "log_probability": number, "target": number}
-    return spec.observations | stored
+    numbers = dict.fromkeys(("preference", "target", "advantage"), number)
+    return spec.observations | {"action": ArraySpec((), np.dtype(np.int32))} | numbers
 
 
 def buffer_bytes(spec: TaskSpec, rows: int) -> int:
@@ -24,6 +24,7 @@ class TargetBuffer:
             name: np.zeros((capacity, *shape), dtype) for name, (shape, dtype) in columns(spec).items()
         }
         self._capacity, self._added = capacity, 0
+        self._unused = np.zeros(0, np.int64)  # the places of the latest rows, until they are sampled
 
     def __len__(self) -> int:
         return min(self._added, self._capacity)
@@ -33,10 +34,13 @@ class TargetBuffer:
         places = (self._added + np.arange(count)) % self._capacity
         for name, array in self.arrays.items():
             array[places] = rows[name][len(rows[name]) - count :]
-        self._added += count
+        self._added, self._unused = self._added + count, places
 
     def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        return rng.integers(len(self), size=count)
+        """The latest rows first, each once: uniform draws would never use a third of them."""
+        unused = rng.permutation(self._unused)
+        latest, self._unused = unused[:count], unused[count:]
+        return np.concatenate([latest, rng.integers(len(self), size=count - len(latest))])
 
     def state(self) -> Arrays:
         """Oldest first."""

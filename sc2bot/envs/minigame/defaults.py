@@ -13,7 +13,7 @@ _MINIMAP_RESOLUTION = 32
 _LONGEST_LIST = 32
 _COUNTERS = ["minerals", "vespene", "food_used", "food_left", "food_workers", "idle_worker_count"]
 # Scores count kills and Marines made, long after the shots and the mining that led to them.
-_SHAPING = {"damage_reward": 0.03, "mining_reward": 0.005}
+_SHAPING = {"damage_reward": 0.03, "mining_reward": 0.01}
 
 # A map of the real game has no file to read, so it gets what any fight needs.
 _FIGHT = ["no_op", "select_army", "select_point", "select_rect 4", "Attack_screen", "Move_screen"]

@@ -42,6 +42,7 @@ class Surroundings:
             corner, loops = (x - CAMERA_WIDTH / 2, y + CAMERA_WIDTH / 2 * height / width), game_map.loops
         self._loops = min(loops, settings.game_steps_per_episode or loops)
         self._codec = codec
+        self._selects_anew = np.array([each.replaces_selection for each in codec.functions])
         self._list = UnitList(settings, list(types.values()), kind_of_id)
         self._choices = Choices(settings, codec, types, kind_of_id, corner, bounds, walls)
         self.layout = self._choices.layout
@@ -84,6 +85,10 @@ class Surroundings:
             )
 
         begins = played is None
+        if played is not None:
+            # One selection straight after another would only undo it.
+            reselects = self._selects_anew[self._codec.split(played)[0], None] & self._selects_anew
+            observation["available"] &= ~reselects
         in_parts(encode, len(games))
         if self._codec.aims:
             self._choices.keep_aimed(observation["screen"], observation["available"], observation["choices"])

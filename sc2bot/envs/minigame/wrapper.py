@@ -17,6 +17,7 @@ from sc2bot.settings.env import EnvSettings
 NUM_SEEDS = 2**32
 MAX_BATCH_BYTES = 2 * 10**9
 _NO_OP = 0
+_STAGGERED_GROUPS = 32  # a step in which any game restarts costs more, so they do it in groups
 
 
 class MinigameTask(Task):
@@ -92,7 +93,8 @@ class MinigameTask(Task):
         if self.backend == "builtin":
             loops = load_map(self._map_name).loops
             steps = min(loops, self._settings.game_steps_per_episode or loops) // self._settings.step_mul
-            self._cuts = self._envs * steps // self.num_envs
+            groups = min(self.num_envs, _STAGGERED_GROUPS)
+            self._cuts = self._envs % groups * steps // groups
 
     def spectate(self, env: int, final: bool = False) -> Snapshot:
         if final and env in self._last_moments:

@@ -37,12 +37,13 @@ def test_the_loss_by_hand():
     value, now = tf.Variable([1.0, 2.0, 3.0]), tf.Variable([-1.0, -2.0, -1.0])
     with tf.GradientTape() as tape:
         target, then = tf.constant([2.5, 0.0, 4.5]), tf.constant([-1.1, -2.5, -1.3])
-        loss, errors = losses.soft_loss(target, value, now, then, tf.constant(0.5), tf.constant(2.0), 0.2)
-    to_value, to_log_probability = tape.gradient(loss, [value, now])
+        advantage, scales = tf.constant([3.5, -3.0, 3.5]), tf.constant([0.5, 2.0])
+        loss, errors = losses.soft_loss(target, advantage, value, now, then, *scales, 0.2)
+    to_value, to_preference = tape.gradient(loss, [value, now])
     assert errors.numpy().tolist() == [2, -1, 2]
-    np.testing.assert_allclose(to_value, np.array([-2, 1, -2]) / 3)
-    # Centred, the errors are 1, -2 and 1. The third has moved too far its own way; the second, the other way.
-    np.testing.assert_allclose(to_log_probability, np.array([-1, 2, 0]) / 2 / 3)
+    np.testing.assert_allclose(to_value, np.array([-2, 1, -2]) / 2 / 2 / 3)
+    # Centred, the surpluses are 2, -4 and 2. The third has moved too far its own way; the second, the other.
+    np.testing.assert_allclose(to_preference, np.array([-2, 4, 0]) / 2 / 3)
 
 
 def test_targets_by_hand(started):
@@ -53,11 +54,45 @@ def test_targets_by_hand(started):
     last["terminated"][1, 1] = last["explored"][1, 2] = True
     rollout = last | {"truncated": no, "broken": no, "action": no.astype(int), "reward": np.zeros((2, 3))}
     rollout |= {"value": np.tile([[1.0], [2.0]], 3), "next_value": np.tile([[2.0], [8.0]], 3)}
-    rollout |= {"log_probability": np.full((2, 3), -1.0)}
+    rollout |= {"preference": np.full((2, 3), -1.0), "mean_preference": np.full((2, 3), -0.5)}
     rollout |= {name: np.zeros((2, 3, *each.shape)) for name, each in agent.spec.observations.items()}
     agent.learn_from(rollout)
-    # The first target is half of: half the next value, and half the next target with its entropy bonus of 1.
-    assert agent.memory.state()["target"].reshape(2, 3).tolist() == [[1.75, 0.75, 1], [4, 0, 4]]
+    # Each step's reward is -0.5, its mean preference, and the next step's return gains 1 for its own.
+    stored = {name: each.reshape(2, -1).tolist() for name, each in agent.memory.state().items()}
+    assert stored["target"] == [[1.75, -0.25, 0.5], [3.5, -0.5, 3.5]]
+    assert stored["advantage"] == [[0.125, -0.875, -0.5], [1.5, -2.5, 1.5]]
+
+
+def test_a_constant_reward_has_its_value_in_the_reward_s_own_units(started):
+    agent, task = started("MoveToBeacon", **SMALL, time_cost=5, gamma=0.5, training_start=0, learn_freq=8)
+    driver = LocalDriver(agent, task, 0)
+    for _ in range(80):
+        driver.advance()
+    metrics = agent.metrics()
+    assert (metrics["q_min"], metrics["q_max"]) == pytest.approx((-10, -10), abs=0.5)
+
+
+def test_the_memory_gives_each_new_row_once_before_any_old_one(started):
+    agent, _ = started("CartPole-v1", learning_rule="soft", mem_size=30)
+    rng = np.random.default_rng(0)
+    for count in (20, 12):
+        agent.memory.add({name: each[:count] for name, each in agent.memory.arrays.items()})
+    rows = np.concatenate([agent.memory.sample(8, rng) for _ in range(20)])
+    assert sorted(rows[:12]) == [0, 1, *range(20, 30)]
+    assert set(rows[12:]) == set(range(30))
+
+
+def test_a_function_is_no_likelier_for_having_many_clicks_until_the_softmax_sharpens(started):
+    agent, task = started(**SMALL)
+    observation, learner = agent.narrow(task.reset(0)), agent.inner.learner
+    learner.sharpness = 0.0
+    slots = task.spec.choices.slots
+    shares = np.bincount(slots, np.exp(learner.evaluate(observation).log_probabilities[0]))
+    offered = np.unique(slots[observation["available"][0]])
+    np.testing.assert_allclose(shares[offered], 1 / len(offered), rtol=1e-4)
+    learner.sharpness = 1e5
+    sharp = learner.evaluate(observation)
+    assert sharp.log_probabilities.argmax(1).tolist() == sharp.preferences.argmax(1).tolist()
 
 
 def test_a_time_out_bootstraps_from_the_state_that_it_cut_off(started):
@@ -68,7 +103,7 @@ def test_a_time_out_bootstraps_from_the_state_that_it_cut_off(started):
         step = task.step(agent.widen(decision.actions, observation))
         rollout = agent.inner.collect(narrowed, decision, agent.narrow_step(step), flush=False)
         if index == 1:
-            cut_off = agent.inner.learner.evaluate(agent.narrow(step.next_observation))[1]
+            cut_off = agent.inner.learner.evaluate(agent.narrow(step.next_observation)).value
         observation = step.observation
     assert rollout["truncated"][1].all()
     np.testing.assert_allclose(rollout["next_value"][1], cut_off, atol=1e-5)

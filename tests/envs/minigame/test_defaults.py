@@ -70,4 +70,4 @@ def test_a_setting_of_the_per_map_configs_starts_from_them(flags):
 
 def test_the_max_rule_can_be_had_on_the_default_task():
     asked = config("DefeatRoaches", learning_rule="max", double_q=False)
-    assert asked.env_settings == EnvSettings(**default_settings(load_map("DefeatRoaches")))
+    assert asked.env_settings == EnvSettings(**default_settings(load_map("DefeatRoaches")), randomize=True)

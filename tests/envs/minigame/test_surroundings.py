@@ -68,6 +68,18 @@ def test_a_click_singles_out_each_marine(opened):
         np.testing.assert_allclose(selected[place], first["units"][0, entry, place], atol=0.05)
 
 
+def test_a_selection_is_not_offered_straight_after_one_that_it_would_undo(opened):
+    task = opened(
+        "DefeatRoaches",
+        1,
+        functions=["no_op", "select_army", "select_point", "select_point toggle", "Move_screen"],
+    )
+    first = task.reset(3)
+    click = first["choices"][0, places_of(task, "select_point")].max()
+    assert task.step(np.array([click])).observation["available"][0].tolist() == [1, 0, 0, 1, 1]
+    assert task.step(call(task, "no_op")).observation["available"].all()
+
+
 def test_attacks_are_offered_on_enemies_and_selections_on_own_units(opened):
     task = opened("DefeatZerglingsAndBanelings")
     for observation in played(task, 30):
