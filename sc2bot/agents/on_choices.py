@@ -30,7 +30,7 @@ class ChoiceCodec(ActionCodec):
         self.is_click = layout.slots >= codec.other_size
 
 
-class Spread:
+class ScatteredValues:
     """[N, choices] values as [N, combined actions], made only when they are read."""
 
     def __init__(self, values: np.ndarray, choices: np.ndarray, size: int, elsewhere: float) -> None:
@@ -157,7 +157,9 @@ class _Translated:
         decision = self._player.act(narrowed, first)
         assert codec is not None and decision.values is not None
         self.latest = narrowed, decision
-        values = Spread(decision.values, choices, codec.size, -np.inf if self._agent.value_kind == "q" else 0)
+        values = ScatteredValues(
+            decision.values, choices, codec.size, -np.inf if self._agent.value_kind == "q" else 0
+        )
         actions = self._agent.widen(decision.actions, observation)
         return Decision(actions, cast(np.ndarray, values), decision.explored)
 

@@ -1,6 +1,7 @@
 """The default network for every map: the screen and the unit list in, a map head and an other head out.
 
 B is the batch, U the listed units, R the ring of bearings around the selected units, and W the width.
+"polar" is the screen's planes summed by bearing and distance, and "summary" counts the units by type.
 """
 
 import math
@@ -14,7 +15,7 @@ from sc2bot.envs.task import TaskSpec
 from sc2bot.settings.features import BEARINGS, UNIT_FEATURES
 
 _COLUMN = {name: index for index, name in enumerate(UNIT_FEATURES)}
-_QUIET = 0.05  # the heads' first weights, so that all actions start about equal
+_HEAD_GAIN = 0.05  # of the heads' first weights, so that all actions start about equal
 
 
 def dense(units: int, gain: float = math.sqrt(2)) -> keras.Layer:
@@ -47,9 +48,9 @@ class TwoHeadNetwork(keras.Model):
         self.context_1, self.context_2 = dense(2 * width), dense(2 * width)
         self.to_units, self.to_ring, self.to_map_head = (dense(width, 0.5) for _ in range(3))
         self.ring_1, self.ring_2, self.ring_3 = dense(width), RingConv(width), dense(width)
-        self.unit_clicks = dense(max(len(self.layout.on_units), 1), _QUIET)
-        self.ring_clicks = dense(len(self.layout.on_ground) + self.unit_clicks.units, _QUIET)
-        self.functions = dense(spec.codec.num_slots, _QUIET)
+        self.unit_clicks = dense(max(len(self.layout.on_units), 1), _HEAD_GAIN)
+        self.ring_clicks = dense(len(self.layout.on_ground) + self.unit_clicks.units, _HEAD_GAIN)
+        self.functions = dense(spec.codec.num_slots, _HEAD_GAIN)
         self.value_1, self.value_2 = dense(2 * width), dense(1, 0.3)
 
     def call(self, observation: dict[str, Any]) -> tuple[tf.Tensor, tf.Tensor]:

@@ -46,11 +46,11 @@ class DqnSettings(AgentSettings):
     n_step: Count = Field(3, ge=1, le=100)
     """Steps of reward in a target before it bootstraps."""
     td_lambda: float = Field(0.9, ge=0, le=1)
-    """With the soft rule: 0 is a one-step target, and 1 the whole n-step return."""
+    """With the soft rule: the advantages learn from one step at 0, and from the n-step return at 1."""
     temperature: float = Field(0.02, gt=0, le=100)
-    """With the soft rule: the softmax's temperature, as a share of the TD errors' deviation."""
+    """With the soft rule: the weight of entropy, as a share of the TD errors' deviation."""
     final_temperature_share: float = Field(0.1, gt=0, le=1)
-    """The temperature falls linearly to this share of itself over number_steps."""
+    """Over number_steps the temperature falls linearly to this share, and the softmax sharpens as much."""
     max_change: float = Field(0.2, gt=0)
     """With the soft rule: a stored step stops moving its action's log-probability beyond this."""
     target_update: Count = Field(200, ge=0)

@@ -61,20 +61,19 @@ def soft_loss(
     advantage: tf.Tensor,
     value: tf.Tensor,
     preference: tf.Tensor,
-    when_played: tf.Tensor,
+    old_preference: tf.Tensor,
     temperature: tf.Tensor,
-    spread: tf.Tensor,
+    td_std: tf.Tensor,
     max_change: float,
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """Five of [B] to a loss and the TD errors [B], where Q = value + temperature * preference.
 
-    The squared error's gradient has a part for the value and a part for the advantages (Schulman et al. 2017,
+    The squared error's gradient is a regression of the value plus a policy gradient (Schulman et al. 2017,
     arXiv 1704.06440). The first follows `target`, and the second `advantage`, which is less noisy. Both are
-    divided by the errors' `spread`, so that neither drowns the other. The second is centred, and dropped
-    where the preference has moved by `max_change` since the step was played, since it is then out of date.
+    divided by `td_std`, so that neither drowns the other. The second is dropped where the preference has
+    moved by `max_change` since the step was played, since it is then out of date.
     """
-    expected = temperature * tf.stop_gradient(preference)
-    errors, surplus = target - value - expected, advantage - expected
-    centred = surplus - tf.reduce_mean(surplus)
-    counts = tf.cast(tf.sign(centred) * (preference - when_played) < max_change, tf.float32)
-    return tf.reduce_mean(0.25 * errors**2 - counts * centred * preference) / spread, errors
+    predicted = temperature * tf.stop_gradient(preference)
+    errors, advantage_errors = target - value - predicted, advantage - predicted
+    unclipped = tf.cast(tf.sign(advantage_errors) * (preference - old_preference) < max_change, tf.float32)
+    return tf.reduce_mean(0.25 * errors**2 - unclipped * advantage_errors * preference) / td_std, errors

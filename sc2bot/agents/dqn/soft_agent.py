@@ -1,8 +1,9 @@
-"""The default DQN: soft Q values (Haarnoja et al. 2017), learned from lambda-returns in a replay memory.
+"""The default DQN: soft Q values (Haarnoja et al. 2017), learned from a replay memory.
 
-Q = V + temperature x preference, the log of a softmax of the advantages. Training samples it, and a test
-takes the best Q. The softmax grows sharper as the temperature falls, so that training ends with the play
-that is tested.
+Q = V + temperature x preference, the log of a softmax of the advantages. Training samples that softmax,
+which grows sharper over a run, and a test takes the best Q. V is fitted to n-step returns. The advantages
+follow lambda-returns with a clipped step, much as PPO's policy does. On a map, an action here is one of the
+observation's "choices": see `on_choices`.
 """
 
 import math
@@ -20,6 +21,7 @@ from sc2bot.agents.dqn.target_buffer import TargetBuffer, buffer_bytes
 from sc2bot.agents.normalizers import RewardScaler, RunningMoments
 from sc2bot.agents.policy import Decision, Policy
 from sc2bot.agents.returns import advantages
+from sc2bot.cores import even_parts
 from sc2bot.envs.task import Observation, Step, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.distributions import Categorical
@@ -27,7 +29,8 @@ from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.run import RunSettings
 
 _SMALLEST_SCALE = 0.1  # or the first rewards of a sparse task would be enormous
-_SMALLEST_SPREAD = 1e-3
+_SMALLEST_TD_STD = 1e-3
+_MOMENT_STEPS = 256  # the TD errors' mean and deviation are those of at least so many
 
 # n_step steps of N games. Each array is [T, N, ...]: the observations, and what `learn` adds to them.
 Rollout = Arrays
@@ -53,9 +56,9 @@ class SoftDqn(Agent):
         self._scalers: dict[int, RewardScaler] = defaultdict(
             lambda: RewardScaler(self._returns, settings.gamma)
         )
-        # Values are learned as (value - centre) / scale. `spread` is the TD errors' deviation in those units.
-        self.centre, self.scale, self.spread = 0.0, 1.0, 1.0
-        self.temperature = settings.temperature
+        # Values are learned as (value - centre) / scale. `td_std` is the TD errors' deviation in those units.
+        self.centre, self.scale, self.td_std = 0.0, 1.0, 1.0
+        self.temperature, self._td_mean = settings.temperature, 0.0
         self._rows: list[Arrays] = []
         self._cut_off: list[Observation] = []
         self._latest: tuple[Evaluation, Observation] | None = None
@@ -118,20 +121,32 @@ class SoftDqn(Agent):
         if not real.any():
             return
         rollout["target"], rollout["advantage"] = self._targets(rollout, self._scalers[sender])
-        self.memory.add({name: rollout[name][real] for name in self.memory.arrays})
-        rate = settings.learning_rate * (1 - self.progress * (1 - settings.final_rate_share))
+        steps, count = {name: rollout[name][real] for name in self.memory.arrays}, int(real.sum())
         updates, self._steps_owed = divmod(self._steps_owed, settings.learn_freq)
-        for _ in range(updates):
-            rows = self.memory.sample(settings.batch_size, self._rng)
-            self._figures.append(
-                self.learner.update(self.memory.arrays, rows, self.temperature, self.spread, rate)
-            )
-            if not math.isfinite(self._figures[-1]["loss"]):
-                raise DivergedError
-            self.updates += 1
+        # A rollout that the memory cannot hold goes through it in parts.
+        parts = -(-count // settings.mem_size)
+        for part, its_updates in zip(even_parts(count, parts), even_parts(updates, parts), strict=True):
+            self.memory.add({name: each[part] for name, each in steps.items()})
+            for _ in range(updates)[its_updates]:
+                self._update()
+        # Only now, or the updates would take the sharper softmax for a change of their own.
+        self.learner.sharpness = 1 / self._decayed(settings.final_temperature_share)
+
+    def _update(self) -> None:
+        rows = self.memory.sample(self.settings.batch_size, self._rng)
+        rate = self.settings.learning_rate * self._decayed(self.settings.final_rate_share)
+        self._figures.append(
+            self.learner.update(self.memory.arrays, rows, self.temperature, self.td_std, rate)
+        )
+        if not math.isfinite(self._figures[-1]["loss"]):
+            raise DivergedError
+        self.updates += 1
+
+    def _decayed(self, final_share: float) -> float:
+        return 1 - self.progress * (1 - final_share)
 
     def _targets(self, rollout: Rollout, scaler: RewardScaler) -> tuple[np.ndarray, np.ndarray]:
-        """The n-step return, and the lambda-return's lead over the value. Both are [T, N].
+        """The n-step return, and the lambda-return's centred lead over the value. Both are [T, N].
 
         As in Watkins's rule, a random action cuts the trace.
         """
@@ -139,20 +154,24 @@ class SoftDqn(Agent):
         scaler.track(rollout["reward"], terminated | rollout["truncated"], broken)
         self.centre = float(self._returns.mean)
         self.scale = max(math.sqrt(self._returns.variance), _SMALLEST_SCALE)
-        share = 1 - self.progress * (1 - settings.final_temperature_share)
-        self.temperature, self.learner.sharpness = settings.temperature * share * self.spread, 1 / share
+        self.temperature = (
+            settings.temperature * self._decayed(settings.final_temperature_share) * self.td_std
+        )
         q = rollout["value"] + self.temperature * rollout["preference"]
         cut = rollout["truncated"] | np.roll(rollout["explored"], -1, axis=0)
         rewards = (rollout["reward"] - self.centre * (1 - settings.gamma * ~terminated)) / self.scale
-        # Soft values count entropy as a reward, which would pay an army for running away.
+        # Cancels the soft value's entropy bonus, which would pay an agent just for staying alive.
         rewards += self.temperature * rollout["mean_preference"]
-        target, short = (
+        target, lambda_return = (
             q + advantages(rewards, q, rollout["next_value"], terminated, cut, broken, settings.gamma, decay)
             for decay in (1.0, settings.td_lambda)
         )
-        advantage = short - rollout["value"]
-        self.spread = max(float(advantage[~broken].std()), _SMALLEST_SPREAD)
-        return target, advantage
+        errors = (lambda_return - q)[~broken]
+        weight = min(len(errors) / _MOMENT_STEPS, 1)
+        self._td_mean += weight * (float(errors.mean()) - self._td_mean)
+        variance = (1 - weight) * self.td_std**2 + weight * float(np.mean((errors - self._td_mean) ** 2))
+        self.td_std = max(math.sqrt(variance), _SMALLEST_TD_STD)
+        return target, lambda_return - rollout["value"] - self._td_mean
 
     def _values_of(self, observation: Observation) -> np.ndarray:
         """Padded to a size that acting has compiled already."""
@@ -193,7 +212,7 @@ class SoftDqn(Agent):
         self.learner.devices = devices
 
     def policy_state(self) -> Arrays:
-        scales = np.array([self.centre, self.scale, self.spread, self.temperature, self.learner.sharpness])
+        scales = np.array([self.centre, self.scale, self.td_std, self.temperature, self.learner.sharpness])
         return pack("network", self.learner.variables) | {"scales": scales} | self._returns.state()
 
     def load_policy_state(self, arrays: Arrays) -> None:
@@ -201,7 +220,7 @@ class SoftDqn(Agent):
         self.learner.adopt_variables()
         self._returns.load(arrays)
         scales = arrays["scales"].tolist()
-        self.centre, self.scale, self.spread, self.temperature, self.learner.sharpness = scales
+        self.centre, self.scale, self.td_std, self.temperature, self.learner.sharpness = scales
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
         values = {

@@ -41,9 +41,9 @@ class Evaluation(NamedTuple):
 
 
 def soft_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
-    """Gives the advantages, [B, A], and the value, [B]."""
+    """Gives the advantages, [B, A], and the value, [B]. On a map, `spec.network` builds a TwoHeadNetwork."""
     if spec.network:
-        return given_network(spec, seed, _both)
+        return given_network(spec, seed, _require_value)
     builder = NetworkBuilder(spec, settings, seed)
     trunk = builder.trunk()
     return builder.model(
@@ -51,7 +51,7 @@ def soft_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
     )
 
 
-def _both(advantages: tf.Tensor, value: tf.Tensor | None) -> tuple[tf.Tensor, tf.Tensor]:
+def _require_value(advantages: tf.Tensor, value: tf.Tensor | None) -> tuple[tf.Tensor, tf.Tensor]:
     if value is None:
         raise UserError(NEEDS_VALUE)
     return advantages, value
@@ -66,20 +66,20 @@ class SoftLearner:
         self._network = soft_network(spec, settings, seed)
         self._shapes = [tuple(each.shape) for each in self._network.variables]
         self._weights = keras.Variable(np.concatenate([np.ravel(each) for each in self._network.variables]))
-        self._present = tf.convert_to_tensor(self._weights)
+        self._weights_tensor = tf.convert_to_tensor(self._weights)
         self.sharpness = 1.0  # the advantages are multiplied by it
         self.devices: Sequence[str] = [each.name for each in tf.config.list_logical_devices("GPU")[:1]]
 
     @property
     def variables(self) -> list[Any]:
         """The network's own, brought up to date. After changing them, call `adopt_variables`."""
-        for variable, weights in zip(self._network.variables, self._split(self._present), strict=True):
+        for variable, weights in zip(self._network.variables, self._split(self._weights_tensor), strict=True):
             variable.assign(weights)
         return self._network.variables
 
     def adopt_variables(self) -> None:
         self._weights.assign(np.concatenate([np.ravel(each) for each in self._network.variables]))
-        self._present = tf.convert_to_tensor(self._weights)
+        self._weights_tensor = tf.convert_to_tensor(self._weights)
 
     @cached_property
     def optimizer(self) -> keras.Optimizer:
@@ -93,7 +93,7 @@ class SoftLearner:
 
         def work(rows: slice) -> np.ndarray:
             part = {name: each[rows] for name, each in observation.items()}
-            return forward(self._present, part, self.sharpness).numpy()
+            return forward(self._weights_tensor, part, self.sharpness).numpy()
 
         parts = 1 if self.devices else -(-count // ACTING_SHARD)
         outputs = np.concatenate(map_on_cores(work, even_parts(count, parts)))
@@ -101,12 +101,12 @@ class SoftLearner:
         return Evaluation(log_probabilities, preferences, outputs[:, 0], outputs[:, 1])
 
     def update(
-        self, memory: Arrays, rows: np.ndarray, temperature: float, spread: float, rate: float
+        self, memory: Arrays, rows: np.ndarray, temperature: float, td_std: float, rate: float
     ) -> Arrays:
-        """One step on those `rows` of the memory. Gives the loss and the policy's entropy."""
+        """One step on those `rows` of the memory. Gives half the squared TD error, and the policy's entropy."""
         gradient_of, scales = (
             self._compiled_gradient,
-            np.array([temperature, spread, self.sharpness], np.float32),
+            np.array([temperature, td_std, self.sharpness], np.float32),
         )
         parts = even_parts(len(rows), len(self.devices) or -(-len(rows) // SHARD))
 
@@ -114,10 +114,10 @@ class SoftLearner:
             own = rows[parts[index]]
             batch = {name: each[own] for name, each in memory.items()}
             with tf.device(self.devices[index]) if self.devices else contextlib.nullcontext():
-                return gradient_of(self._present, batch, scales).numpy() * (len(own) / len(rows))
+                return gradient_of(self._weights_tensor, batch, scales).numpy() * (len(own) / len(rows))
 
         total = functools.reduce(np.add, map_on_cores(work, range(len(parts))))
-        self._present = self._compiled_apply(total[2:], np.float32(rate))
+        self._weights_tensor = self._compiled_apply(total[2:], np.float32(rate))
         return {"loss": total[0], "entropy": total[1]}
 
     def _forward(

@@ -56,7 +56,7 @@ class MinigameTask(Task):
         self._lengths[:] = self._totals[:] = self.scores[:] = 0
         self._cuts = None
         self._last_moments = {}
-        self._keep_offer(observation)
+        self._remember_mask(observation)
         return observation
 
     def step(self, actions: np.ndarray) -> Step:
@@ -85,11 +85,11 @@ class MinigameTask(Task):
             reward[broken] = 0
             episodes = self._close_episodes(frames, ended)
             observation = self._encoder.restart(self._games.reset(ended), ended, next_observation)
-        self._keep_offer(observation)
+        self._remember_mask(observation)
         return Step(observation, next_observation, reward, terminated, truncated, broken, episodes)
 
     def stagger(self) -> None:
-        """Games in step would show an agent one moment of a long episode at a time. Game 0 is never cut."""
+        """Ends the first episodes early, but for game 0's, so that a batch holds all stages of a game."""
         if self.backend == "builtin":
             loops = load_map(self._map_name).loops
             steps = min(loops, self._settings.game_steps_per_episode or loops) // self._settings.step_mul
@@ -113,7 +113,7 @@ class MinigameTask(Task):
         frames.ending[cuts == 1] = Ending.BROKEN.value
         self._cuts = cuts - 1 if cuts.max() > 1 else None
 
-    def _keep_offer(self, observation: Observation) -> None:
+    def _remember_mask(self, observation: Observation) -> None:
         """Copies, since the caller may change its arrays."""
         self._available = observation["available"].copy()
         self._screen = observation["screen"].copy() if self.codec.aims else None

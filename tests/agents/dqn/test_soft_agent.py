@@ -37,12 +37,12 @@ def test_the_loss_by_hand():
     value, now = tf.Variable([1.0, 2.0, 3.0]), tf.Variable([-1.0, -2.0, -1.0])
     with tf.GradientTape() as tape:
         target, then = tf.constant([2.5, 0.0, 4.5]), tf.constant([-1.1, -2.5, -1.3])
-        advantage, scales = tf.constant([3.5, -3.0, 3.5]), tf.constant([0.5, 2.0])
+        advantage, scales = tf.constant([1.5, -5.0, 1.5]), tf.constant([0.5, 2.0])
         loss, errors = losses.soft_loss(target, advantage, value, now, then, *scales, 0.2)
     to_value, to_preference = tape.gradient(loss, [value, now])
     assert errors.numpy().tolist() == [2, -1, 2]
     np.testing.assert_allclose(to_value, np.array([-2, 1, -2]) / 2 / 2 / 3)
-    # Centred, the surpluses are 2, -4 and 2. The third has moved too far its own way; the second, the other.
+    # The advantages' errors are 2, -4 and 2. The third has moved too far; the second too, but against its error.
     np.testing.assert_allclose(to_preference, np.array([-2, 4, 0]) / 2 / 3)
 
 
@@ -60,7 +60,35 @@ def test_targets_by_hand(started):
     # Each step's reward is -0.5, its mean preference, and the next step's return gains 1 for its own.
     stored = {name: each.reshape(2, -1).tolist() for name, each in agent.memory.state().items()}
     assert stored["target"] == [[1.75, -0.25, 0.5], [3.5, -0.5, 3.5]]
-    assert stored["advantage"] == [[0.125, -0.875, -0.5], [1.5, -2.5, 1.5]]
+    centred = np.array(stored["advantage"])
+    np.testing.assert_allclose(centred - centred[0, 0], [[0, -1, -0.625], [1.375, -2.625, 1.375]], atol=1e-6)
+
+
+def test_a_rollout_larger_than_the_memory_is_all_learned_from(started, monkeypatch):
+    agent, task = started(**SMALL, mem_size=8, learn_freq=8, training_start=0)
+    learner, seen = agent.inner.learner, set()
+    update = learner.update
+
+    def noting(memory, rows, *scales):
+        seen.update(memory["target"][rows].tolist())
+        return update(memory, rows, *scales)
+
+    monkeypatch.setattr(learner, "update", noting)
+    driver = LocalDriver(agent, task, 0)
+    for _ in range(4):
+        driver.advance()
+    assert (agent.metrics()["updates"], len(seen)) == (4, 32)
+
+
+def test_one_step_at_a_time_still_moves_the_advantages(started):
+    single = dict.fromkeys(("num_envs", "n_step", "batch_size", "learn_freq"), 1)
+    agent, task = started("CartPole-v1", learning_rule="soft", training_start=0, **single)
+    observation = task.reset(0)
+    before, driver = agent.learner.evaluate(observation), LocalDriver(agent, task, 0)
+    for _ in range(20):
+        driver.advance()
+    assert agent.td_std > 0.1
+    assert np.abs(agent.learner.evaluate(observation).preferences - before.preferences).max() > 1e-3
 
 
 def test_a_constant_reward_has_its_value_in_the_reward_s_own_units(started):
