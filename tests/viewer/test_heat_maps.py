@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageSequence
 from playwright.sync_api import expect
 
-from sc2bot.agents.on_choices import Spread
+from sc2bot.agents.on_choices import ScatteredValues
 from sc2bot.agents.policy import Decision
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.minigame.defaults import default_settings
@@ -218,7 +218,9 @@ class OnOffer:
         in_turn = slots == self.codec.names.index("select_point" if self.steps % 2 else "Move_screen")
         values = np.float32(14 + (in_turn + self.random.random(choices.shape)) / 1000)
         best = np.where(choices >= 0, values, 0).argmax(axis=1)
-        return Decision(choices[np.arange(len(best)), best], Spread(values, choices, self.codec.size, np.nan))
+        return Decision(
+            choices[np.arange(len(best)), best], ScatteredValues(values, choices, self.codec.size, np.nan)
+        )
 
 
 @pytest.fixture(scope="module")

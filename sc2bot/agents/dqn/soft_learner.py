@@ -103,11 +103,9 @@ class SoftLearner:
     def update(
         self, memory: Arrays, rows: np.ndarray, temperature: float, td_std: float, rate: float
     ) -> Arrays:
-        """One step on those `rows` of the memory. Gives half the squared TD error, and the policy's entropy."""
-        gradient_of, scales = (
-            self._compiled_gradient,
-            np.array([temperature, td_std, self.sharpness], np.float32),
-        )
+        """One step on those `rows` of the memory. Gives half the squared TD error, and the entropy."""
+        gradient_of = self._compiled_gradient
+        scales = np.array([temperature, td_std, self.sharpness], np.float32)
         parts = even_parts(len(rows), len(self.devices) or -(-len(rows) // SHARD))
 
         def work(index: int) -> np.ndarray:

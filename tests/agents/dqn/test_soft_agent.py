@@ -42,7 +42,7 @@ def test_the_loss_by_hand():
     to_value, to_preference = tape.gradient(loss, [value, now])
     assert errors.numpy().tolist() == [2, -1, 2]
     np.testing.assert_allclose(to_value, np.array([-2, 1, -2]) / 2 / 2 / 3)
-    # The advantages' errors are 2, -4 and 2. The third has moved too far; the second too, but against its error.
+    # The advantages' errors are 2, -4 and 2. The last two have moved far, but only the third its own way.
     np.testing.assert_allclose(to_preference, np.array([-2, 4, 0]) / 2 / 3)
 
 
