@@ -46,6 +46,7 @@ def measure(name: str, seed: int) -> None:
         raise SystemExit(f"Training in {run} failed.")
     result = {
         "minutes": (time.monotonic() - started) / 60,
+        "cpu_minutes": (usage.ru_utime + usage.ru_stime) / 60,
         "memory": usage.ru_maxrss / 2**20,
         "cores": len(os.sched_getaffinity(0)),
         "steps": read_metrics(run)[-1]["step"],
@@ -75,13 +76,14 @@ def write_tables() -> None:
             scores.append([*row, number(results[0]["scripted"]), *PUBLISHED[name].values()])
         else:
             examples.append(row)
-        most = {key: max(each[key] for each in results) for key in ("steps", "cores", "minutes", "memory")}
-        costs.append([name, f"{most['steps']:,}", most["cores"], *map(number, list(most.values())[2:])])
+        keys = "steps", "cores", "minutes", "cpu_minutes", "memory"
+        steps, cores, *used = (max(each[key] for each in results) for key in keys)
+        costs.append([name, f"{steps:,}", cores, *map(number, used)])
     header = ["Map", "Score, by seed", "With `--randomize`", "Random"]
     real = ["DeepMind's best (real game)", "GrandMaster (real game)"]
     replace_table(PAGE, "scores", markdown_table([*header, "Scripted", *real], scores))
     replace_table(PAGE, "examples", markdown_table(header, examples))
-    table = markdown_table(["Map", "Steps", "Cores", "Minutes", "Peak memory, GB"], costs)
+    table = markdown_table(["Map", "Steps", "Cores", "Minutes", "CPU minutes", "Peak memory, GB"], costs)
     replace_table(PAGE, "costs", f"{table}\n\nMachine: {machine()}.")
 
 
