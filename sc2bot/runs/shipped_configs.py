@@ -45,7 +45,7 @@ def _of_a_wrapper(env: EnvName, agent: str, given: Sequence[Document]) -> list[D
         return []
     inner, has_choices = found
     own = {"as_map": True, "num_envs": REAL_GAMES if inner.settings.backend == "sc2" else _WRAPPED_GAMES}
-    last = Document("the defaults", own, {})
+    last = Document("the defaults", own | {"randomize": False}, {})  # that is up to the map inside
     if has_choices and not _needs_layer_lists(given):
         return [*_of_the_agent(agent, "default"), _number_steps(inner.name), last]
     return [*_of_the_agent(agent, "minigame"), last]

@@ -53,7 +53,9 @@ def decisions(monkeypatch):
 
 
 def sc2bot_pysc2(folder, *program):
-    command, environment = [*module_command("sc2bot"), "pysc2"], {**os.environ, "XDG_DATA_HOME": str(folder)}
+    command = [*module_command("sc2bot"), "pysc2"]
+    # Not the program's own folder, where the data's "sc2bot" would hide an editable install.
+    environment = {**os.environ, "XDG_DATA_HOME": str(folder / "data")}
     result = subprocess.run([*command, *program], capture_output=True, text=True, cwd=folder, env=environment)
     return result.stdout + result.stderr
 

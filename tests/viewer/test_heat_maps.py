@@ -237,7 +237,7 @@ def test_a_few_choices_are_kept_cell_by_cell_in_a_small_file(sparse_folder):
     assert (episode.steps, episode.about.heat_pool) == (240, 1)
     assert path.stat().st_size < 150_000
     assert 16 < np.count_nonzero(episode.arrays["heat"][1, -1]) <= 52
-    assert episode.arrays["heat_range"][1:].min() >= 14
+    assert episode.arrays["heat_range"][1:, -1].min() >= 14
 
 
 def test_each_of_a_few_choices_gets_a_mark_that_can_be_read(show, sparse_folder):

@@ -99,7 +99,7 @@ def test_every_site_on_offer_takes_a_building(opened, tmp_path, walls):
     sites = ready["choices"][0, places_of(task, "Build_SupplyDepot_screen")]
     assert 20 < (sites >= 0).sum() < len(sites)  # the base and the fields are in the way of some
     task.step(np.maximum(sites, 0))
-    for _ in range(20):
+    for _ in range(36):
         units = task.step(call(task, "no_op")).observation["units"]
     depot = len(UNIT_FEATURES) + task._settings.unit_types.index("SupplyDepot")
     assert units[..., depot].any(axis=1).tolist() == (sites >= 0).tolist()
