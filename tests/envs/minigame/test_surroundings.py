@@ -92,7 +92,7 @@ def test_attacks_are_offered_on_enemies_and_selections_on_own_units(opened):
 @pytest.mark.parametrize("walls", ["[]", "[{x: [35, 36], y: [24, 33]}]"])
 def test_every_site_on_offer_takes_a_building(opened, tmp_path, walls):
     (tmp_path / "rich.yaml").write_text(f"based_on: BuildMarines\nminerals: 1000\nwalls: {walls}\n")
-    task = opened(tmp_path / "rich.yaml", 48)
+    task = opened(tmp_path / "rich.yaml", 48, randomize=False)
     first = task.reset_each(np.zeros(48, np.int64))
     workers = np.flatnonzero(first["units"][0, :, COLUMN["working"]])
     ready = task.step(first["choices"][:, places_of(task, "select_point")[workers[0]]]).observation
