@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
-from sc2bot.agents.dqn.exploration import Explorer, discrete_codec, epsilon_at, q_figures
+from sc2bot.agents.base import Arrays, DivergedError, Metrics, pack, unpack
+from sc2bot.agents.dqn.base import BaseDqn
+from sc2bot.agents.dqn.exploration import Explorer, q_figures
 from sc2bot.agents.dqn.learner import Learner
 from sc2bot.agents.dqn.mirror import mirrored
 from sc2bot.agents.dqn.replay_buffer import ReplayBuffer, memory_bytes
@@ -32,28 +33,18 @@ class EpsilonGreedy:
         return Decision(actions, q, explored)
 
 
-class Dqn(Agent):
-    value_kind = "q"
-    default_test_epsilon = 0.01
-
+class Dqn(BaseDqn):
     def __init__(self, spec: TaskSpec, settings: DqnSettings, run: RunSettings) -> None:
-        codec = discrete_codec(spec)
-        if settings.mirror != "none" and not codec.spatial_size:
+        super().__init__(spec, settings, run)
+        if settings.mirror != "none" and not self._codec.spatial_size:
             raise UserError("mirror needs a task with spatial actions. Set --mirror=none.")
         smallest_memory = 2 * run.num_envs * (spec.frames + 1)
         if settings.mem_size < smallest_memory:
             raise UserError(f"mem_size must be at least {smallest_memory} for {run.num_envs} parallel games.")
-        super().__init__(spec, run)
-        self.settings, self._codec = settings, codec
         self.learner = Learner(spec, settings, run.seed)
         self._updater: Learner | SplitLearner = self.learner
-        self.fixed_epsilon: float | None = None  # an actor's, in place of the schedule
         self.teacher: Policy | None = None  # plays the first demonstration_steps
-        self.updates = 0
-        self._steps_owed = 0  # taken since training_start, and not yet matched by updates
-        self._rng = np.random.default_rng(run.seed)
-        explorer = Explorer(codec, settings.other_action_probability, settings.explore_hold, self._rng)
-        self._behaviour = EpsilonGreedy(self.learner, explorer, 1.0)
+        self._behaviour = EpsilonGreedy(self.learner, self._explorer, 1.0)
         self._tails = np.zeros(0, np.int64)
         self._losses: list[float] = []
         self._latest: tuple[np.ndarray, Observation] | None = None  # Q values, and what they were of
@@ -61,10 +52,6 @@ class Dqn(Agent):
     @cached_property
     def memory(self) -> ReplayBuffer:
         return ReplayBuffer(self.spec, self.settings)
-
-    @property
-    def epsilon(self) -> float:
-        return epsilon_at(self.steps, self.settings) if self.fixed_epsilon is None else self.fixed_epsilon
 
     @property
     def _present_teacher(self) -> Policy | None:
@@ -108,9 +95,8 @@ class Dqn(Agent):
 
     def catch_up(self, new_steps: int) -> None:
         """Counts steps that have entered the memory, and makes the updates that they call for."""
-        self.steps += new_steps
-        self._steps_owed += min(new_steps, max(self.steps - self.settings.training_start, 0))
-        updates, self._steps_owed = divmod(self._steps_owed, self.settings.learn_freq)
+        self.count_steps(new_steps)
+        updates = self._take_due_updates()
         for _ in range(updates if self.memory.can_sample else 0):
             self._update()
 
@@ -120,7 +106,7 @@ class Dqn(Agent):
         rows, batch = self.memory.sample(settings.batch_size, importance, self._rng)
         if settings.mirror != "none":
             batch = mirrored(batch, self._codec, settings.mirror)
-        rate = settings.learning_rate * (1 - progress * (1 - settings.final_rate_share))
+        rate = settings.learning_rate * self._decayed(settings.final_rate_share)
         loss, errors = self._updater.update(batch, rate)
         if not math.isfinite(loss):
             raise DivergedError
@@ -142,10 +128,7 @@ class Dqn(Agent):
         return q_figures(self._codec, *self._latest) if self._latest else {}
 
     def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
-        explorer = Explorer(
-            self._codec, self.settings.other_action_probability, 1, np.random.default_rng(seed)
-        )
-        return EpsilonGreedy(self.learner, explorer, epsilon)
+        return EpsilonGreedy(self.learner, self._test_explorer(seed), epsilon)
 
     def policy_state(self) -> Arrays:
         return pack("network", self.learner.online.variables)
@@ -155,12 +138,7 @@ class Dqn(Agent):
         self.learner.sync_target()
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
-        values = {
-            "updates": self.updates,
-            "steps_owed": self._steps_owed,
-            "rng": self._rng.bit_generator.state,
-        }
-        return values, pack("target", self.learner.target.variables) | pack(
+        return self._counters(), pack("target", self.learner.target.variables) | pack(
             "optimizer", self.learner.optimizer.variables
         )
 
@@ -168,8 +146,7 @@ class Dqn(Agent):
         if self.settings.target_update:
             unpack("target", self.learner.target.variables, arrays)
         unpack("optimizer", self.learner.optimizer.variables, arrays)
-        self.updates, self._steps_owed = int(values["updates"]), int(values["steps_owed"])
-        self._rng.bit_generator.state = values["rng"]
+        self._load_counters(values)
 
     def memory_bytes(self) -> int:
         return memory_bytes(self.spec, self.settings.mem_size)

@@ -4,15 +4,8 @@ import numpy as np
 
 from sc2bot.agents.base import Metrics
 from sc2bot.envs.minigame.actions import ActionCodec, any_true
-from sc2bot.envs.task import Observation, TaskSpec
-from sc2bot.errors import UserError
+from sc2bot.envs.task import Observation
 from sc2bot.settings.dqn import DqnSettings
-
-
-def discrete_codec(spec: TaskSpec) -> ActionCodec:
-    if spec.codec is None:
-        raise UserError("The DQN needs discrete actions, and this task's are continuous. Use --agent=ppo.")
-    return spec.codec
 
 
 def q_figures(codec: ActionCodec, q: np.ndarray, observation: Observation) -> Metrics:

@@ -14,8 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
-from sc2bot.agents.dqn.exploration import Explorer, discrete_codec, epsilon_at, q_figures
+from sc2bot.agents.base import Arrays, DivergedError, Metrics, pack, unpack
+from sc2bot.agents.dqn.base import BaseDqn
+from sc2bot.agents.dqn.exploration import Explorer, q_figures
 from sc2bot.agents.dqn.soft_learner import ACTING_SHARD, Evaluation, SoftLearner
 from sc2bot.agents.dqn.target_buffer import TargetBuffer, buffer_bytes
 from sc2bot.agents.normalizers import RewardScaler, RunningMoments
@@ -36,22 +37,12 @@ _MOMENT_STEPS = 256  # the TD errors' mean and deviation are those of at least s
 Rollout = Arrays
 
 
-class SoftDqn(Agent):
-    value_kind = "q"
-    default_test_epsilon = 0.01
+class SoftDqn(BaseDqn):
     staggers_episodes = True
 
     def __init__(self, spec: TaskSpec, settings: DqnSettings, run: RunSettings) -> None:
-        super().__init__(spec, run)
-        self.settings, self._codec = settings, discrete_codec(spec)
+        super().__init__(spec, settings, run)
         self.learner = SoftLearner(spec, settings, run.seed)
-        self.fixed_epsilon: float | None = None  # an actor's, in place of the schedule
-        self.updates = 0
-        self._steps_owed = 0  # taken since training_start, and not yet matched by updates
-        self._rng = np.random.default_rng(run.seed)
-        self._explorer = Explorer(
-            self._codec, settings.other_action_probability, settings.explore_hold, self._rng
-        )
         self._returns = RunningMoments("returns")
         self._scalers: dict[int, RewardScaler] = defaultdict(
             lambda: RewardScaler(self._returns, settings.gamma)
@@ -67,10 +58,6 @@ class SoftDqn(Agent):
     @cached_property
     def memory(self) -> TargetBuffer:
         return TargetBuffer(self.spec, self.settings.mem_size)
-
-    @property
-    def epsilon(self) -> float:
-        return epsilon_at(self.steps, self.settings) if self.fixed_epsilon is None else self.fixed_epsilon
 
     def begin(self, observation: Observation) -> None:
         self._rows, self._cut_off = [], []
@@ -111,10 +98,6 @@ class SoftDqn(Agent):
         self._rows, self._cut_off = [], []
         return rollout
 
-    def count_steps(self, new_steps: int) -> None:
-        self.steps += new_steps
-        self._steps_owed += min(new_steps, max(self.steps - self.settings.training_start, 0))
-
     def learn_from(self, rollout: Rollout, sender: int = 0) -> None:
         """Stores a rollout with its targets, and makes one update for each learn_freq steps."""
         settings, real = self.settings, ~rollout["broken"]
@@ -122,7 +105,7 @@ class SoftDqn(Agent):
             return
         rollout["target"], rollout["advantage"] = self._targets(rollout, self._scalers[sender])
         steps, count = {name: rollout[name][real] for name in self.memory.arrays}, int(real.sum())
-        updates, self._steps_owed = divmod(self._steps_owed, settings.learn_freq)
+        updates = self._take_due_updates()
         # A rollout that the memory cannot hold goes through it in parts.
         parts = -(-count // settings.mem_size)
         for part, its_updates in zip(even_parts(count, parts), even_parts(updates, parts), strict=True):
@@ -141,9 +124,6 @@ class SoftDqn(Agent):
         if not math.isfinite(self._figures[-1]["loss"]):
             raise DivergedError
         self.updates += 1
-
-    def _decayed(self, final_share: float) -> float:
-        return 1 - self.progress * (1 - final_share)
 
     def _targets(self, rollout: Rollout, scaler: RewardScaler) -> tuple[np.ndarray, np.ndarray]:
         """The n-step return, and the lambda-return's centred lead over the value. Both are [T, N].
@@ -189,8 +169,7 @@ class SoftDqn(Agent):
         )
 
     def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
-        rng = np.random.default_rng(seed)
-        return _Greedy(self, Explorer(self._codec, self.settings.other_action_probability, 1, rng), epsilon)
+        return _Greedy(self, self._test_explorer(seed), epsilon)
 
     def metrics(self) -> Metrics:
         metrics: Metrics = {"epsilon": self.epsilon, "updates": self.updates}
@@ -223,17 +202,11 @@ class SoftDqn(Agent):
         self.centre, self.scale, self.td_std, self.temperature, self.learner.sharpness = scales
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
-        values = {
-            "updates": self.updates,
-            "steps_owed": self._steps_owed,
-            "rng": self._rng.bit_generator.state,
-        }
-        return values, pack("optimizer", self.learner.optimizer.variables)
+        return self._counters(), pack("optimizer", self.learner.optimizer.variables)
 
     def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
         unpack("optimizer", self.learner.optimizer.variables, arrays)
-        self.updates, self._steps_owed = int(values["updates"]), int(values["steps_owed"])
-        self._rng.bit_generator.state = values["rng"]
+        self._load_counters(values)
 
     def memory_bytes(self) -> int:
         # A rollout is held as rows, stacked, and as it enters the memory.
