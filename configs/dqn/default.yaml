@@ -7,11 +7,14 @@ eval_steps: 250_000
 eval_episodes: 32
 
 learning_rule: soft
-learning_rate: 2e-3
+optimizer: soap
+learning_rate: 3e-3
 final_rate_share: 0.02
 max_gradient_norm: 1
 gamma: 0.995
 td_lambda: 0.85
+temperature: 0.06
+noise_hold: 12
 n_step: 64
 batch_size: 512
 learn_freq: 512

@@ -16,6 +16,7 @@ from sc2bot.settings.features import BEARINGS, UNIT_FEATURES
 
 _COLUMN = {name: index for index, name in enumerate(UNIT_FEATURES)}
 _HEAD_GAIN = 0.05  # of the heads' first weights, so that all actions start about equal
+_REACH = 7 / 8  # of a unit's neighbours: 7 cells, and the list's x and y count 8 as one
 
 
 def dense(units: int, gain: float = math.sqrt(2)) -> keras.Layer:
@@ -45,6 +46,7 @@ class TwoHeadNetwork(keras.Model):
         self.layout, self.as_logits = spec.choices, as_logits
         self.function_of_choice = np.eye(spec.codec.num_slots, dtype=np.float32)[spec.choices.slots]
         self.unit_1, self.unit_2, self.unit_3 = dense(width), dense(width), dense(width)
+        self.from_neighbours = dense(width, 0.7)
         self.context_1, self.context_2 = dense(2 * width), dense(2 * width)
         self.to_units, self.to_ring, self.to_map_head = (dense(width, 0.5) for _ in range(3))
         self.ring_1, self.ring_2, self.ring_3 = dense(width), RingConv(width), dense(width)
@@ -57,8 +59,9 @@ class TwoHeadNetwork(keras.Model):
         listed, relu = observation["units"], tf.nn.relu
         present = listed[..., _COLUMN["present"], None]
 
-        # Each unit by itself, [B, U, W], then what they add up to, [B, 2W].
-        units = relu(self.unit_2(relu(self.unit_1(listed))))
+        # Each unit by itself and with its neighbours, [B, U, W], then what they add up to, [B, 2W].
+        units = relu(self.unit_1(listed))
+        units = relu(self.unit_2(units) + self.from_neighbours(_nearness(listed) @ units))
         totals = [_by_side(listed, units), observation["summary"], observation.get("vector")]
         context = relu(_normalized(self.context_1(tf.concat([x for x in totals if x is not None], 1))))
         units = relu(self.unit_3(units) + self.to_units(context)[:, None]) * present
@@ -89,6 +92,14 @@ def log_choice_counts(offered: tf.Tensor, slots: np.ndarray) -> tf.Tensor:
     """bool [B, choices] and each one's function, to the log of how many that function has on offer."""
     function_of = np.eye(slots.max() + 1, dtype=np.float32)[slots]
     return tf.math.log(tf.maximum(tf.cast(offered, tf.float32) @ function_of, 1.0)) @ function_of.T
+
+
+def _nearness(listed: tf.Tensor) -> tf.Tensor:
+    """[B, U, U]: the weights of a graph convolution. Each row's sum grows as the root of its neighbours."""
+    x, y, present = (listed[..., _COLUMN[name]] for name in ("x", "y", "present"))
+    squares = (x[:, None] - x[..., None]) ** 2 + (y[:, None] - y[..., None]) ** 2
+    near = tf.nn.relu(1 - squares / _REACH**2) ** 2 * present[:, None] * (1 - tf.eye(listed.shape[1]))
+    return near * tf.math.rsqrt(1 + tf.reduce_sum(near, -1, keepdims=True))
 
 
 def _by_side(listed: tf.Tensor, units: tf.Tensor) -> tf.Tensor:

@@ -23,8 +23,8 @@ class DqnSettings(AgentSettings):
     """The optimiser's step size."""
     final_rate_share: float = Field(1.0, ge=0, le=1)
     """The learning rate falls linearly to this share of itself over number_steps."""
-    optimizer: Literal["adam", "sgd"] = "adam"
-    """adam or sgd; for the policy-gradient agents also rmsprop."""
+    optimizer: Literal["adam", "soap", "sgd"] = "adam"
+    """adam or sgd; for the DQN also soap, and for the policy-gradient agents also rmsprop."""
     gamma: float = Field(0.99, ge=0, le=1)
     """The discount for each step."""
     batch_size: Count = Field(64, ge=1, le=65_536)
@@ -51,6 +51,8 @@ class DqnSettings(AgentSettings):
     """With the soft rule: the weight of entropy, as a share of the TD errors' deviation."""
     final_temperature_share: float = Field(0.1, gt=0, le=1)
     """Over number_steps the temperature falls linearly to this share, and the softmax sharpens as much."""
+    noise_hold: float = Field(1.0, ge=1, le=1000)
+    """With the soft rule: the noise that samples the softmax lasts for this many steps on average."""
     max_change: float = Field(0.2, gt=0)
     """With the soft rule: a stored step stops moving its action's log-probability beyond this."""
     target_update: Count = Field(200, ge=0)

@@ -23,6 +23,25 @@ def epsilon_at(steps: int, settings: DqnSettings) -> float:
     return settings.final_epsilon + left * (1 - settings.final_epsilon)
 
 
+class HeldNoise:
+    """Samples a softmax as the best action under Gumbel noise, which each game keeps for a while.
+
+    With fresh noise at every step, a policy can rely on luck to get out of a loop, and greedy play has none.
+    """
+
+    def __init__(self, hold: float, rng: np.random.Generator) -> None:
+        self._hold, self._rng = hold, rng
+        self._noise = np.zeros((0, 0), np.float32)
+
+    def sample(self, log_probabilities: np.ndarray) -> np.ndarray:
+        """[N, A] to [N]."""
+        renewed = self._rng.random(len(log_probabilities)) < 1 / self._hold
+        if self._noise.shape != log_probabilities.shape:
+            self._noise, renewed[:] = np.empty_like(log_probabilities), True
+        self._noise[renewed] = self._rng.gumbel(size=(renewed.sum(), self._noise.shape[1]))
+        return (log_probabilities + self._noise).argmax(1)
+
+
 class Explorer:
     """Replaces a share epsilon of the greedy actions with random ones.
 

@@ -15,8 +15,10 @@ from sc2bot.networks.builder import Network, NetworkBuilder, action_mask, input_
 from sc2bot.networks.given import given_network
 from sc2bot.networks.graphs import gradients_of, graph_function
 from sc2bot.networks.layers.builder import apply
+from sc2bot.networks.soap import Soap
 from sc2bot.settings.dqn import DqnSettings
 
+_OPTIMIZERS = {"adam": keras.optimizers.Adam, "soap": Soap, "sgd": keras.optimizers.SGD}
 _FIRST_OUTPUT_SCALE = 0.1  # the maximum over many cells starts near 0, not far above it
 
 
@@ -57,7 +59,7 @@ class Learner:
 
     @cached_property
     def optimizer(self) -> keras.Optimizer:
-        optimizer = keras.optimizers.Adam() if self._settings.optimizer == "adam" else keras.optimizers.SGD()
+        optimizer = _OPTIMIZERS[self._settings.optimizer]()
         optimizer.build(self.online.variables)
         return optimizer
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from sc2bot.agents.base import Arrays, DivergedError, Metrics, pack, unpack
 from sc2bot.agents.dqn.base import BaseDqn
-from sc2bot.agents.dqn.exploration import Explorer, q_figures
+from sc2bot.agents.dqn.exploration import Explorer, HeldNoise, q_figures
 from sc2bot.agents.dqn.soft_learner import ACTING_SHARD, Evaluation, SoftLearner
 from sc2bot.agents.dqn.target_buffer import TargetBuffer, buffer_bytes
 from sc2bot.agents.normalizers import RewardScaler, RunningMoments
@@ -25,7 +25,6 @@ from sc2bot.agents.returns import advantages
 from sc2bot.cores import even_parts
 from sc2bot.envs.task import Observation, Step, TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.networks.distributions import Categorical
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.run import RunSettings
 
@@ -43,6 +42,7 @@ class SoftDqn(BaseDqn):
     def __init__(self, spec: TaskSpec, settings: DqnSettings, run: RunSettings) -> None:
         super().__init__(spec, settings, run)
         self.learner = SoftLearner(spec, settings, run.seed)
+        self._noise = HeldNoise(settings.noise_hold, self._rng)
         self._returns = RunningMoments("returns")
         self._scalers: dict[int, RewardScaler] = defaultdict(
             lambda: RewardScaler(self._returns, settings.gamma)
@@ -65,7 +65,7 @@ class SoftDqn(BaseDqn):
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
         evaluation = self.learner.evaluate(observation)
         self._latest = evaluation, observation
-        sampled = Categorical.sample(evaluation.log_probabilities, self._rng)
+        sampled = self._noise.sample(evaluation.log_probabilities)
         actions, explored = self._explorer.choose(sampled, observation, first, self.epsilon)
         return Decision(actions, self.q_values(evaluation), explored)
 

@@ -22,6 +22,7 @@ from sc2bot.networks.builder import Network, NetworkBuilder, action_mask, input_
 from sc2bot.networks.distributions import Categorical
 from sc2bot.networks.given import NEEDS_VALUE, given_network
 from sc2bot.networks.graphs import graph_function
+from sc2bot.networks.soap import Soap
 from sc2bot.networks.two_head import log_choice_counts
 from sc2bot.settings.dqn import DqnSettings
 
@@ -65,27 +66,23 @@ class SoftLearner:
         self._spec, self._codec, self._settings = spec, spec.codec, settings
         self._network = soft_network(spec, settings, seed)
         self._shapes = [tuple(each.shape) for each in self._network.variables]
-        self._weights = keras.Variable(np.concatenate([np.ravel(each) for each in self._network.variables]))
-        self._weights_tensor = tf.convert_to_tensor(self._weights)
+        self._weights = self._joined()
         self.sharpness = 1.0  # the advantages are multiplied by it
         self.devices: Sequence[str] = [each.name for each in tf.config.list_logical_devices("GPU")[:1]]
 
     @property
     def variables(self) -> list[Any]:
-        """The network's own, brought up to date. After changing them, call `adopt_variables`."""
-        for variable, weights in zip(self._network.variables, self._split(self._weights_tensor), strict=True):
-            variable.assign(weights)
+        """After changing them, call `adopt_variables`."""
         return self._network.variables
 
     def adopt_variables(self) -> None:
-        self._weights.assign(np.concatenate([np.ravel(each) for each in self._network.variables]))
-        self._weights_tensor = tf.convert_to_tensor(self._weights)
+        self._weights = self._joined()
 
     @cached_property
     def optimizer(self) -> keras.Optimizer:
-        adam = self._settings.optimizer == "adam"
-        optimizer = keras.optimizers.Adam(beta_2=0.99, epsilon=1e-6) if adam else keras.optimizers.SGD()
-        optimizer.build([self._weights])
+        adam = functools.partial(keras.optimizers.Adam, beta_2=0.99, epsilon=1e-6)
+        optimizer = {"soap": Soap, "adam": adam, "sgd": keras.optimizers.SGD}[self._settings.optimizer]()
+        optimizer.build(self.variables)
         return optimizer
 
     def evaluate(self, observation: Observation) -> Evaluation:
@@ -93,7 +90,7 @@ class SoftLearner:
 
         def work(rows: slice) -> np.ndarray:
             part = {name: each[rows] for name, each in observation.items()}
-            return forward(self._weights_tensor, part, self.sharpness).numpy()
+            return forward(self._weights, part, self.sharpness).numpy()
 
         parts = 1 if self.devices else -(-count // ACTING_SHARD)
         outputs = np.concatenate(map_on_cores(work, even_parts(count, parts)))
@@ -112,10 +109,10 @@ class SoftLearner:
             own = rows[parts[index]]
             batch = {name: each[own] for name, each in memory.items()}
             with tf.device(self.devices[index]) if self.devices else contextlib.nullcontext():
-                return gradient_of(self._weights_tensor, batch, scales).numpy() * (len(own) / len(rows))
+                return gradient_of(self._weights, batch, scales).numpy() * (len(own) / len(rows))
 
         total = functools.reduce(np.add, map_on_cores(work, range(len(parts))))
-        self._weights_tensor = self._compiled_apply(total[2:], np.float32(rate))
+        self._weights = self._compiled_apply(total[2:], np.float32(rate))
         return {"loss": total[0], "entropy": total[1]}
 
     def _forward(
@@ -129,6 +126,9 @@ class SoftLearner:
             log_counts = log_choice_counts(mask, self._codec.function_of_slot)
         policy = Categorical.masked(sharpness * advantages - log_counts, mask)
         return policy, policy.parameters + log_counts, value
+
+    def _joined(self) -> tf.Tensor:
+        return tf.concat([tf.reshape(each, [-1]) for each in self.variables], 0)
 
     def _split(self, weights: tf.Tensor) -> list[tf.Tensor]:
         parts = tf.split(weights, [math.prod(shape) for shape in self._shapes])
@@ -168,10 +168,11 @@ class SoftLearner:
 
         def apply(gradient: tf.Tensor, rate: tf.Tensor) -> tf.Tensor:
             optimizer.learning_rate = rate
-            optimizer.apply([tf.clip_by_norm(gradient, limit) if limit else gradient], [self._weights])
-            return tf.convert_to_tensor(self._weights)
+            optimizer.apply(self._split(tf.clip_by_norm(gradient, limit) if limit else gradient))
+            return self._joined()
 
-        return self._compile(apply, tf.TensorSpec([]))
+        # XLA's eigendecomposition is slow.
+        return graph_function(apply, [tf.TensorSpec(self._weights.shape), tf.TensorSpec([])], xla=False)
 
     def _compile(self, function: Callable[..., Any], *signature: Any) -> Callable[..., Any]:
         return graph_function(function, [tf.TensorSpec(self._weights.shape), *signature], self._settings.xla)

@@ -26,6 +26,7 @@ _ANY, _SELECTABLE, _WALKER, _ONE_OF_SEVERAL, _FOE, _REACHABLE, _RESOURCE, _GEYSE
 )
 _ROLES = {"beacon": _REACHABLE, "pickup": _REACHABLE, "minerals": _RESOURCE, "geyser": _GEYSER}
 _FIGHTERS_ORDERS = ("Attack", "Move", "Patrol", "Smart")
+_WORKERS_ORDERS = ("Build", "Harvest")
 _NEAR, _FAR, _ACROSS_THE_MAP = 3.0, 9.0, 12.0  # cells
 _SITE_DISTANCES = (3.5, 7.0, 12.0)
 _BASE_MARGIN = 3  # cells that the game keeps free between a base and resources
@@ -92,6 +93,7 @@ class Choices:
         self._tables = (
             np.array(on_units, np.int64).reshape(-1, 2),
             np.array(on_ground, np.float64).reshape(-1, 6),
+            np.array([each.name.startswith(_WORKERS_ORDERS) for each in codec.functions]),
             kind_of_id,
             _type_table(list(types.values()), orders_fighters),
             DIRECTIONS,
@@ -174,6 +176,7 @@ def _encode(
     choices: np.ndarray,
     on_units: np.ndarray,
     on_ground: np.ndarray,
+    orders_workers: np.ndarray,
     kind_of_id: np.ndarray,
     types: np.ndarray,
     directions: np.ndarray,
@@ -215,6 +218,9 @@ def _encode(
                 walkers += as_own == _WALKER
                 selected += row[b.IS_SELECTED]
                 selected_army += row[b.IS_SELECTED] * fights
+                # New work for a builder would only undo its order, and leave a site that nobody finishes.
+                if row[b.IS_SELECTED] and row[b.ORDER] == b.BUILDS:
+                    available[at] &= ~orders_workers
             if across:
                 obstacle = obstacles[blocking]
                 obstacle[0], obstacle[1] = world(row[b.X], row[b.Y], across, up)

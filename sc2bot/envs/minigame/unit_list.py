@@ -17,7 +17,7 @@ from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.features import UNIT_FEATURES
 
 _FIXED = len(UNIT_FEATURES)
-_FIXED_SUMMARY, _SUMMARY_BY_TYPE = 10, 5
+_FIXED_SUMMARY, _SUMMARY_BY_TYPE = 10, 7
 _RINGS = (1.0, 2.5, 4.5, 6.0)
 _LONGEST_STEP = 3.0  # cells in 8 loops; a unit further from any of its type has just appeared
 
@@ -109,6 +109,8 @@ def _encode(
                 summary[first + 2] += is_own and row[b.IS_SELECTED] > 0
                 summary[first + 3] += not finished
                 summary[first + 4] += is_own and finished and row[b.ORDER_LENGTH] == 0
+                summary[first + 5] += row[b.ORDER] == b.BUILDS
+                summary[first + 6] += row[b.ORDER_LENGTH] * (not walks[kind])
         x0, y0 = middle_x, middle_y
         if selected:
             x0, y0 = selected_x / selected, selected_y / selected
