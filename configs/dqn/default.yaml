@@ -14,7 +14,8 @@ max_gradient_norm: 1
 gamma: 0.995
 td_lambda: 0.85
 temperature: 0.06
-noise_hold: 12
+noise_hold: 24
+final_sharpness: 5
 n_step: 64
 batch_size: 512
 learn_freq: 512

@@ -50,7 +50,9 @@ class DqnSettings(AgentSettings):
     temperature: float = Field(0.02, gt=0, le=100)
     """With the soft rule: the weight of entropy, as a share of the TD errors' deviation."""
     final_temperature_share: float = Field(0.1, gt=0, le=1)
-    """Over number_steps the temperature falls linearly to this share, and the softmax sharpens as much."""
+    """With the soft rule: over number_steps the temperature falls linearly to this share."""
+    final_sharpness: float = Field(1.0, ge=1, le=1000)
+    """With the soft rule: over number_steps the softmax grows sharper by this factor."""
     noise_hold: float = Field(1.0, ge=1, le=1000)
     """With the soft rule: the noise that samples the softmax lasts for this many steps on average."""
     max_change: float = Field(0.2, gt=0)

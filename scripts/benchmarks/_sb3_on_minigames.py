@@ -1,4 +1,4 @@
-"""Stable-Baselines3's DQN and PPO on our Gymnasium environment, with a value for each cell."""
+"""Stable-Baselines3's DQN and MaskablePPO on our Gymnasium environment, with a value for each cell."""
 
 # ruff: noqa: E402
 
@@ -14,8 +14,9 @@ sys.modules["torch.utils.tensorboard"] = None
 import gymnasium
 import numpy as np
 import torch
-from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.policies import ActorCriticCnnPolicy
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticCnnPolicy
+from stable_baselines3 import DQN
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
 from stable_baselines3.dqn.policies import CnnPolicy
@@ -23,11 +24,12 @@ from torch import nn
 
 from sc2bot.agents.policy import Decision
 
-_SELECT_ARMY, _OTHER_SIZE = 1, 2
+_SELECT_ARMY = 1
+Conv = tuple[int, int, int]  # filters, kernel and dilation
 
 
 class SelectsFirst(gymnasium.Wrapper):
-    """Stable-Baselines3 has no masks, so it is spared the selection that our mask forces."""
+    """The DQN has no masks, so it is spared the selection that our mask forces."""
 
     def reset(self, **arguments: Any) -> tuple[Any, dict]:
         self.env.reset(**arguments)
@@ -38,14 +40,16 @@ class SelectsFirst(gymnasium.Wrapper):
 class ActionValues(BaseFeaturesExtractor):
     """sc2bot's conv trunk, with an empty map head and a global_pool for the other head."""
 
-    def __init__(self, space: gymnasium.spaces.Box, widths: Sequence[int], kernel: int) -> None:
+    def __init__(self, space: gymnasium.spaces.Box, actions: int, convs: Sequence[Conv]) -> None:
         planes, height, width = space.shape
-        super().__init__(space, _OTHER_SIZE + height * width)
+        super().__init__(space, actions)
+        functions, other_size = divmod(actions, height * width)
         layers = []
-        for before, after in zip((planes, *widths), widths, strict=False):
-            layers += [nn.Conv2d(before, after, kernel, padding="same"), nn.ReLU()]
+        for filters, kernel, dilation in convs:
+            layers += [nn.Conv2d(planes, filters, kernel, padding="same", dilation=dilation), nn.ReLU()]
+            planes = filters
         self.trunk = nn.Sequential(*layers)
-        self.cells, self.other = nn.Conv2d(widths[-1], 1, 1), nn.Linear(2 * widths[-1], _OTHER_SIZE)
+        self.cells, self.other = nn.Conv2d(planes, functions, 1), nn.Linear(2 * planes, other_size)
 
     def forward(self, screen: torch.Tensor) -> torch.Tensor:
         image = self.trunk(screen)
@@ -60,7 +64,7 @@ class CellQ(CnnPolicy):
         return network
 
 
-class CellPolicy(ActorCriticCnnPolicy):
+class CellPolicy(MaskableActorCriticCnnPolicy):
     """The critic has a trunk of its own, and a hidden layer over its cells."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -69,16 +73,17 @@ class CellPolicy(ActorCriticCnnPolicy):
         self.action_net = nn.Identity()
 
 
-def learner(
-    algorithm: str, name: str, game: dict, games: int, widths: Sequence[int], kernel: int, **options: Any
-) -> Any:
-    envs = DummyVecEnv([lambda: SelectsFirst(gymnasium.make(f"sc2bot/{name}-v0", **game))] * games)
+def learner(algorithm: str, name: str, game: dict, games: int, convs: Sequence[Conv], **options: Any) -> Any:
+    wrapper = SelectsFirst if algorithm == "DQN" else lambda env: env
+    envs = DummyVecEnv([lambda: wrapper(gymnasium.make(f"sc2bot/{name}-v0", **game))] * games)
     network = {
         "features_extractor_class": ActionValues,
-        "features_extractor_kwargs": {"widths": widths, "kernel": kernel},
+        "features_extractor_kwargs": {"actions": int(envs.action_space.n), "convs": convs},
     }
-    if algorithm == "PPO":
-        build = functools.partial(PPO, CellPolicy, n_steps=32, batch_size=128, gae_lambda=0.8, ent_coef=0.005)
+    if algorithm == "MaskablePPO":
+        build = functools.partial(
+            MaskablePPO, CellPolicy, n_steps=32, batch_size=128, gae_lambda=0.8, ent_coef=0.005
+        )
     else:
         build = functools.partial(
             DQN,
@@ -110,9 +115,12 @@ def on_best_threads(new: Callable[[], Any], steps: int) -> Any:
 
 
 class Greedy:
-    def __init__(self, model: Any) -> None:
-        self._model = model
+    def __init__(self, model: Any, codec: Any) -> None:
+        self._model, self._codec = model, codec
 
     def act(self, observation: dict[str, np.ndarray], first: np.ndarray) -> Decision:
-        actions, _ = self._model.predict(observation["screen"], deterministic=True)
-        return Decision(np.where(first, _SELECT_ARMY, actions))
+        screen = observation["screen"]
+        if isinstance(self._model, DQN):
+            return Decision(np.where(first, _SELECT_ARMY, self._model.predict(screen, deterministic=True)[0]))
+        mask = self._codec.mask(observation["available"], screen)
+        return Decision(self._model.predict(screen, action_masks=mask, deterministic=True)[0])

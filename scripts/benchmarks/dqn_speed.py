@@ -1,10 +1,10 @@
-"""Times the DQN on MoveToBeacon beside Stable-Baselines3, and rewrites the tables in docs/speed.md.
+"""Times the DQN's steps, on more cores and beside Stable-Baselines3, and rewrites docs/speed.md's tables.
 
 Usage: python scripts/benchmarks/dqn_speed.py
-Run it on idle cores, with the `benchmark` extra installed. It takes about 5 minutes.
+Run it on two or more idle cores, with the `benchmark` extra installed. It takes about 4 minutes.
 
-Each contender trains in a fresh process, one after the other. The exit status is 1 if sc2bot makes less
-than 1.5 times Stable-Baselines3's steps a second, or needs over a fifth of its time to reach 25.
+Each measurement has a fresh process. The exit status is 1 if a second core gives less than 1.6 times the
+steps a second on a map, or if the same work makes less than 1.5 times Stable-Baselines3's.
 """
 
 import math
@@ -12,15 +12,17 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from _sb3 import in_fresh_process, sb3_name
 from _tables import machine, markdown_table, replace_table
+from _training import start_dqn
 
-MAP, GOAL, EPISODES = "MoveToBeacon", 25, 100
-SPEED_GOAL, TIME_GOAL, CUT_OFF = 1.5, 1 / 5, 10
-GAMES, WARM_UP_STEPS, TIMED_STEPS, SLICE_STEPS = 32, 2048, 16_384, 2048
+CORES_GOAL, RIVAL_GOAL = 1.6, 1.5
+DEFAULT_MAPS = "CollectMineralShards", "DefeatZerglingsAndBanelings", "BuildMarines"
+ROLLOUT = 8192  # the default agent's
+MAP, GAMES, WARM_UP_STEPS, TIMED_STEPS = "MoveToBeacon", 32, 2048, 16_384
 GAME = {
     "screen_resolution": 24,
     "screen_window": (1, 1, 23, 17),
@@ -47,61 +49,6 @@ SAME_WORK = GAME | {
     "explore_step": 0,  # so that both pick actions with the network at every step
     "final_epsilon": 0,
 }
-# The filters of one 5 x 5 convolution, and the algorithm's settings.
-ATTEMPTS: list[tuple[str, int, dict[str, Any]]] = [
-    ("DQN", 4, {"learning_rate": 3e-3, "gamma": 0.9, "n_steps": 3}),
-    ("DQN", 16, {"learning_rate": 1e-3, "gamma": 0.8, "n_steps": 5}),
-    ("PPO", 4, {"learning_rate": 5e-3, "gamma": 0.9, "n_epochs": 2}),
-    ("PPO", 16, {"learning_rate": 2e-3, "gamma": 0.9, "n_epochs": 4}),
-]
-
-
-class Race(NamedTuple):
-    seconds: float  # of training, without the evaluations
-    steps: int
-    score: float  # the best evaluation's
-
-
-def race(train: Callable[[], int], evaluate: Callable[[], float], limit: float) -> Race:
-    """Trains in slices until an evaluation reaches the goal. `train` returns the steps so far."""
-    seconds, steps, best, evaluated_at = 0.0, 0, -math.inf, 0.0
-    while best < GOAL and seconds < limit:
-        begun = time.monotonic()
-        steps = train()
-        seconds += time.monotonic() - begun
-        if seconds >= min(1.15 * evaluated_at, limit):
-            best, evaluated_at = max(best, evaluate()), seconds
-    return Race(seconds, steps, best)
-
-
-def score(settings: Any, policy: Any) -> float:
-    from sc2bot.agents.episodes import play
-    from sc2bot.envs.catalog import find_env, open_task
-    from sc2bot.runs.seeds import Purpose, game_seed
-
-    task = open_task(find_env(MAP), settings, EPISODES)
-    return float(np.mean(play(task, policy, EPISODES, game_seed(Purpose.TEST, 0))))
-
-
-def start_sc2bot(settings: dict[str, Any]) -> tuple[Any, Any, Callable[[int], int]]:
-    """The config, the agent, and a function that trains it for some more steps."""
-    from sc2bot.agents.registry import build_agent
-    from sc2bot.envs.catalog import open_task
-    from sc2bot.runs.config import from_flags, read_config, resolve
-    from sc2bot.training.loop import LocalDriver
-
-    config = resolve([read_config(MAP, "dqn"), from_flags({"env": MAP} | settings)])
-    task = open_task(config.env, config.env_settings, config.run.num_envs)
-    agent = build_agent("dqn", task.spec, config.agent_settings, config.run)
-    driver = LocalDriver(agent, task, 0)
-
-    def train(steps: int) -> int:
-        end = agent.steps + steps
-        while agent.steps < end:
-            driver.advance()
-        return agent.steps
-
-    return config, agent, train
 
 
 def seconds_for(work: Callable[[], object], repeats: int = 1) -> float:
@@ -111,10 +58,17 @@ def seconds_for(work: Callable[[], object], repeats: int = 1) -> float:
     return (time.monotonic() - begun) / repeats
 
 
+def default_speed(name: str, cores: int) -> float:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+    _, _, train = start_dqn({"env": name})
+    train(2 * ROLLOUT)
+    return ROLLOUT / seconds_for(lambda: train(ROLLOUT), 12)
+
+
 def sc2bot_speed(environment: dict[str, str]) -> tuple[float, int, float, float]:
     """Steps a second, weights, and the FLOP a second of an update and of a large matrix product."""
     os.environ.update(environment)
-    _, agent, train = start_sc2bot(SAME_WORK)
+    _, agent, train = start_dqn({"env": MAP} | SAME_WORK, MAP)
     import tensorflow as tf
 
     train(WARM_UP_STEPS)
@@ -130,19 +84,14 @@ def sc2bot_speed(environment: dict[str, str]) -> tuple[float, int, float, float]
     return rate, sum(math.prod(each.shape) for each in agent.learner.online.variables), update, product
 
 
-def sc2bot_race() -> Race:
-    config, agent, train = start_sc2bot({})
-    return race(
-        lambda: train(SLICE_STEPS), lambda: score(config.env_settings, agent.policy(EPISODES, 0, 0)), 600
-    )
-
-
 def rival_speed() -> tuple[float, int]:
     from _sb3_on_minigames import learner, on_best_threads
 
     def new() -> Any:
         options = {"exploration_initial_eps": 0, "exploration_final_eps": 0}
-        return learner("DQN", MAP, GAME, GAMES, WIDTHS, 3, batch_size=BATCH, **options)
+        return learner(
+            "DQN", MAP, GAME, GAMES, [(width, 3, 1) for width in WIDTHS], batch_size=BATCH, **options
+        )
 
     model = on_best_threads(new, WARM_UP_STEPS)
     model.learn(WARM_UP_STEPS)
@@ -150,23 +99,18 @@ def rival_speed() -> tuple[float, int]:
     return rate, sum(each.numel() for each in model.q_net.parameters())
 
 
-def rival_race(algorithm: str, filters: int, options: dict[str, Any], limit: float) -> Race:
-    from _sb3_on_minigames import Greedy, learner, on_best_threads
-
-    from sc2bot.settings.env import EnvSettings
-
-    model = on_best_threads(
-        lambda: learner(algorithm, MAP, GAME, GAMES, (filters,), 5, **options), SLICE_STEPS
-    )
-    return race(
-        lambda: model.learn(SLICE_STEPS, reset_num_timesteps=False).num_timesteps,
-        lambda: score(EnvSettings(**GAME), Greedy(model)),
-        limit,
-    )
+def on_more_cores(where: str) -> bool:
+    rows, gains = [], []
+    for name in DEFAULT_MAPS:
+        one, two = (in_fresh_process(default_speed, name, cores) for cores in (1, 2))
+        rows.append([name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}"])
+        gains.append(two / one)
+    table = markdown_table(["Map", "Steps/s, 1 core", "Steps/s, 2 cores", "Times"], rows)
+    replace_table("docs/speed.md", "cores", f"{table}\n\n{where}")
+    return min(gains) >= CORES_GOAL
 
 
-def main() -> int:
-    rival, where = sb3_name(), f"`builtin` backend; {machine()}."
+def beside_rival(rival: str, where: str) -> bool:
     usual, our_weights, update, product = in_fresh_process(sc2bot_speed, {})
     tuned, _, tuned_update, _ = in_fresh_process(sc2bot_speed, {ONE_THREAD: "1"})
     theirs, their_weights = in_fresh_process(rival_speed)
@@ -185,27 +129,12 @@ def main() -> int:
     )
     table = markdown_table(["Library", "Weights", "Steps/s", "Times"], rows)
     replace_table("docs/speed.md", "speed", f"{table}\n\n{share} {where}")
+    return ours >= RIVAL_GOAL * theirs
 
-    races = {("sc2bot's DQN", f"`--config={MAP}`"): (first := in_fresh_process(sc2bot_race))}
-    for algorithm, filters, options in ATTEMPTS:
-        settings = ", ".join([f"{filters} filters", *(f"{key} {each}" for key, each in options.items())])
-        races[f"{rival}, {algorithm}", settings] = in_fresh_process(
-            rival_race, algorithm, filters, options, CUT_OFF * first.seconds
-        )
-    rows = [
-        [
-            *names,
-            f"{each.seconds:.1f}{', cut off' * (each.score < GOAL)}",
-            f"{each.steps:,}",
-            f"{each.score:.1f}",
-        ]
-        for names, each in races.items()
-    ]
-    table = markdown_table(["Agent", "Settings", "Seconds to 25", "Steps", "Best score"], rows)
-    replace_table("docs/speed.md", "race", f"{table}\n\n{where}")
-    fastest_rival = min(each.seconds for each in list(races.values())[1:])
-    won = first.score >= GOAL and first.seconds <= TIME_GOAL * fastest_rival
-    return 0 if won and ours >= SPEED_GOAL * theirs else 1
+
+def main() -> int:
+    rival, where = sb3_name(), f"`builtin` backend; {machine()}."
+    return 0 if all([on_more_cores(where), beside_rival(rival, where)]) else 1
 
 
 if __name__ == "__main__":

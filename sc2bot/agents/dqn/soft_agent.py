@@ -113,7 +113,7 @@ class SoftDqn(BaseDqn):
             for _ in range(updates)[its_updates]:
                 self._update()
         # Only now, or the updates would take the sharper softmax for a change of their own.
-        self.learner.sharpness = 1 / self._decayed(settings.final_temperature_share)
+        self.learner.sharpness = settings.final_sharpness**self.progress
 
     def _update(self) -> None:
         rows = self.memory.sample(self.settings.batch_size, self._rng)

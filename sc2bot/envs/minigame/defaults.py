@@ -6,7 +6,7 @@ from typing import Any
 from sc2bot.engine.abilities import ABILITIES, MAKERS, ROW_BY_NAME
 from sc2bot.engine.maps import GameMap
 from sc2bot.interface import CAMERA_WIDTH
-from sc2bot.settings.env import MAX_PLANES
+from sc2bot.settings.env import MAP_SIDE, MAX_PLANES
 
 _RESOLUTION = 64  # a Marine is two pixels wide, so a click can single it out
 _MINIMAP_RESOLUTION = 32
@@ -60,7 +60,14 @@ def default_settings(game_map: GameMap) -> dict[str, Any]:
     }
     if window is None:
         overview = [side for side in sides if side != "own"] + ["unseen"] * game_map.fog + ["selected"]
-        settings |= {"minimap_resolution": _MINIMAP_RESOLUTION, "minimap_layers": overview}
+        x0, y0, x1, y1 = game_map.bounds
+        # Cropped, or the ground that nobody can walk on would count as still unseen.
+        playable = [math.floor(x0), math.floor(MAP_SIDE - y1), math.ceil(x1), math.ceil(MAP_SIDE - y0)]
+        settings |= {
+            "minimap_resolution": _MINIMAP_RESOLUTION,
+            "minimap_window": playable,
+            "minimap_layers": overview,
+        }
     return settings | _SHAPING
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sc2bot.agents.dqn.exploration import Explorer, epsilon_at
+from sc2bot.agents.dqn.exploration import Explorer, HeldNoise, epsilon_at
 from sc2bot.envs.minigame.actions import ActionCodec
 from sc2bot.settings.dqn import DqnSettings
 
@@ -47,3 +47,13 @@ def test_held_clicks_keep_the_share_of_random_steps_and_end_with_the_episode():
     assert is_random.mean() == pytest.approx(0.2, abs=0.04)
     assert (before == after)[was_random].mean() == pytest.approx(0.75, abs=0.06)
     assert not held.choose(GREEDY, slots, ~GOING_ON, 0.0)[1].any()
+
+
+@pytest.mark.parametrize("hold", [1, 10])
+def test_held_noise_samples_the_softmax_and_lasts_as_long_as_asked(hold):
+    probabilities = np.array([0.6, 0.3, 0.1])
+    noise, logs = HeldNoise(hold, np.random.default_rng(0)), np.log(np.tile(probabilities, (GAMES, 1)))
+    actions = np.array([noise.sample(logs) for _ in range(40)])
+    np.testing.assert_allclose(np.bincount(actions.ravel()) / actions.size, probabilities, atol=0.02)
+    changes = (1 - (probabilities**2).sum()) / hold
+    assert (actions[1:] != actions[:-1]).mean() == pytest.approx(changes, rel=0.05)

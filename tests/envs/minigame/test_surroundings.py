@@ -105,6 +105,22 @@ def test_every_site_on_offer_takes_a_building(opened, tmp_path, walls):
     assert units[..., depot].any(axis=1).tolist() == (sites >= 0).tolist()
 
 
+def test_a_builder_is_offered_no_other_work_until_it_has_finished(opened, tmp_path):
+    (tmp_path / "rich.yaml").write_text("based_on: BuildMarines\nminerals: 1000\n")
+    task = opened(tmp_path / "rich.yaml", 1, randomize=False)
+    first = task.reset(0)
+    worker = np.flatnonzero(first["units"][0, :, COLUMN["working"]])[0]
+    ready = task.step(first["choices"][:, places_of(task, "select_point")[worker]]).observation
+    work = [task.codec.names.index(name) for name in ("Build_SupplyDepot_screen", "Harvest_Gather_screen")]
+    site = ready["choices"][:, places_of(task, "Build_SupplyDepot_screen")].max(axis=1)
+    seen = [ready, task.step(site).observation]
+    seen += [task.step(call(task, "no_op")).observation for _ in range(110)]
+    supply = task.spec.vector_names.index("food_left")
+    finished = [each["vector"][0, supply] > ready["vector"][0, supply] for each in seen]
+    assert finished[-1]
+    assert [each["available"][0, work].tolist() for each in seen] == [[x, x] for x in [True, *finished[1:]]]
+
+
 def test_a_short_list_keeps_the_nearest_of_every_type(opened):
     short, whole = (
         opened("DefeatZerglingsAndBanelings", 1, unit_list=length).reset(0)["units"][0] for length in (6, 32)
