@@ -66,7 +66,7 @@ def _refuse_other_task(folder: RunFolder, stored: Document, given: list[Document
 def _first_weights(config: Config, source: str) -> tuple[Checkpoint, Document]:
     """The checkpoint, and those of its settings that its weights are tied to."""
     if source == "pretrained":
-        policy = loading.from_package(config.env)
+        policy = loading.from_package(config.env, per_map=not config.env_settings.unit_list)
     else:
         own = {role: code for role, code in config.own_code.items() if role == "agent"}
         policy = loading.from_run(source, given=[from_flags(own)])

@@ -1,4 +1,4 @@
-"""Trains MoveToBeacon for ten times its usual length, and writes its use of RAM and disk in docs/speed.md."""
+"""Trains MoveToBeacon for four times its usual length, and writes its use of RAM and disk in docs/speed.md."""
 
 import contextlib
 import subprocess
@@ -14,8 +14,7 @@ from sc2bot.runs.config import from_flags, resolve
 from sc2bot.runs.metrics import read_metrics
 
 MAP = "MoveToBeacon"
-TIMES = 10
-SHOWN = (2, 4, 6, 8, 10)  # the DQN's memory is full after the first
+TIMES = 4
 
 
 def disk_bytes(run: Path) -> int:
@@ -40,12 +39,12 @@ def main() -> None:
             time.sleep(0.5)
     if trainer.returncode:
         raise SystemExit("The training failed.")
-    ram, disk = zip(*(peaks[times - 1] for times in SHOWN), strict=True)
+    ram, disk = zip(*peaks, strict=True)
     rows = [
         ["RAM, MB", *(f"{each / 1e6:,.0f}" for each in ram)],
         ["Run folder, MB", *(f"{each / 1e6:.1f}" for each in disk)],
     ]
-    header = [f"Peak in the {usual:,} steps up to", *(f"{times * usual:,}" for times in SHOWN)]
+    header = [f"Peak in the {usual:,} steps up to", *(f"{(part + 1) * usual:,}" for part in range(TIMES))]
     replace_table("docs/speed.md", "long-run", markdown_table(header, rows))
 
 

@@ -1,12 +1,13 @@
-"""Trains each row of docs/results.md with the bare command, tests it, and writes the page's tables.
+"""Trains and tests each row of docs/results.md, and writes that page's tables and the README's.
 
-    .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MINIGAME | EXAMPLE]...
+    .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MINIGAME | EXAMPLE | ablation]...
 
 Run it on idle cores. Finished runs are kept in benchmarks/results/ and are not run again; delete a run's
 folder to repeat it. The tables are made from all the runs there.
 """
 
 import argparse
+import itertools
 import json
 import os
 import shutil
@@ -26,6 +27,13 @@ PAGE = "docs/results.md"
 RUNS = ROOT / "benchmarks" / "results"
 SC2BOT = [sys.executable, "-m", "sc2bot"]
 EXAMPLES = {each.stem: each for each in sorted((ROOT / "maps" / "examples").glob("*.yaml"))}
+ABLATED_MAPS, ABLATION_STEPS = ("CollectMineralShards", "DefeatZerglingsAndBanelings"), 1_000_000
+ABLATIONS = {
+    "default": "",
+    "no unit list": "--unit_list=0 --config=default",
+    "max rule": "--learning_rule=max",
+    "PPO": "--agent=ppo",
+}
 
 
 def test(*flags: str) -> float:
@@ -33,14 +41,15 @@ def test(*flags: str) -> float:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["mean"]
 
 
-def measure(name: str, seed: int) -> None:
-    run, env = RUNS / f"{name}-{seed}", f"--env={EXAMPLES.get(name, name)}"
+def measure(name: str, seed: int, ablation: str = "") -> None:
+    run, env = RUNS / ablation / f"{name}-{seed}", f"--env={EXAMPLES.get(name, name)}"
+    flags = [f"--number_steps={ABLATION_STEPS}", *ABLATIONS[ablation].split()] if ablation else []
     if (run / "result.json").exists():
         return
     # A resumed run's time and memory would not be those of one command.
     shutil.rmtree(run, ignore_errors=True)
     started = time.monotonic()
-    trainer = subprocess.Popen([*SC2BOT, "train", env, f"--seed={seed}", f"--save_dir={run}"])
+    trainer = subprocess.Popen([*SC2BOT, "train", env, f"--seed={seed}", f"--save_dir={run}", *flags])
     _, status, usage = os.wait4(trainer.pid, 0)
     if status:
         raise SystemExit(f"Training in {run} failed.")
@@ -51,52 +60,88 @@ def measure(name: str, seed: int) -> None:
         "cores": len(os.sched_getaffinity(0)),
         "steps": read_metrics(run)[-1]["step"],
         "score": test(f"--save_dir={run}"),
-        "randomized": test(f"--save_dir={run}", "--randomize"),
-        "random": test(env, "--agent=random"),
-        "scripted": test(env, "--agent=scripted") if name in MINIGAMES else None,
     }
+    if not ablation:
+        result["randomized"] = test(f"--save_dir={run}", "--randomize")
     (run / "result.json").write_text(json.dumps(result))
 
 
-def runs_of(name: str) -> list[Path]:
-    return sorted(each.parent for each in RUNS.glob(f"{name}-*/result.json"))
+def baseline(name: str, agent: str) -> float:
+    kept = RUNS / f"{name}-{agent}.json"
+    if not kept.exists():
+        kept.write_text(json.dumps(test(f"--env={EXAMPLES.get(name, name)}", f"--agent={agent}")))
+    return json.loads(kept.read_text())
+
+
+def runs_of(name: str, ablation: str = "") -> list[Path]:
+    return sorted(each.parent for each in (RUNS / ablation).glob(f"{name}-*/result.json"))
+
+
+def column(key: str, name: str, ablation: str = "") -> list[float]:
+    """A figure of each seed."""
+    return [json.loads((run / "result.json").read_text())[key] for run in runs_of(name, ablation)]
 
 
 def number(score: float) -> str:
     return f"{score:.{int(abs(score) < 100)}f}"
 
 
+def listed(scores: list[float]) -> str:
+    return ", ".join(map(number, scores))
+
+
 def write_tables() -> None:
-    scores, examples, costs = [], [], []
+    headline, scores, examples, costs = [], [], [], []
     for name in filter(runs_of, (*MINIGAMES, *EXAMPLES)):
-        results = [json.loads((run / "result.json").read_text()) for run in runs_of(name)]
-        row = [name, ", ".join(number(each["score"]) for each in results)]
-        row += [number(fmean(each["randomized"] for each in results)), number(results[0]["random"])]
-        if name in MINIGAMES:
-            scores.append([*row, number(results[0]["scripted"]), *PUBLISHED[name].values()])
-        else:
-            examples.append(row)
+        tested, random = column("score", name), number(baseline(name, "random"))
+        row = [name, listed(tested), listed(column("randomized", name)), random]
         keys = "steps", "cores", "minutes", "cpu_minutes", "memory"
-        steps, cores, *used = (max(each[key] for each in results) for key in keys)
+        steps, cores, *used = (max(column(key, name)) for key in keys)
         costs.append([name, f"{steps:,}", cores, *map(number, used)])
-    header = ["Map", "Score, by seed", "With `--randomize`", "Random"]
+        if name not in MINIGAMES:
+            examples.append(row)
+            continue
+        scripted, (deepmind, grandmaster) = number(baseline(name, "scripted")), PUBLISHED[name].values()
+        scores.append([*row, scripted, deepmind, grandmaster])
+        spread = f"{number(fmean(tested))} ({number(min(tested))} to {number(max(tested))})"
+        headline.append([name, spread, number(used[1]), random, scripted, deepmind])
     real = ["DeepMind's best (real game)", "GrandMaster (real game)"]
+    header = ["Map", "DQN: mean (range)", "CPU minutes", "Random", "Our script", real[0]]
+    replace_table("README.md", "scores", markdown_table(header, headline))
+    header = ["Map", "Score, by seed", "With `--randomize`", "Random"]
     replace_table(PAGE, "scores", markdown_table([*header, "Scripted", *real], scores))
     replace_table(PAGE, "examples", markdown_table(header, examples))
     table = markdown_table(["Map", "Steps", "Cores", "Minutes", "CPU minutes", "Peak memory, GB"], costs)
     replace_table(PAGE, "costs", f"{table}\n\nMachine: {machine()}.")
 
 
+def write_ablation() -> None:
+    rows = [
+        [ablation, flags and f"`{flags}`"]
+        + [listed(column(key, name, ablation)) for name in ABLATED_MAPS for key in ("score", "cpu_minutes")]
+        for ablation, flags in ABLATIONS.items()
+    ]
+    header = [each for name in ABLATED_MAPS for each in (name, "CPU minutes")]
+    replace_table(PAGE, "ablation", markdown_table(["Agent", "Flags", *header], rows))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("maps", nargs="*", default=[*MINIGAMES, *EXAMPLES])
+    known = [*MINIGAMES, *EXAMPLES, "ablation"]
+    parser.add_argument("maps", nargs="*", default=known)
     parser.add_argument("--seeds", default="0,1,2")
     arguments = parser.parse_args()
-    if unknown := set(arguments.maps) - {*MINIGAMES, *EXAMPLES}:
+    if unknown := set(arguments.maps) - set(known):
         parser.error(f"Neither a minigame nor an example: {', '.join(sorted(unknown))}")
+    seeds = [int(each) for each in arguments.seeds.split(",")]
     for name in arguments.maps:
-        for seed in arguments.seeds.split(","):
-            measure(name, int(seed))
+        if name == "ablation":
+            for run in itertools.product(ABLATED_MAPS, seeds, ABLATIONS):
+                measure(*run)
+            write_ablation()
+            continue
+        for seed in seeds:
+            measure(name, seed)
         if name in MINIGAMES:
             curve = ROOT / "docs" / "images" / f"{name}.png"
             subprocess.run([*SC2BOT, "plot", *runs_of(name), f"--out={curve}"], check=True)

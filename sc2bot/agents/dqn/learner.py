@@ -114,17 +114,18 @@ class Learner:
             q = self.online(observation)
             return losses.is_best(q, self._mask(observation)), q
 
-        return self._compile(act, input_signature(self._spec))
+        return graph_function(act, [input_signature(self._spec)], self._settings.xla)
 
     @cached_property
     def _compiled_update(self) -> Callable[..., Any]:
+        compute_gradients, xla = self.compute_gradients, self._settings.xla
+        if self._settings.optimizer == "soap":  # XLA's eigendecomposition is slow
+            compute_gradients, xla = tf.function(compute_gradients, jit_compile=xla, autograph=False), False
+
         def update(batch: Batch, learning_rate: tf.Tensor) -> Update:
-            gradients, result = self.compute_gradients(batch)
+            gradients, result = compute_gradients(batch)
             self.apply_gradients(gradients, learning_rate)
             return result
 
         _ = self.target, self.optimizer  # variables cannot be made while tracing
-        return self._compile(update, batch_signature(self._spec), tf.TensorSpec([]))
-
-    def _compile(self, function: Callable[..., Any], *signature: Any) -> Callable[..., Any]:
-        return graph_function(function, signature, self._settings.xla)
+        return graph_function(update, [batch_signature(self._spec), tf.TensorSpec([])], xla)
