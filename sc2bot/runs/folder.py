@@ -24,7 +24,7 @@ from sc2bot.storage import PARTIAL_SUFFIX, atomic_write
 if TYPE_CHECKING:
     from sc2bot.training.parallel.pool import ActorPool
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2  # 1 has fewer settings, and opens as it is
 FIRST_RULES_VERSION = 1
 _LOCK = ".lock"
 _LIBRARIES = ("tensorflow", "keras", "numpy", "numba", "gymnasium", "pysc2")
