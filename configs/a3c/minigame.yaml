@@ -1,4 +1,4 @@
-# A3C on any map. A minigame's own file is laid over this one.
+# A3C on a map, with layer lists in the default network's place. A minigame's own file is laid over this one.
 number_steps: 1_000_000
 num_envs: 8 # for each thread
 threads: 4

@@ -1,4 +1,4 @@
-# REINFORCE on any map. A minigame's own file is laid over this one.
+# REINFORCE on a map, with layer lists in the default network's place. A minigame's own file is laid over this one.
 number_steps: 2_000_000
 num_envs: 8
 

@@ -1,7 +1,7 @@
 """Lets any of our agents learn from an observation's "choices" alone.
 
-Of the thousands of combined actions, a hundred or so are on offer at a step. The agent inside sees those as
-a plain discrete space. Outside, actions and values are those of the combined space.
+Of the thousands of combined actions, at most a few hundred are on offer at a step. The agent inside sees
+those as a plain discrete space. Outside, actions and values are those of the combined space.
 """
 
 import functools

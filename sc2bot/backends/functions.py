@@ -39,6 +39,8 @@ class Function:
     @property
     def replaces_selection(self) -> bool:
         name, *words = self.name.split()
+        if name == "select_control_group":
+            return {"set", "append", "set_and_steal", "append_and_steal"}.isdisjoint(words)
         narrows = name == "select_unit" or any(word.startswith(("add", "toggle")) for word in words)
         return self.selects and not narrows
 

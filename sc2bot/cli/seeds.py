@@ -11,9 +11,8 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import psutil
-
 from sc2bot.children import module_command
+from sc2bot.cores import usable_cores
 from sc2bot.errors import UserError, warn
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.own_code import import_names
@@ -42,10 +41,8 @@ def train_seeds(settings: dict[str, Any], typed: Mapping[str, Any]) -> int:
     }
     imports = [f"--import={name}" for name in import_names()]
     shared = [f"--{name}={value}" for name, value in typed.items() if name not in ("seeds", "save_dir")]
-    process = psutil.Process()
-    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
 
-    with Interruption() as interruption, ThreadPoolExecutor(cores) as pool:
+    with Interruption() as interruption, ThreadPoolExecutor(usable_cores()) as pool:
 
         def run(seed: int) -> int:
             return _train(

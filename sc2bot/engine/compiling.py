@@ -18,6 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ENGINE = Path(__file__).parent
 _LAYOUT_FILES = ("abilities.py", "compiling.py", "rules.py", "state.py", "../interface.py")
+# Their constants are frozen into the compiled functions outside the engine.
+_CONSTANT_FILES = ("../interface.py", "../backends/base.py", "../settings/features.py", "state.py")
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 
 # The engine allocates nothing, so it needs no reference counts. Its arrays have fixed sizes, which makes
@@ -49,7 +51,8 @@ def entry(function: Function) -> Function:
 def cached_njit(function: Function) -> Function:
     """For a function outside the engine that calls nothing in another file. It runs without the GIL."""
     dispatcher = numba.njit(function, nogil=True)
-    if folder := cache_folder(function.__name__, [Path(inspect.getfile(function))]):
+    sources = [Path(inspect.getfile(function)), *(_ENGINE / name for name in _CONSTANT_FILES)]
+    if folder := cache_folder(function.__name__, sources):
         dispatcher._cache = function_cache(function, folder)
     return dispatcher
 

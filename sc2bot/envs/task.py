@@ -79,7 +79,8 @@ class Step(NamedTuple):
     reward: np.ndarray  # float32 [N], shaped
     terminated: np.ndarray  # bool [N]
     truncated: np.ndarray  # bool [N]; bootstrap from `next_observation`
-    broken: np.ndarray  # bool [N]: the game died. Also truncated; reward and `next_observation` mean nothing
+    # bool [N]: the game died, or `stagger` cut it. Also truncated; the rest of the step means nothing.
+    broken: np.ndarray
     episodes: list[EpisodeResult]  # those that ended in this step, but for broken ones
 
     @property

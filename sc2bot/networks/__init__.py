@@ -1,1 +1,1 @@
-"""Internal. Networks built from the layer lists in a config."""
+"""Internal. The default network, a user's Keras model, and those built from a config's layer lists."""

@@ -1,7 +1,9 @@
 """A network that is given as a Keras model, checked against its task."""
 
+import contextlib
+import random
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import keras
@@ -22,9 +24,9 @@ _IN_USE: weakref.WeakSet[keras.Model] = weakref.WeakSet()
 
 def given_network(spec: TaskSpec, seed: int, finish: Callable[[tf.Tensor, tf.Tensor | None], Any]) -> Network:
     """`finish` makes the agent's outputs from the model's: [B, actions], and a value [B] or None."""
-    keras.utils.set_random_seed(seed % 2**32)
-    model, heads = _built(spec)
-    finish(*_tried(heads, spec))
+    with _seeded(seed):
+        model, heads = _built(spec)
+        finish(*_tried(heads, spec))
     if model.non_trainable_weights:
         raise UserError(
             "network must have only trainable weights, and so no frozen layer or BatchNormalization."
@@ -44,6 +46,18 @@ class Gathered(keras.Model):
         actions, value = self._heads(observation)
         actions = tf.gather(actions, tf.maximum(observation["choices"], 0), batch_dims=1)
         return actions if value is None else (actions, value)
+
+
+@contextlib.contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Keras draws first weights from the global generators, whose streams are the caller's."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    keras.utils.set_random_seed(seed % 2**32)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
 
 
 def _built(spec: TaskSpec) -> tuple[keras.Model, Callable[..., Any]]:

@@ -17,7 +17,7 @@ from matplotlib.ticker import EngFormatter
 from sc2bot.datafiles import validate
 from sc2bot.errors import UserError, warn
 from sc2bot.runs.baselines import PUBLISHED, PUBLISHED_PROTOCOL, baseline_scores
-from sc2bot.runs.changes import EPISODE_KEYS
+from sc2bot.runs.changes import EPISODE_KEYS, INTERFACE_KEYS
 from sc2bot.runs.curves import Curve, Group, Run, band, read_groups, run_folders
 from sc2bot.settings.env import EnvSettings
 from sc2bot.storage import atomic_write
@@ -146,6 +146,8 @@ def _references(runs: Sequence[Run]) -> list[tuple[str, float, str, str]]:
     except UserError as error:
         warn(f"no random or scripted line for {env}. {error}")
         return lines
+    if len({repr([each.settings.get(key) for key in INTERFACE_KEYS]) for each in runs}) > 1:
+        del baselines["random"]  # it has the first run's actions
     where = " (sc2bot's engine)" if run.game else ""
     return lines + [
         (f"{agent}{where}: {score:,.1f}", score, _BASELINE_COLOURS[agent], "--")

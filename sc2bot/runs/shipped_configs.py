@@ -24,7 +24,7 @@ def default_configs(env: EnvName, agent: str, given: Sequence[Document]) -> list
     if env.kind == "gymnasium":
         return _of_a_wrapper(env, agent, given) or _of_the_agent(agent, "gymnasium", env.label)
     task = [each for each in [default_task_for(env, given)] if each]
-    if _needs_layer_lists(given):
+    if per_map_cause(given):
         return task + _of_the_agent(agent, "minigame", *[env.label] * (env.kind == "minigame"))
     return [*task, *_of_the_agent(agent, "default"), _number_steps(env)]
 
@@ -32,7 +32,7 @@ def default_configs(env: EnvName, agent: str, given: Sequence[Document]) -> list
 def default_task_for(env: EnvName, given: Sequence[Document]) -> Document | None:
     if env.kind == "gymnasium":
         return Document("the defaults", {"as_map": wrapped_map(env.name) is not None}, {})
-    return task_config(env) if _needs_layer_lists(given) else default_task(env)
+    return task_config(env) if per_map_cause(given) else default_task(env)
 
 
 def _of_a_wrapper(env: EnvName, agent: str, given: Sequence[Document]) -> list[Document]:
@@ -46,7 +46,7 @@ def _of_a_wrapper(env: EnvName, agent: str, given: Sequence[Document]) -> list[D
     inner, has_choices = found
     own = {"as_map": True, "num_envs": REAL_GAMES if inner.settings.backend == "sc2" else _WRAPPED_GAMES}
     last = Document("the defaults", own | {"randomize": False}, {})  # that is up to the map inside
-    if has_choices and not _needs_layer_lists(given):
+    if has_choices and not per_map_cause(given):
         return [*_of_the_agent(agent, "default"), _number_steps(inner.name), last]
     return [*_of_the_agent(agent, "minigame"), last]
 
@@ -56,13 +56,19 @@ def _of_the_agent(agent: str, *names: str) -> list[Document]:
     return [read_yaml(path) for path in paths if path.is_file()]
 
 
-def _needs_layer_lists(given: Sequence[Document]) -> bool:
-    """Whether a setting has no meaning for the default network and rule, but has for the per-map configs."""
+def per_map_cause(given: Sequence[Document]) -> str | None:
+    """A setting that only the per-map configs can use, and not the default task, network or rule."""
     asked = {key: value for each in given for key, value in each.data.items()}
     if "unit_list" in asked:
-        return asked["unit_list"] in (0, "0")
-    of_max_rule = "learning_rule" not in asked and not asked.keys().isdisjoint(OF_THE_MAX_RULE)
-    return of_max_rule or not asked.keys().isdisjoint({*LAYER_LISTS, "lstm_units"})
+        return "unit_list" if asked["unit_list"] in (0, "0") else None
+    causes = {*LAYER_LISTS, "lstm_units", *(() if "learning_rule" in asked else OF_THE_MAX_RULE)}
+    # These name planes and functions of the per-map task, unless their own are given.
+    words = str(asked.get("functions")).lower().split()
+    if "functions" not in asked:
+        causes.add("fallback_functions")
+    elif "screen_layers" not in asked and ("on" in words or "off" in words):
+        causes.add("functions")
+    return next((key for key in asked if key in causes), None)
 
 
 def _number_steps(env: EnvName) -> Document:

@@ -49,9 +49,6 @@ class RealCommand(NamedTuple):
     fallen: tuple[int, ...]  # those that would be selected too, had they not died
 
 
-Command = RealCommand
-
-
 class Totals(NamedTuple):
     """The agent's economy at one moment."""
 

@@ -46,41 +46,41 @@ class DqnSettings(AgentSettings):
     n_step: Count = Field(3, ge=1, le=100)
     """Steps of reward in a target before it bootstraps."""
     td_lambda: float = Field(0.9, ge=0, le=1)
-    """With the soft rule: the advantages learn from one step at 0, and from the n-step return at 1."""
+    """Soft rule: the advantages learn from one step at 0, and from the n-step return at 1."""
     temperature: float = Field(0.02, gt=0, le=100)
-    """With the soft rule: the weight of entropy, as a share of the TD errors' deviation."""
+    """Soft rule: the weight of entropy, as a share of the TD errors' deviation."""
     final_temperature_share: float = Field(0.1, gt=0, le=1)
-    """With the soft rule: over number_steps the temperature falls linearly to this share."""
+    """Soft rule: over number_steps the temperature falls linearly to this share."""
     final_sharpness: float = Field(1.0, ge=1, le=1000)
-    """With the soft rule: over number_steps the softmax grows sharper by this factor."""
+    """Soft rule: over number_steps the softmax grows sharper by this factor."""
     noise_hold: float = Field(1.0, ge=1, le=1000)
-    """With the soft rule: the noise that samples the softmax lasts for this many steps on average."""
+    """Soft rule: the noise that samples the softmax lasts for this many steps on average."""
     max_change: float = Field(0.2, gt=0)
-    """With the soft rule: a stored step stops moving its action's log-probability beyond this."""
+    """Soft rule: a stored step stops moving its action's log-probability beyond this."""
     target_update: Count = Field(200, ge=0)
-    """Updates between copies to the target network. With 0 there is no target network."""
+    """Max rule: updates between copies to the target network. With 0 there is no target network."""
     double_q: bool = True
-    """The online network chooses the target's action, and the target network values it."""
+    """Max rule: the online network chooses the target's action, and the target network values it."""
     dueling: bool = True
-    """Q is the state's value plus an advantage, less the mean advantage."""
+    """Max rule: Q is the state's value plus an advantage, less the mean advantage."""
     gap_weight: float = Field(0.0, ge=0, lt=1)
-    """Advantage learning: a target is lowered by this share of how far its action's Q is from the best."""
+    """Max rule: a target is lowered by this share of how far its action's Q is from the best."""
     loss: Literal["huber", "squared"] = "huber"
-    """huber or squared."""
+    """Max rule: huber or squared."""
     max_gradient_norm: float = Field(10.0, ge=0)
     """Gradients are clipped to this global norm. 0 turns clipping off."""
     prioritized: bool = True
-    """Sample transitions by their TD error, not uniformly."""
+    """Max rule: sample transitions by their TD error, not uniformly."""
     priority_exponent: float = Field(0.6, ge=0, le=1)
-    """A transition's priority is its TD error to this power."""
+    """Max rule: a transition's priority is its TD error to this power."""
     importance_exponent: float = Field(0.4, ge=0, le=1)
-    """How far importance weights undo the priorities at first. It rises to 1 over number_steps."""
+    """Max rule: how far importance weights undo the priorities at first. It rises to 1 over number_steps."""
     demonstration_steps: Count = Field(0, ge=0)
-    """The map's scripted agent plays this many of the first steps, and the DQN learns to copy it."""
+    """Max rule: the map's scripted agent plays this many of the first steps, and the DQN copies it."""
     imitation_temperature: float = Field(0.2, gt=0)
-    """A softmax of Q at this temperature is fitted to the demonstrated actions."""
+    """Max rule: a softmax of Q at this temperature is fitted to the demonstrated actions."""
     mirror: Literal["none", "x", "y", "xy"] = "none"
-    """Also learn from mirror images along these axes of the screen: none, x, y or xy."""
+    """Max rule: also learn from mirror images along these axes of the screen: none, x, y or xy."""
 
     @model_validator(mode="after")
     def _check_memory(self) -> Self:

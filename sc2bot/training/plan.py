@@ -12,6 +12,7 @@ from sc2bot.runs.changes import INTERFACE_KEYS
 from sc2bot.runs.checkpoints import NETWORK_KEYS, Checkpoint, Checkpoints
 from sc2bot.runs.config import Config, from_flags, identify, read_config, resolve
 from sc2bot.runs.folder import RunFolder, default_run_dir
+from sc2bot.runs.shipped_configs import per_map_cause
 from sc2bot.settings.run import Invocation
 
 
@@ -20,6 +21,7 @@ class Plan(NamedTuple):
     config: Config
     invocation: Invocation
     first_weights: Checkpoint | None  # from --init_from, unless the run has its own
+    per_map_cause: str | None  # the flag that keeps a new run on a map from the default agent
 
 
 def plan_run(
@@ -50,7 +52,10 @@ def plan_run(
     _check_scaling(resolved, invocation)
     for role in resolved.own_code:
         resolved.own(role)
-    return Plan(folder, resolved, invocation, first_weights)
+    is_new_on_a_map = stored is None and config is None and resolved.env.kind != "gymnasium"
+    return Plan(
+        folder, resolved, invocation, first_weights, per_map_cause(given) if is_new_on_a_map else None
+    )
 
 
 def _refuse_other_task(folder: RunFolder, stored: Document, given: list[Document]) -> None:

@@ -71,7 +71,7 @@ def train(
         raise UserError("--seeds is for the command. In Python, call train once for each seed.")
     named = {"env": env, "agent": agent, "reward": reward, "network": network}
     settings |= {key: each for key, each in named.items() if each is not None}
-    folder, resolved, invocation, start = plan_run(save_dir, config, **settings)
+    folder, resolved, invocation, start, per_map_cause = plan_run(save_dir, config, **settings)
 
     with Interruption() as interruption, contextlib.ExitStack() as stack:
         stack.enter_context(folder.claimed())
@@ -118,6 +118,8 @@ def train(
             verb = f"Resuming from step {learner.steps:,}:" if resumed else "Training"
             game = describe_game(task.backend, task.game, resolved.env_settings.randomize)
             display.say(f"{verb} {title} ({game}) in {folder.path}")
+            if per_map_cause:
+                display.say(f"Because of --{per_map_cause}, it has the per-map config, not the default.")
             spectators = _open_spectators(task, learner, title, folder, invocation)
             for spectator in spectators:
                 stack.callback(spectator.close)

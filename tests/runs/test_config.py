@@ -79,3 +79,11 @@ def test_the_real_game_gets_short_evaluations_unless_told_otherwise():
 def test_a_fault_in_a_config_is_named(tmp_path, text, message):
     with pytest.raises(UserError, match=message):
         resolve([config_file(tmp_path, text), from_flags(BEACON)])
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [{"double_q": False}, {"functions": "select_point on SCV, Train_SCV_quick"}, {"fallback_functions": []}],
+)
+def test_a_flag_that_only_the_per_map_config_can_use_chooses_it(flag):
+    assert resolve([from_flags({"env": "BuildMarines"} | flag)]).env_settings.unit_list == 0

@@ -10,7 +10,7 @@ from sc2bot.agents.policy import Decision
 from sc2bot.recording.columns import DEATHS
 from sc2bot.recording.folder import numbered
 from sc2bot.recording.format import load_recording
-from sc2bot.training import callbacks
+from sc2bot.training import record_callback, render_callback
 from sc2bot.viewer import window
 from tests.recording.sample_games import (
     BEACON,
@@ -97,20 +97,20 @@ def test_a_gymnasium_score_is_never_the_shaped_reward(tmp_path, max_steps):
 
 
 def test_the_window_shows_a_gymnasium_task_s_own_score(monkeypatch):
-    statuses, draw = [], callbacks.with_captions
+    statuses, draw = [], render_callback.with_captions
 
     def note_and_draw(picture, title, status, doing):
         statuses.append(status)
         return draw(picture, title, status, doing)
 
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setattr(callbacks, "with_captions", note_and_draw)
+    monkeypatch.setattr(render_callback, "with_captions", note_and_draw)
     play("CartPole-v1", {"reward_scaling": 0.1, "game_steps_per_episode": 3}, Noise, until=2, render=True)
     assert statuses == ["Score 0", "Score 1", "Score 2"] * 2
 
 
 def test_a_later_test_keeps_the_earlier_one_s_episodes(tmp_path, monkeypatch):
-    monkeypatch.setattr(callbacks, "TEST_EPISODES", 3)
+    monkeypatch.setattr(record_callback, "TEST_EPISODES", 3)
     play("MoveToBeacon", SHORT, Chaser, num_envs=4, until=2, replay_dir=tmp_path)
     play("MoveToBeacon", SHORT, Chaser, until=5, replay_dir=tmp_path)
     assert list(numbered(tmp_path, "test")) == [1, 2, 3, 4, 5]
@@ -151,7 +151,7 @@ def test_walls_shields_and_structures_are_the_same_on_the_sc2_backend(tmp_path, 
 
 
 def test_training_records_only_now_and_then(tmp_path, monkeypatch):
-    monkeypatch.setattr(callbacks, "TRAINING_PAUSE_SECONDS", 3600)
+    monkeypatch.setattr(record_callback, "TRAINING_PAUSE_SECONDS", 3600)
     play(
         "MoveToBeacon", SHORT, Chaser, num_envs=4, until=40, replay_dir=tmp_path, training=True, first_step=70
     )
@@ -160,8 +160,8 @@ def test_training_records_only_now_and_then(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("limit", "value", "kept"), [("TRAINING_FILES", 5, 5), ("TRAINING_BYTES", 1, 2)])
 def test_training_keeps_a_few_episodes_from_the_whole_run(tmp_path, monkeypatch, limit, value, kept):
-    monkeypatch.setattr(callbacks._Periodic, "_pause", lambda self: 0)
-    monkeypatch.setattr(callbacks, limit, value)
+    monkeypatch.setattr(record_callback.Periodic, "_pause", lambda self: 0)
+    monkeypatch.setattr(record_callback, limit, value)
     play("MoveToBeacon", SHORT, Chaser, until=30, replay_dir=tmp_path, training=True)
     steps = list(numbered(tmp_path, "train"))
     assert (len(steps), steps[0], steps[-1]) == (kept, 0, 87)

@@ -201,3 +201,11 @@ def test_an_import_that_cannot_work_is_named(capsys, name, message):
     Path("json.py").touch()
     assert main(["maps", f"--import={name}"]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_building_a_network_leaves_the_callers_random_streams_alone(mine):
+    np.random.seed(1)
+    expected = np.random.random()
+    np.random.seed(1)
+    sc2bot.train("MoveToBeacon", config=SHORT, network=mine.small, quiet=True)
+    assert np.random.random() == expected

@@ -1,6 +1,5 @@
 """An update whose batch is split over several devices."""
 
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ import tensorflow as tf
 
 from sc2bot.agents.dqn.learner import Learner, Update, batch_signature
 from sc2bot.agents.dqn.replay_buffer import Batch
+from sc2bot.cores import even_parts
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.graphs import graph_function
@@ -24,8 +24,7 @@ class SplitLearner:
             raise UserError(f"batch_size ({batch_size}) must be at least --devices ({len(devices)}).")
         self._learner, self._batch_size = learner, batch_size
         self._strategy = tf.distribute.MirroredStrategy(devices, tf.distribute.ReductionToOneDevice())
-        edges = (batch_size * index // len(devices) for index in range(len(devices) + 1))
-        self._parts = [slice(*ends) for ends in itertools.pairwise(edges)]
+        self._parts = even_parts(batch_size, len(devices))
         _ = learner.target, learner.optimizer  # variables cannot be made while tracing
         # XLA compiles for one device only.
         self._compiled_update = graph_function(

@@ -18,6 +18,12 @@ class Estimate(NamedTuple):
     state: np.ndarray  # [N, state_size], after this step
 
 
+def likeliest_function_first(log_probabilities: np.ndarray, functions: np.ndarray) -> np.ndarray:
+    """Then its likeliest choice. The plain mode would pass over a function with many good clicks."""
+    totals = np.exp(log_probabilities) @ np.eye(functions.max() + 1, dtype=np.float32)[functions]
+    return np.where(functions == totals.argmax(1)[:, None], log_probabilities, -np.inf).argmax(1)
+
+
 class Actor:
     """Carries the LSTM's state from step to step. In training it samples; otherwise it takes the mode."""
 
@@ -35,6 +41,7 @@ class Actor:
     ) -> None:
         self._learner, self._observed, self._rng, self._training = learner, observed, rng, training
         self._is_discrete = spec.codec is not None
+        self._functions: np.ndarray | None = getattr(spec.codec, "function_of_slot", None)
         self._state = np.zeros((num_envs, learner.network.state_size), np.float32)
         self._chance = RandomPolicy(spec, int(rng.integers(2**32)))
         self.epsilon = epsilon
@@ -45,7 +52,12 @@ class Actor:
         self.latest = self._estimate(observation, first)
         self._state, parameters = self.latest.state, self.latest.parameters
         family = self._learner.network.family
-        actions = family.sample(parameters, self._rng) if self._training else family.mode(parameters)
+        if self._training:
+            actions = family.sample(parameters, self._rng)
+        elif self._functions is None:
+            actions = family.mode(parameters)
+        else:
+            actions = likeliest_function_first(parameters, self._functions)
         explored = None
         if self.epsilon:
             explored = self._rng.random(len(first)) < self.epsilon

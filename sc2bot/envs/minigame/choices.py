@@ -243,7 +243,7 @@ def _encode(
                 bits = _FOE if row[b.ALLIANCE] == ENEMY else types[kind, 0]
                 if row[b.ALLIANCE] == OWN:
                     bits = _SITE if row[b.BUILD_PROGRESS] < 100 else types[kind, 1]
-                    # A box around one of two walkers takes one or both, as other functions do.
+                    # With two walkers, a box would only repeat select_point or select_army.
                     bits &= ~(_WALKER * (walkers <= 2))
                     if types[kind, 3] and row[b.BUILD_PROGRESS] == 100:
                         bits |= _SELECTABLE * (selected != 1 or not row[b.IS_SELECTED])

@@ -31,8 +31,7 @@ class MinigameTask(Task):
         self._totals = np.zeros(num_envs, np.float32)  # of the shaping that each episode has earned
         self.scores = np.zeros(num_envs)  # the game's own, at the latest `next_observation`
         self._cuts: np.ndarray | None = None  # the steps that each first episode has left
-        self._available: np.ndarray | None = None
-        self._screen: np.ndarray | None = None
+        self._offer: Observation = {}  # what of the latest observation decides the available actions
         self._last_moments: dict[int, Snapshot] = {}
         game = GameSpec(
             map_name,
@@ -60,11 +59,11 @@ class MinigameTask(Task):
         return observation
 
     def step(self, actions: np.ndarray) -> Step:
-        if self._available is None:
+        if not self._offer:
             raise RuntimeError("Call reset before step.")
         actions = self.codec.checked(actions, self.num_envs)
         # no_op is harmless even where the settings hide it.
-        is_valid = self.codec.allows(actions, self._available, self._screen) | (actions == _NO_OP)
+        is_valid = self._allows(actions) | (actions == _NO_OP)
         played = np.where(is_valid, actions, _NO_OP)
         frames = self._games.step(self.codec.calls(played))
         self._lengths += 1
@@ -115,8 +114,13 @@ class MinigameTask(Task):
 
     def _remember_mask(self, observation: Observation) -> None:
         """Copies, since the caller may change its arrays."""
-        self._available = observation["available"].copy()
-        self._screen = observation["screen"].copy() if self.codec.aims else None
+        keys = ["choices"] if self.spec.choices else ["available"] + ["screen"] * bool(self.codec.aims)
+        self._offer = {key: observation[key].copy() for key in keys}
+
+    def _allows(self, actions: np.ndarray) -> np.ndarray:
+        if self.spec.choices:
+            return (self._offer["choices"] == actions[:, None]).any(axis=1)
+        return self.codec.allows(actions, self._offer["available"], self._offer.get("screen"))
 
     def _shaped(self, frames: Frames, played: np.ndarray, is_valid: np.ndarray) -> np.ndarray:
         settings = self._settings

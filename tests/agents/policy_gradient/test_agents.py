@@ -5,6 +5,7 @@ import pytest
 
 import sc2bot
 from sc2bot.agents.base import DivergedError
+from sc2bot.agents.policy_gradient.acting import likeliest_function_first
 from sc2bot.agents.registry import AGENTS, build_agent
 from sc2bot.datafiles import shipped
 from sc2bot.envs.catalog import open_task
@@ -158,3 +159,8 @@ def test_every_shipped_config_is_valid(agent, env):
         if path.stem != "fullyconv" or config.env.kind == "minigame":
             given = [read_config(path, agent), flags]
             assert isinstance(resolve(given).agent_settings, AGENTS[agent].settings)
+
+
+def test_a_function_whose_clicks_share_its_probability_beats_a_likelier_single_action():
+    probabilities = np.array([[0.3, 0.2, 0.28, 0.22], [0.6, 0.1, 0.2, 0.1]])
+    assert likeliest_function_first(np.log(probabilities), np.array([0, 1, 1, 1])).tolist() == [2, 0]

@@ -190,3 +190,20 @@ def test_staggered_games_end_at_different_times_and_the_cut_episodes_do_not_coun
     assert [(each.env, each.length) for step in steps for each in step.episodes] == [
         (n, 20) for n in range(4)
     ]
+
+
+def test_a_click_that_is_no_choice_is_played_as_no_op(opened):
+    task = opened("MoveToBeacon", invalid_cost=0.5)
+    task.reset(0)
+    before = task.step(call(task, "select_army")).observation
+    moves = task.codec.allowed(before)[:, task.codec.other_size :]
+    step = task.step(task.codec.other_size + moves.argmin(axis=1))
+    assert (step.reward == -0.5).all() and (step.observation["screen"] == before["screen"]).all()
+
+
+def test_a_group_may_be_set_straight_after_a_selection_but_not_recalled(opened):
+    groups = ["select_control_group set 0", "select_control_group recall 0"]
+    task = opened("CollectMineralShards", functions=["select_army", *groups])
+    task.reset(0)
+    available = task.step(call(task, "select_army")).observation["available"]
+    assert available[0, -2:].tolist() == [True, False]
