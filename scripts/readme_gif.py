@@ -8,13 +8,13 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from _tables import ROOT
 
 import sc2bot
 from sc2bot.recording.folder import recordings_in
 from sc2bot.recording.format import load_recording
 from sc2bot.viewer.video import write_gif
 
+ROOT = Path(__file__).resolve().parents[1]
 MAP = "CollectMineralShards"
 STEPS = 64
 

@@ -2,7 +2,7 @@
 
 .venv/bin/python scripts/ship_policy.py RUN
 
-Record the command and commit that made it in configs/pretrained/README.md.
+The run should be seed 0 of docs/results.md, since a test holds the policy to that score.
 """
 
 import sys

@@ -51,9 +51,7 @@ def mining(trial: Trial) -> Row:
         "mean error under 5%",
         f"{strict_error:.1%}; {error:.1%} if a refused command is tried again",
         error < 0.05,
-        proviso=""
-        if strict_error < 0.05
-        else "with the retry rule, which was added after that miss was seen",
+        proviso="" if strict_error < 0.05 else "with the retry",
     )
 
 

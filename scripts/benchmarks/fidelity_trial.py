@@ -31,7 +31,7 @@ class Row(NamedTuple):
     @property
     def verdict(self) -> str:
         if self.met and self.proviso:
-            return f"**no** as first set; met only {self.proviso}"
+            return f"**no**; met only {self.proviso}"
         return {True: "yes", False: "**no**", None: "-"}[self.met]
 
 

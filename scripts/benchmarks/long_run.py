@@ -1,4 +1,4 @@
-"""Trains MoveToBeacon for four times its usual length, and writes its use of RAM and disk in docs/speed.md."""
+"""Trains MoveToBeacon for four times its usual length, and writes its RAM and disk use in docs/speed.md."""
 
 import contextlib
 import subprocess

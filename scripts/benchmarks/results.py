@@ -30,7 +30,8 @@ EXAMPLES = {each.stem: each for each in sorted((ROOT / "maps" / "examples").glob
 ABLATED_MAPS, ABLATION_STEPS = ("CollectMineralShards", "DefeatZerglingsAndBanelings"), 1_000_000
 ABLATIONS = {
     "default": "",
-    "no unit list": "--unit_list=0 --config=default",
+    "no unit list": "--unit_list=0 --config=default --damage_reward=0.03 --reward_scaling=1 --explore_hold=1 "
+    "--notake_turns",
     "max rule": "--learning_rule=max",
     "PPO": "--agent=ppo",
 }

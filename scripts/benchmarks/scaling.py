@@ -117,8 +117,8 @@ def learner_rate(driver: ApexDriver, agent: Any, seconds: float) -> float:
     return (agent.steps - steps) / elapsed
 
 
-def size(env: str) -> tuple[list[str], list[str]]:
-    """A map's measured ceilings, and what follows from them."""
+def size(env: str) -> list[str]:
+    """A map's measured ceilings."""
     config = configure(env, num_envs=REAL_GAMES)
     with contextlib.closing(Actor()) as actor:
         spec = actor.open(Recipe.of(config), 0, 1.0).spec
@@ -132,20 +132,18 @@ def size(env: str) -> tuple[list[str], list[str]]:
     learning = learner_rate(driver, agent, 3)
     agent.settings = agent.settings.model_copy(update={"training_start": 10**12})
     storing = learner_rate(driver, agent, 1)
-    rates = {"learning": learning, "storing": storing, "the link": GIGABIT_BYTES / sent}
-    row = [
+    return [
         env,
         f"{sent:,.0f}",
         f"{buffer_bytes(agent.spec, 1):,.0f}",
         f"{len(pickle.dumps(orders)) / 1000:,.0f}",
         str(config.agent_settings.learn_freq),
         f"{learning / config.agent_settings.learn_freq:,.0f}",
-        *(f"{rate:,.0f} ({rate // REAL_GAME_RATE:,.0f})" for rate in rates.values()),
+        *(
+            f"{rate:,.0f} ({rate // REAL_GAME_RATE:,.0f})"
+            for rate in (learning, storing, GIGABIT_BYTES / sent)
+        ),
     ]
-    first, second, _ = sorted(rates, key=rates.get)
-    games = rates[first] // REAL_GAME_RATE
-    next_limit = f"{second}, at {rates[second] // REAL_GAME_RATE:,.0f} games"
-    return row, [env, f"{games:,.0f}", f"{games // REAL_GAMES:,.0f}", first, next_limit]
 
 
 def enter_namespace() -> None:
@@ -183,7 +181,7 @@ def main() -> int:
     where = f"`builtin` backend; {machine()}."
     replace_table(PAGE, "actors", f"{markdown_table([*header, 'Learner process, MB'], rows)}\n\n{where}")
 
-    rows, verdicts = zip(*map(size, SIZED_MAPS), strict=True)
+    rows = [size(env) for env in SIZED_MAPS]
     header = [
         "Map",
         "Bytes sent",
@@ -195,13 +193,7 @@ def main() -> int:
         "Storing",
         "1 Gbit/s",
     ]
-    feeds_on = ["Map", "Real games", f"Actors of {REAL_GAMES} games", "Limited by", "Next limit"]
-    parts = (
-        markdown_table(header, rows),
-        f"{where} One such learner feeds on at most:",
-        markdown_table(feeds_on, verdicts),
-    )
-    replace_table(PAGE, "sizing", "\n\n".join(parts))
+    replace_table(PAGE, "sizing", f"{markdown_table(header, rows)}\n\n{where}")
 
     is_flat = unslowed.last_bytes - unslowed.first_bytes < FLAT_GROWTH * unslowed.steps
     return 0 if four.rate >= GOAL * one.rate and is_flat else 1

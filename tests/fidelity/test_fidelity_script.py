@@ -34,5 +34,5 @@ def test_missing_replays_are_named():
 def test_a_target_met_only_by_a_changed_check_does_not_read_yes():
     row = runpy.run_path(str(SCRIPT.with_name("fidelity_trial.py")))["Row"]("", "", "", True, "")
     assert row.verdict == "yes"
-    assert row._replace(proviso="with retries").verdict == "**no** as first set; met only with retries"
+    assert row._replace(proviso="with retries").verdict == "**no**; met only with retries"
     assert row._replace(met=False, proviso="with retries").verdict == "**no**"
