@@ -13,7 +13,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import fmean
 
@@ -27,7 +26,9 @@ PAGE = "docs/results.md"
 RUNS = ROOT / "benchmarks" / "results"
 SC2BOT = [sys.executable, "-m", "sc2bot"]
 EXAMPLES = {each.stem: each for each in sorted((ROOT / "maps" / "examples").glob("*.yaml"))}
-ABLATED_MAPS, ABLATION_STEPS = ("CollectMineralShards", "DefeatZerglingsAndBanelings"), 1_000_000
+SCORE_HEADER = ["Map", "Score, by seed", "With `--randomize`", "Random"]
+SHORT_STEPS = 1_000_000  # of an example and of an ablation
+ABLATED_MAPS = "CollectMineralShards", "DefeatZerglingsAndBanelings"
 ABLATIONS = {
     "default": "",
     "no unit list": "--unit_list=0 --config=default --damage_reward=0.03 --reward_scaling=1 --explore_hold=1 "
@@ -44,21 +45,19 @@ def test(*flags: str) -> float:
 
 def measure(name: str, seed: int, ablation: str = "") -> None:
     run, env = RUNS / ablation / f"{name}-{seed}", f"--env={EXAMPLES.get(name, name)}"
-    flags = [f"--number_steps={ABLATION_STEPS}", *ABLATIONS[ablation].split()] if ablation else []
+    flags = [f"--number_steps={SHORT_STEPS}"] if ablation or name in EXAMPLES else []
+    flags += ABLATIONS.get(ablation, "").split()
     if (run / "result.json").exists():
         return
     # A resumed run's time and memory would not be those of one command.
     shutil.rmtree(run, ignore_errors=True)
-    started = time.monotonic()
     trainer = subprocess.Popen([*SC2BOT, "train", env, f"--seed={seed}", f"--save_dir={run}", *flags])
     _, status, usage = os.wait4(trainer.pid, 0)
     if status:
         raise SystemExit(f"Training in {run} failed.")
     result = {
-        "minutes": (time.monotonic() - started) / 60,
         "cpu_minutes": (usage.ru_utime + usage.ru_stime) / 60,
         "memory": usage.ru_maxrss / 2**20,
-        "cores": len(os.sched_getaffinity(0)),
         "steps": read_metrics(run)[-1]["step"],
         "score": test(f"--save_dir={run}"),
     }
@@ -91,29 +90,34 @@ def listed(scores: list[float]) -> str:
     return ", ".join(map(number, scores))
 
 
-def write_tables() -> None:
-    headline, scores, examples, costs = [], [], [], []
-    for name in filter(runs_of, (*MINIGAMES, *EXAMPLES)):
-        tested, random = column("score", name), number(baseline(name, "random"))
-        row = [name, listed(tested), listed(column("randomized", name)), random]
-        keys = "steps", "cores", "minutes", "cpu_minutes", "memory"
-        steps, cores, *used = (max(column(key, name)) for key in keys)
-        costs.append([name, f"{steps:,}", cores, *map(number, used)])
-        if name not in MINIGAMES:
-            examples.append(row)
-            continue
+def score_row(name: str) -> list[str]:
+    tested = (listed(column(key, name)) for key in ("score", "randomized"))
+    return [name, *tested, number(baseline(name, "random"))]
+
+
+def write_minigames() -> None:
+    headline, scores, costs = [], [], []
+    for name in filter(runs_of, MINIGAMES):
+        row, tested = score_row(name), column("score", name)
+        used = (listed(column(key, name)) for key in ("cpu_minutes", "memory"))
+        costs.append([name, f"{max(column('steps', name)):,}", *used])
         scripted, (deepmind, grandmaster) = number(baseline(name, "scripted")), PUBLISHED[name].values()
         scores.append([*row, scripted, deepmind, grandmaster])
         spread = f"{number(fmean(tested))} ({number(min(tested))} to {number(max(tested))})"
-        headline.append([name, spread, number(used[1]), random, scripted, deepmind])
+        headline.append(
+            [name, spread, f"{fmean(column('cpu_minutes', name)):.0f}", row[-1], scripted, deepmind]
+        )
     real = ["DeepMind's best (real game)", "GrandMaster (real game)"]
     header = ["Map", "DQN: mean (range)", "CPU minutes", "Random", "Our script", real[0]]
     replace_table("README.md", "scores", markdown_table(header, headline))
-    header = ["Map", "Score, by seed", "With `--randomize`", "Random"]
-    replace_table(PAGE, "scores", markdown_table([*header, "Scripted", *real], scores))
-    replace_table(PAGE, "examples", markdown_table(header, examples))
-    table = markdown_table(["Map", "Steps", "Cores", "Minutes", "CPU minutes", "Peak memory, GB"], costs)
+    replace_table(PAGE, "scores", markdown_table([*SCORE_HEADER, "Scripted", *real], scores))
+    table = markdown_table(["Map", "Steps", "CPU minutes, by seed", "Peak memory, GB"], costs)
     replace_table(PAGE, "costs", f"{table}\n\nMachine: {machine()}.")
+
+
+def write_examples() -> None:
+    rows = [[*score_row(name), listed(column("cpu_minutes", name))] for name in filter(runs_of, EXAMPLES)]
+    replace_table(PAGE, "examples", markdown_table([*SCORE_HEADER, "CPU minutes"], rows))
 
 
 def write_ablation() -> None:
@@ -146,7 +150,9 @@ def main() -> None:
         if name in MINIGAMES:
             curve = ROOT / "docs" / "images" / f"{name}.png"
             subprocess.run([*SC2BOT, "plot", *runs_of(name), f"--out={curve}"], check=True)
-    write_tables()
+            write_minigames()
+        else:
+            write_examples()
 
 
 if __name__ == "__main__":
