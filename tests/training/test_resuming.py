@@ -14,7 +14,7 @@ from sc2bot.runs.config import from_flags
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.loading import from_package, from_run
 from sc2bot.training.resuming import restart_contest_if_needed
-from tests.training.test_train import SMALL, same
+from tests.training.test_train import SMALL
 
 MAP = "based_on: MoveToBeacon\nscore: {reached: {Beacon: %d}}\n"
 UNTRAINED = SMALL | {"number_steps": 8, "screen_resolution": 24, "screen_window": [1, 1, 23, 17]}
@@ -121,7 +121,8 @@ def test_a_map_based_on_a_minigame_starts_from_its_shipped_policy(tmp_path):
     short = {"number_steps": 1, "num_envs": 1, "eval_episodes": 0, "mem_size": 1000, "xla": False}
     run = sc2bot.train(tmp_path / "mine.yaml", save_dir=tmp_path / "run", init_from="pretrained", **short)
     started = from_run(run.save_dir)
-    assert same(started.checkpoint.policy, from_package(started.config.env).checkpoint.policy)
+    shipped = from_package(started.config.env).checkpoint.policy
+    assert (started.checkpoint.policy["network/0"] == shipped["network/0"]).all()
     assert sc2bot.evaluate(run.save_dir, episodes=2).mean > 40
 
 

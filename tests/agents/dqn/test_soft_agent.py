@@ -174,6 +174,9 @@ def test_values_and_actions_are_those_of_the_combined_space(started, flags):
     decision = agent.policy(8, 0.0, 0).act(observation, np.ones(8, bool))
     values = np.asarray(decision.values)
     assert ((values > (0 if "agent" in flags else -np.inf)) == task.codec.allowed(observation)).all()
+    if "agent" in flags:  # it picks the function first
+        functions = task.codec.split(np.arange(task.codec.size))[0]
+        values = values * (functions == functions[decision.actions, None])
     assert (values[np.arange(8), decision.actions] == values.max(axis=1)).all()
     assert (decision.values[3] == values[3]).all()
 
