@@ -12,6 +12,7 @@ from sc2bot.engine.map_checks import why_it_cannot_score
 from sc2bot.engine.maps import load_map
 from sc2bot.errors import warn
 from sc2bot.interface import MINIGAMES
+from sc2bot.runs.tables import printable
 
 
 def main(argv: Sequence[str]) -> int:
@@ -38,4 +39,4 @@ def main(argv: Sequence[str]) -> int:
 
 def _plain(text: str) -> Text:
     """A file's text is shown as it is, with no markup or terminal codes."""
-    return Text("".join(letter if letter.isprintable() else " " for letter in text))
+    return Text(printable(text))

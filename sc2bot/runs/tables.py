@@ -61,7 +61,7 @@ class Comparison:
     def _cells(self) -> list[tuple[str, ...]]:
         return [
             (
-                *map(_printable, (row.env, row.game, row.agent)),
+                *map(printable, (row.env, row.game, row.agent)),
                 str(row.seeds),
                 _estimate(row.mean, row.mean_low, row.mean_high),
                 _estimate(row.iqm, row.iqm_low, row.iqm_high),
@@ -106,12 +106,13 @@ def _estimate(value: float, low: float | None, high: float | None) -> str:
     return f"{value:.1f}" + ("" if low is None else f" [{low:.1f}, {high:.1f}]")
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
+    """Without line breaks or terminal codes."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _not_a_formula(value: object) -> object:
     if not isinstance(value, str):
         return value
-    text = _printable(value)
+    text = printable(value)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
