@@ -122,12 +122,14 @@ def write_examples() -> None:
 
 def write_ablation() -> None:
     rows = [
-        [ablation, flags and f"`{flags}`"]
-        + [listed(column(key, name, ablation)) for name in ABLATED_MAPS for key in ("score", "cpu_minutes")]
+        [
+            ablation,
+            flags and f"`{flags}`",
+            *(listed(column("score", name, ablation)) for name in ABLATED_MAPS),
+        ]
         for ablation, flags in ABLATIONS.items()
     ]
-    header = [each for name in ABLATED_MAPS for each in (name, "CPU minutes")]
-    replace_table(PAGE, "ablation", markdown_table(["Agent", "Flags", *header], rows))
+    replace_table(PAGE, "ablation", markdown_table(["Agent", "Flags", *ABLATED_MAPS], rows))
 
 
 def main() -> None:
