@@ -3,7 +3,7 @@ MoveToBeacon: 400_000
 CollectMineralShards: 4_000_000
 FindAndDefeatZerglings: 4_000_000
 DefeatRoaches: 3_000_000
-DefeatZerglingsAndBanelings: 3_000_000
+DefeatZerglingsAndBanelings: 4_000_000
 CollectMineralsAndGas: 2_000_000
 BuildMarines: 3_000_000
 other: 1_500_000
