@@ -32,8 +32,8 @@ TASKS = {
 }
 CONVS = (8, 5, 1), (8, 3, 2), (8, 3, 4)
 ATTEMPTS: list[tuple[str, dict[str, Any]]] = [
-    ("DQN", {"learning_rate": 2e-3, "gamma": 0.9, "n_steps": 4}),
-    ("MaskablePPO", {"learning_rate": 3e-3, "gamma": 0.95, "n_epochs": 2}),
+    ("DQN", {"learning_rate": 1e-3, "gamma": 0.8, "n_steps": 2}),
+    ("MaskablePPO", {"learning_rate": 3e-3, "gamma": 0.85, "n_epochs": 1}),
 ]
 
 
