@@ -1,6 +1,6 @@
 """Measures how actors scale and what one learner can take, and rewrites the tables in docs/speed.md.
 
-Usage: python scripts/benchmarks/scaling.py    (on idle cores, on Linux; about two minutes)
+Usage: python scripts/benchmarks/scaling.py    (on idle cores, on Linux; about four minutes)
 
 It moves itself into a network namespace that has only loopback. The exit status is 1 if four actors
 collect less than 3.4 times what one does, or if the learner's process keeps growing.
@@ -32,8 +32,9 @@ from sc2bot.training.parallel.recipe import Recipe
 PAGE = "docs/speed.md"
 REAL_GAME_RATE = 250
 GOAL = 3.4
-FLAT_GROWTH = 200  # bytes a step while the actors outrun the learner; a kept message costs over 700
+FLAT_GROWTH = 200  # bytes a step at full speed; a kept message costs over 1,000
 SMALL_MEMORY = 2_000  # full before the measuring begins
+SETTLING_STEPS = 800_000  # until then the learner's process grows by some 60 MB
 SIZED_MAPS = ("MoveToBeacon", "CollectMineralShards", "DefeatRoaches")
 GIGABIT_BYTES = 125e6
 
@@ -83,7 +84,7 @@ def configure(env: str, **settings: Any) -> Config:
     return resolve([from_flags({"env": env, "mem_size": SMALL_MEMORY, "training_start": 0} | settings)])
 
 
-def collect(recipe: Recipe, actors: int, seconds: float) -> Collection:
+def collect(recipe: Recipe, actors: int, seconds: float, settling: int = 0) -> Collection:
     config, process = recipe.config, psutil.Process()
     with contextlib.closing(ActorPool(recipe, actors)) as pool:
         agent = build_agent("dqn", pool.spec, config.agent_settings, config.run)
@@ -91,7 +92,7 @@ def collect(recipe: Recipe, actors: int, seconds: float) -> Collection:
         while pool.working < actors:
             driver.advance()
         # Past the compiling and the queues that filled meanwhile.
-        warm = agent.steps + SMALL_MEMORY * (actors + 1) // 2
+        warm = agent.steps + max(settling, SMALL_MEMORY * (actors + 1) // 2)
         while agent.steps < warm:
             driver.advance()
 
@@ -159,7 +160,7 @@ def main() -> int:
     fast = Recipe.of(configure("MoveToBeacon", num_envs=32))
     with connected(None, 4):
         one, four = collect(slowed, 1, 12), collect(slowed, 4, 20)
-        unslowed = collect(fast, 2, 12)
+        unslowed = collect(fast, 2, 20, SETTLING_STEPS)
     runs = [
         (1, "1, slowed", one),
         (4, "1, slowed", four),
