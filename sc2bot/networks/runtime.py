@@ -8,17 +8,23 @@ import tempfile
 import numpy as np
 
 
+def configure_tensorflow() -> None:
+    """What Keras and TensorFlow read as they load. It loads neither."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+
 @functools.cache
 def start_tensorflow() -> None:
     """Call before importing any module that imports TensorFlow. TF_CPP_MIN_LOG_LEVEL=0 shows the noise."""
     # Once a block this large has been freed, glibc keeps smaller ones for reuse. Otherwise every update
     # maps its scratch memory anew, and spends a tenth of its time on page faults.
     np.empty(31 * 2**20, np.uint8)
-    os.environ["KERAS_BACKEND"] = "tensorflow"
-    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    configure_tensorflow()
     # Beside TensorFlow 2.20, a --render window that SDL draws through OpenGL can crash the process.
     os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
-    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3" or "tensorflow" in sys.modules:
+    if os.environ["TF_CPP_MIN_LOG_LEVEL"] != "3" or "tensorflow" in sys.modules:
         return
     # Some notices are printed before the log level is read, so they are caught at the descriptor.
     sys.stderr.flush()

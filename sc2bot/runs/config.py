@@ -18,7 +18,7 @@ from sc2bot.settings.network import AgentSettings, Layer
 from sc2bot.settings.run import Invocation, RunSettings
 
 DEFAULT_AGENT = "dqn"
-REAL_EVAL_EPISODES = 8  # the engine's hundred would take longer than the training between them
+REAL_EVAL_EPISODES = 8  # as many as on the engine would take longer than the training between them
 
 _FLAGS = "flags"
 Group = TypeVar("Group", bound=Settings)

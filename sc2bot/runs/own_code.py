@@ -15,6 +15,7 @@ from typing import Any
 
 from sc2bot.agents.base import Agent
 from sc2bot.errors import UserError
+from sc2bot.networks.runtime import configure_tensorflow
 
 # The list of modules is kept in the environment, so that the processes that we start inherit it.
 IMPORTS_VARIABLE = "SC2BOT_IMPORT"
@@ -91,6 +92,7 @@ def _import(name: str) -> ModuleType:
         raise missing
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))  # as Python does for a script, so that it finds its neighbours
+    configure_tensorflow()  # the module may import Keras before we do
     try:
         module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:

@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -36,7 +37,7 @@ def mine(tmp_path, monkeypatch):
 def test_the_commands_of_the_page_and_what_they_say_without_the_code(capsys):
     for line in re.findall(r"^sc2bot (.*)", PAGE, re.M):
         assert main([*line.split(), *(FLAGS if line.startswith("train") else ["--episodes=1"])]) == 0
-    bandit, roaches = "model/MoveToBeacon-Bandit", "model/DefeatRoaches-dqn"
+    bandit, roaches = "model/MoveToBeacon-Bandit", "model/small"
     assert main(["train", "--import", "mine", f"--save_dir={bandit}", "--number_steps=60"]) == 0
     assert "Resuming from step 40" in capsys.readouterr().err
     assert main(["watch", "--import=mine.py", bandit, "--out=page.html"]) == 0
@@ -177,6 +178,13 @@ def test_a_wrong_type_or_shape_is_named_and_leaves_no_run(arguments, message):
 def test_a_faulty_agent_is_named_before_it_trains(mine, method, replacement, message):
     with pytest.raises(sc2bot.UserError, match=message):
         sc2bot.train("MoveToBeacon", agent=type("Faulty", (mine.Bandit,), {method: replacement}), **SHORT)
+
+
+def test_keras_in_an_imported_file_runs_on_tensorflow_whatever_the_user_s_default(monkeypatch):
+    monkeypatch.setenv("KERAS_BACKEND", "jax")
+    Path("backend.py").write_text("import keras\nprint(keras.backend.backend())")
+    command = [sys.executable, "-m", "sc2bot", "maps", "--import=backend.py"]
+    assert subprocess.check_output(command, text=True).startswith("tensorflow\n")
 
 
 def test_a_config_imports_nothing_and_names_only_what_the_module_defines(capsys):
