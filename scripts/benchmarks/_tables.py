@@ -14,15 +14,29 @@ def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -
     return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
 
 
+def _split(path: Path, name: str) -> list[str]:
+    """The page before the table, the table, and the page after it."""
+    marked = rf"(?<=<!-- table {re.escape(name)} -->\n)(.*?)(?=<!-- end -->)"
+    parts = re.split(marked, path.read_text("utf-8"), flags=re.DOTALL)
+    if len(parts) != 3:
+        raise SystemExit(f"{path} must have exactly one table named {name}.")
+    return parts
+
+
 def replace_table(doc_path: Path | str, name: str, text: str) -> None:
     """Puts `text` between `<!-- table NAME -->` and the next `<!-- end -->`, and prints it."""
     print(text)
-    path = ROOT / doc_path
-    marked = re.compile(rf"(<!-- table {re.escape(name)} -->\n).*?(<!-- end -->)", re.DOTALL)
-    page, count = marked.subn(lambda found: f"{found[1]}{text}\n{found[2]}", path.read_text("utf-8"))
-    if count != 1:
-        raise SystemExit(f"{path} must have exactly one table named {name}.")
-    path.write_text(page, "utf-8")
+    before, _, after = _split(ROOT / doc_path, name)
+    (ROOT / doc_path).write_text(f"{before}{text}\n{after}", "utf-8")
+
+
+def update_rows(doc_path: str, name: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
+    """Replaces the rows that have the same first cell, adds the new ones, and keeps the rest."""
+    lines = _split(ROOT / doc_path, name)[1].splitlines()[2:]
+    published = [line[2:-2].split(" | ") for line in lines if line.startswith("|")]
+    replace_table(
+        doc_path, name, markdown_table(header, {row[0]: row for row in (*published, *rows)}.values())
+    )
 
 
 def machine() -> str:

@@ -1,9 +1,10 @@
-"""Trains and tests each row of docs/results.md, and writes that page's tables and the README's.
+"""Trains and tests each row of docs/results.md, and writes it there, in docs/speed.md and in the README.
 
     .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MINIGAME | EXAMPLE | ablation]...
 
-Run it on idle cores. Finished runs are kept in benchmarks/results/ and are not run again; delete a run's
-folder to repeat it. The tables are made from all the runs there.
+It keeps to one core, which should be idle. A minigame gets three seeds by default, and the rest one. Finished
+runs are kept in benchmarks/results/ and are not run again; delete a run's folder to repeat it. A map with no
+run there keeps its published row.
 """
 
 import argparse
@@ -16,7 +17,7 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from _tables import ROOT, machine, markdown_table, replace_table
+from _tables import ROOT, markdown_table, replace_table, update_rows
 
 from sc2bot.interface import MINIGAMES
 from sc2bot.runs.baselines import PUBLISHED
@@ -96,11 +97,9 @@ def score_row(name: str) -> list[str]:
 
 
 def write_minigames() -> None:
-    headline, scores, costs = [], [], []
+    headline, scores = [], []
     for name in filter(runs_of, MINIGAMES):
         row, tested = score_row(name), column("score", name)
-        used = (listed(column(key, name)) for key in ("cpu_minutes", "memory"))
-        costs.append([name, f"{max(column('steps', name)):,}", *used])
         scripted, (deepmind, grandmaster) = number(baseline(name, "scripted")), PUBLISHED[name].values()
         scores.append([*row, scripted, deepmind, grandmaster])
         spread = f"{number(fmean(tested))} ({number(min(tested))} to {number(max(tested))})"
@@ -109,15 +108,14 @@ def write_minigames() -> None:
         )
     real = ["DeepMind's best (real game)", "GrandMaster (real game)"]
     header = ["Map", "DQN: mean (range)", "CPU minutes", "Random", "Our script", real[0]]
-    replace_table("README.md", "scores", markdown_table(header, headline))
-    replace_table(PAGE, "scores", markdown_table([*SCORE_HEADER, "Scripted", *real], scores))
-    table = markdown_table(["Map", "Steps", "CPU minutes, by seed", "Peak memory, GB"], costs)
-    replace_table(PAGE, "costs", f"{table}\n\nMachine: {machine()}.")
+    update_rows("README.md", "scores", header, headline)
+    update_rows(PAGE, "scores", [*SCORE_HEADER, "Scripted", *real], scores)
 
 
-def write_examples() -> None:
-    rows = [[*score_row(name), listed(column("cpu_minutes", name))] for name in filter(runs_of, EXAMPLES)]
-    replace_table(PAGE, "examples", markdown_table([*SCORE_HEADER, "CPU minutes"], rows))
+def write_cost(name: str) -> None:
+    used = (listed(column(key, name)) for key in ("cpu_minutes", "memory"))
+    header = ["Map", "Steps", "CPU minutes, by seed", "Peak memory, GB"]
+    update_rows("docs/speed.md", "costs", header, [[name, f"{max(column('steps', name)):,}", *used]])
 
 
 def write_ablation() -> None:
@@ -136,12 +134,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     known = [*MINIGAMES, *EXAMPLES, "ablation"]
     parser.add_argument("maps", nargs="*", default=known)
-    parser.add_argument("--seeds", default="0,1,2")
+    parser.add_argument("--seeds")
     arguments = parser.parse_args()
     if unknown := set(arguments.maps) - set(known):
         parser.error(f"Neither a minigame nor an example: {', '.join(sorted(unknown))}")
-    seeds = [int(each) for each in arguments.seeds.split(",")]
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     for name in arguments.maps:
+        usual = "0,1,2" if name in MINIGAMES else "0"
+        seeds = [int(each) for each in (arguments.seeds or usual).split(",")]
         if name == "ablation":
             for run in itertools.product(ABLATED_MAPS, seeds, ABLATIONS):
                 measure(*run)
@@ -154,7 +154,8 @@ def main() -> None:
             subprocess.run([*SC2BOT, "plot", *runs_of(name), f"--out={curve}"], check=True)
             write_minigames()
         else:
-            write_examples()
+            update_rows(PAGE, "examples", SCORE_HEADER, [score_row(name)])
+        write_cost(name)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,7 @@ GOAL = 3.4
 FLAT_GROWTH = 200  # bytes a step at full speed; a kept message costs over 1,000
 SMALL_MEMORY = 2_000  # full before the measuring begins
 SETTLING_STEPS = 800_000  # until then the learner's process grows by some 60 MB
+MIN_UPDATES = 20  # fewer say little about the steps between them
 SIZED_MAPS = ("MoveToBeacon", "CollectMineralShards", "DefeatRoaches")
 GIGABIT_BYTES = 125e6
 
@@ -173,7 +174,7 @@ def main() -> int:
             games,
             f"{run.rate:,.0f}",
             "" if run is unslowed else f"{run.rate / one.rate:.2f}",
-            f"{run.steps / run.updates:.1f}",
+            f"{run.steps / run.updates:.1f}" if run.updates >= MIN_UPDATES else "",
             f"{run.idle:.0%}",
             f"{run.first_bytes / 1e6:,.0f} to {run.last_bytes / 1e6:,.0f} over {run.steps:,} steps",
         ]
