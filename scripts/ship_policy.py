@@ -2,7 +2,7 @@
 
 .venv/bin/python scripts/ship_policy.py RUN
 
-The run should be seed 0 of docs/results.md, since a test holds the policy to that score.
+A test holds each policy to its published score; configs/pretrained/README.md says which runs to ship.
 """
 
 import sys
@@ -14,7 +14,7 @@ from sc2bot.runs.loading import from_run, pretrained_path
 def main() -> None:
     (run,) = sys.argv[1:]
     best = from_run(run)
-    path = pretrained_path(best.config.env.label)
+    path = pretrained_path(best.config.env.label, per_map=not best.config.env_settings.unit_list)
     write_checkpoint(
         path, Checkpoint(best.checkpoint.header.model_copy(update={"agent": {}}), best.checkpoint.policy)
     )
