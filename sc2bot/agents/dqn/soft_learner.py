@@ -27,7 +27,7 @@ from sc2bot.networks.two_head import log_choice_counts
 from sc2bot.settings.dqn import DqnSettings
 
 # Rows that go through the network at once on a CPU. They fit a core's cache, and since their number is fixed,
-# a run gives the same weights on any number of cores.
+# our own sums are the same on any number of cores. A whole run can still differ.
 SHARD, ACTING_SHARD = 128, 64
 _FIRST_OUTPUT_SCALE = 0.1
 

@@ -181,7 +181,7 @@ def test_values_and_actions_are_those_of_the_combined_space(started, flags):
     assert (values[np.arange(8), decision.actions] == values.max(axis=1)).all()
 
 
-def test_the_number_of_cores_changes_no_weight(started, monkeypatch):
+def test_sharing_a_batch_among_our_threads_changes_no_weight(started, monkeypatch):
     weights = []
     for count in (1, 3):
         monkeypatch.setattr(cores, "usable_cores", lambda count=count: count)
