@@ -30,13 +30,12 @@ def replace_table(doc_path: Path | str, name: str, text: str) -> None:
     (ROOT / doc_path).write_text(f"{before}{text}\n{after}", "utf-8")
 
 
-def update_rows(doc_path: str, name: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
-    """Replaces the rows that have the same first cell, adds the new ones, and keeps the rest."""
+def update_row(doc_path: str, name: str, header: Sequence[object], row: Sequence[object]) -> None:
+    """Replaces the row that has the same first cell, or adds it."""
     lines = _split(ROOT / doc_path, name)[1].splitlines()[2:]
     published = [line[2:-2].split(" | ") for line in lines if line.startswith("|")]
-    replace_table(
-        doc_path, name, markdown_table(header, {row[0]: row for row in (*published, *rows)}.values())
-    )
+    rows = {each[0]: each for each in (*published, row)}
+    replace_table(doc_path, name, markdown_table(header, rows.values()))
 
 
 def machine() -> str:

@@ -6,7 +6,6 @@ Usage: python scripts/benchmarks/kill_training.py [KILLS]
 import contextlib
 import json
 import multiprocessing
-import os
 import random
 import re
 import sys
@@ -19,6 +18,7 @@ from pathlib import Path
 from _tables import markdown_table, replace_table
 
 import sc2bot
+from sc2bot.networks.runtime import configure_tensorflow
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.storage import PARTIAL_SUFFIX
 
@@ -78,7 +78,7 @@ def check(run: Path, log: Path, began_at: int) -> None:
 
 
 def main(kills: int) -> None:
-    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
+    configure_tensorflow()
     processes = multiprocessing.get_context("forkserver")
     processes.set_forkserver_preload(["keras", "sc2bot.agents.dqn.agent", "sc2bot.engine.games"])
     chance, inside_a_save = random.Random(0), 0

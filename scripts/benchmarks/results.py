@@ -3,8 +3,8 @@
     .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MINIGAME | EXAMPLE | ablation]...
 
 It keeps to one core, which should be idle. A minigame gets three seeds by default, and the rest one. Finished
-runs are kept in benchmarks/results/ and are not run again; delete a run's folder to repeat it. A map with no
-run there keeps its published row.
+runs are kept in benchmarks/results/ and are not run again; delete a run's folder to repeat it. Only the rows
+of the named maps are written.
 """
 
 import argparse
@@ -17,7 +17,7 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from _tables import ROOT, markdown_table, replace_table, update_rows
+from _tables import ROOT, markdown_table, replace_table, update_row
 
 from sc2bot.interface import MINIGAMES
 from sc2bot.runs.baselines import PUBLISHED
@@ -96,26 +96,21 @@ def score_row(name: str) -> list[str]:
     return [name, *tested, number(baseline(name, "random"))]
 
 
-def write_minigames() -> None:
-    headline, scores = [], []
-    for name in filter(runs_of, MINIGAMES):
-        row, tested = score_row(name), column("score", name)
-        scripted, (deepmind, grandmaster) = number(baseline(name, "scripted")), PUBLISHED[name].values()
-        scores.append([*row, scripted, deepmind, grandmaster])
-        spread = f"{number(fmean(tested))} ({number(min(tested))} to {number(max(tested))})"
-        headline.append(
-            [name, spread, f"{fmean(column('cpu_minutes', name)):.0f}", row[-1], scripted, deepmind]
-        )
+def write_minigame(name: str) -> None:
+    row, tested = score_row(name), column("score", name)
+    scripted, (deepmind, grandmaster) = number(baseline(name, "scripted")), PUBLISHED[name].values()
+    spread = f"{number(fmean(tested))} ({number(min(tested))} to {number(max(tested))})"
+    minutes = f"{fmean(column('cpu_minutes', name)):.0f}"
     real = ["DeepMind's best (real game)", "GrandMaster (real game)"]
     header = ["Map", "DQN: mean (range)", "CPU minutes", "Random", "Our script", real[0]]
-    update_rows("README.md", "scores", header, headline)
-    update_rows(PAGE, "scores", [*SCORE_HEADER, "Scripted", *real], scores)
+    update_row("README.md", "scores", header, [name, spread, minutes, row[-1], scripted, deepmind])
+    update_row(PAGE, "scores", [*SCORE_HEADER, "Scripted", *real], [*row, scripted, deepmind, grandmaster])
 
 
 def write_cost(name: str) -> None:
     used = (listed(column(key, name)) for key in ("cpu_minutes", "memory"))
     header = ["Map", "Steps", "CPU minutes, by seed", "Peak memory, GB"]
-    update_rows("docs/speed.md", "costs", header, [[name, f"{max(column('steps', name)):,}", *used]])
+    update_row("docs/speed.md", "costs", header, [name, f"{max(column('steps', name)):,}", *used])
 
 
 def write_ablation() -> None:
@@ -152,9 +147,9 @@ def main() -> None:
         if name in MINIGAMES:
             curve = ROOT / "docs" / "images" / f"{name}.png"
             subprocess.run([*SC2BOT, "plot", *runs_of(name), f"--out={curve}"], check=True)
-            write_minigames()
+            write_minigame(name)
         else:
-            update_rows(PAGE, "examples", SCORE_HEADER, [score_row(name)])
+            update_row(PAGE, "examples", SCORE_HEADER, score_row(name))
         write_cost(name)
 
 
