@@ -5,7 +5,7 @@ import pytest
 
 import sc2bot
 from sc2bot.interface import MINIGAMES
-from sc2bot.runs.loading import pretrained_path
+from sc2bot.runs.loading import from_package, from_run, pretrained_path
 
 ROOT = Path(__file__).parents[2]
 # A fight's episodes differ far more than the others', so it gets more of them and a wider margin.
@@ -35,4 +35,9 @@ def test_a_per_map_config_starts_from_its_own_policy(name, tmp_path):
     short = {"number_steps": 1, "num_envs": 1, "eval_episodes": 0, "mem_size": 1000, "xla": False}
     # A setting of the max rule brings the per-map config.
     sc2bot.train(name, save_dir=tmp_path, init_from="pretrained", double_q=False, **short)
+    started = from_run(tmp_path)
+    assert (
+        started.checkpoint.policy.keys()
+        == from_package(started.config.env, per_map=True).checkpoint.policy.keys()
+    )
     assert_plays_as_published("configs/pretrained/README.md", name, save_dir=tmp_path)
