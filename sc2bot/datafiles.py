@@ -132,17 +132,17 @@ class _Composer(yaml.composer.Composer):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.parser.peek_event()
-        self.nodes += 1
+        is_key = isinstance(parent, yaml.MappingNode) and index is None
+        self.nodes += not is_key
         if self.depth > MAX_DEPTH:
             raise _fault(event, f"nested deeper than the limit of {MAX_DEPTH} levels.")
-        if self.nodes > 2 * MAX_VALUES:  # keys are nodes too
+        if self.nodes > MAX_VALUES:
             raise _fault(event, f"more than the limit of {MAX_VALUES} values.")
         if getattr(event, "ctag", None):
             raise _fault(event, "YAML tags are not allowed: this file holds data only.")
         node = super().compose_node(parent, index)
         if isinstance(node, yaml.ScalarNode) and not node.style:
             # YAML 1.2 has no yes or on, and would make a date of a name.
-            is_key = isinstance(parent, yaml.MappingNode) and index is None
             if is_key or str(node.tag).endswith(("timestamp", "merge", "value")):
                 node.tag = "tag:yaml.org,2002:str"
             elif node.value.lower() in ("true", "yes", "on", "false", "no", "off"):

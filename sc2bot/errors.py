@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import re
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -21,7 +22,12 @@ def cannot(action: str) -> Iterator[None]:
 
 def warn(message: str) -> None:
     """Prints a warning on stderr."""
-    print(f"sc2bot: {message}", file=sys.stderr)
+    print(f"sc2bot: {escape_controls(message)}", file=sys.stderr)
+
+
+def escape_controls(text: str) -> str:
+    """Spells out control characters but the newline, so that a name cannot send codes to the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -1,8 +1,19 @@
+import os
 import shlex
 import sys
 from pathlib import Path
 
 import pytest
+
+
+@pytest.fixture(scope="module")
+def tiny_agent():
+    """Makes `--agent=Tiny` known, also to child processes, and keeps TensorFlow from loading for it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SC2BOT_IMPORT", "tests.tiny_agent")
+        patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
+        patch.setenv("TF_CPP_MIN_LOG_LEVEL", "2")
+        yield
 
 
 @pytest.fixture

@@ -43,6 +43,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n
         ("a: \0", "this is not text"),
         pytest.param("a: " + "[" * 5000, "nested deeper", id="deep"),
         pytest.param(LAUGHS, "aliases expand", id="aliases"),
+        pytest.param("a: [" + "1," * 30_000 + "]", "more than the limit of 20000 values", id="long"),
         ("a: &a [*a]", "aliases expand"),
         pytest.param("#" * (MAX_BYTES + 1), "larger than the limit", id="large"),
     ],

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sc2bot.cli.command import Subcommand
+from sc2bot.errors import escape_controls
 
 
 def main(argv: Sequence[str]) -> int:
@@ -26,5 +27,5 @@ def main(argv: Sequence[str]) -> int:
     # Matplotlib is slow to load, and --help should not wait for it.
     from sc2bot.runs.plotting import plot
 
-    print(os.path.realpath(plot(*runs, out=out).path or ""))
+    print(escape_controls(os.path.realpath(plot(*runs, out=out).path or "")))
     return 0

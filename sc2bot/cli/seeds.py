@@ -13,7 +13,7 @@ from typing import Any
 
 from sc2bot.children import module_command
 from sc2bot.cores import usable_cores
-from sc2bot.errors import UserError, warn
+from sc2bot.errors import UserError, escape_controls, warn
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.own_code import import_names
 from sc2bot.training.interruption import Interruption
@@ -93,4 +93,4 @@ def _relay(seed: int, lines: Iterable[str]) -> None:
 def _say(line: str) -> None:
     """In one write, so that threads do not mix their lines, and whether or not anyone still reads."""
     with contextlib.suppress(OSError):
-        sys.stderr.write(f"{line}\n")
+        sys.stderr.write(f"{escape_controls(line)}\n")

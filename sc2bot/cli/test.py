@@ -3,13 +3,13 @@
 import dataclasses
 import json
 import shlex
-from collections.abc import Container, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from sc2bot.agents.registry import AGENTS, BASELINES
 from sc2bot.cli.command import Subcommand
 from sc2bot.cli.setting_flags import define_settings, define_task_flags, given_settings
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, escape_controls
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.run import TestSettings
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _MAX_BASELINE_EPISODES = 100
 
 
-def main(argv: Sequence[str], training_flags: Container[str] = ()) -> int:
+def main(argv: Sequence[str]) -> int:
     command = Subcommand(
         "test --save_dir=DIR [FLAGS]",
         "Play without learning, on seeds that training never used. The settings come from the run.",
@@ -30,15 +30,19 @@ def main(argv: Sequence[str], training_flags: Container[str] = ()) -> int:
         ],
     )
     define_task_flags(command, ", ".join([*AGENTS, *BASELINES]))
-    command.switch("json", "Print one JSON object and nothing else.")
-    define_settings(command, TestSettings)
+    define_test_flags(command)
     define_settings(command, EnvSettings)
-    for name in (each[2:].partition("=")[0] for each in argv if each.startswith("--")):
-        if name in training_flags and name not in command.flags and name != "test":
-            raise UserError(f"Leave out --{name}: it is for training, and a test reads the run's settings.")
     if spare := command.parse(argv):
         raise UserError(f"test takes only flags, such as --save_dir={spare[0]}; got '{spare[0]}'.")
-    settings = given_settings(command)
+    return run(given_settings(command))
+
+
+def define_test_flags(command: Subcommand) -> None:
+    command.switch("json", "Print one JSON object and nothing else.")
+    define_settings(command, TestSettings)
+
+
+def run(settings: dict[str, Any]) -> int:
     as_json = settings.pop("json", False)
 
     from sc2bot.training.evaluation import run_test
@@ -56,9 +60,10 @@ def _report(tested: "Tested") -> None:
 
     result = tested.evaluation
     game = describe_game(result.backend, result.game, result.randomize)
-    print(f"{result.env} ({game}), {result.episodes} episodes")
+    run = f", the run in {result.save_dir}" if result.save_dir else ""
+    print(escape_controls(f"{result.env} ({game}), {result.episodes} episodes{run}"))
     print(
-        f"{tested.player}, epsilon {result.epsilon:g}: "
+        f"{escape_controls(tested.player)}, epsilon {result.epsilon:g}: "
         f"mean {result.mean:.1f}, deviation {result.std:.1f}, minimum {result.min:g}, maximum {result.max:g}",
         flush=True,
     )
@@ -68,4 +73,4 @@ def _report(tested: "Tested") -> None:
         if name != tested.player:
             print(f"{name} agent{where}: mean {mean:.1f}")
     if tested.replay_dir is not None:
-        print(f"Watch it with: sc2bot watch {shlex.quote(str(tested.replay_dir.parent))}")
+        print(escape_controls(f"Watch it with: sc2bot watch {shlex.quote(str(tested.replay_dir.parent))}"))

@@ -1,6 +1,7 @@
 """sc2bot train"""
 
 from collections.abc import Sequence
+from typing import Any
 
 from sc2bot.agents.registry import AGENTS
 from sc2bot.cli import test
@@ -13,7 +14,11 @@ from sc2bot.runs.config import settings_class
 from sc2bot.runs.own_code import imported_agents
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.network import AgentSettings
-from sc2bot.settings.run import Invocation, RunSettings
+from sc2bot.settings.run import SHAPING_FLAGS, Invocation, RunSettings, TestSettings
+
+_ONLY_FOR_TESTS = {"json", *TestSettings.model_fields} - {*RunSettings.model_fields, *Invocation.model_fields}
+_FOR_TESTS = {"env", "agent", "network", "save_dir", "json", *TestSettings.model_fields}
+_FOR_TESTS |= EnvSettings.model_fields.keys() - SHAPING_FLAGS
 
 
 def main(argv: Sequence[str]) -> int:
@@ -33,20 +38,20 @@ def main(argv: Sequence[str]) -> int:
     command.option("seeds", "Train a run for each of these seeds, such as 0,1,2, one a core.")
     command.option("reward", "The name of your reward function, in a module given by --import.")
     command.option("network", "The name of your function that builds the network, likewise.")
-    command.switch("test", "Do not learn: the same as sc2bot test, with its flags.")
+    command.switch("test", "Test the run that the other flags would train. Takes the flags of sc2bot test.")
     for group in (Invocation, RunSettings, EnvSettings, AgentSettings):
         define_settings(command, group)
     _define_agent_settings(command)
 
-    if switches := {each for each in arguments if each.lower() in ("--test", "--test=true", "--test=1")}:
-        return test.main(
-            [each for each in arguments if each not in switches], training_flags=set(command.flags)
-        )
+    if any(each.lstrip("-").partition("=")[0] == "test" for each in arguments):
+        test.define_test_flags(command)
     if spare := command.parse(arguments):
         raise UserError(f"train takes only flags, such as --env={spare[0]}; got '{spare[0]}'.")
     settings = given_settings(command)
     if settings.pop("test", False):
-        raise UserError("Write --test without a value.")
+        return _test_instead(settings)
+    if unused := settings.keys() & _ONLY_FOR_TESTS:
+        raise UserError(f"--{min(unused)} needs --test.")
 
     if "seeds" in settings:
         from sc2bot.cli.seeds import train_seeds
@@ -57,6 +62,25 @@ def main(argv: Sequence[str]) -> int:
 
     train(**settings)
     return 0
+
+
+def _test_instead(settings: dict[str, Any]) -> int:
+    """The training flags find the run, and must agree with the settings that it was trained with."""
+    for_test = {key: value for key, value in settings.items() if key in _FOR_TESTS}
+    if for_test == settings:
+        return test.run(settings)
+
+    from sc2bot.runs.changes import changed_settings
+    from sc2bot.training.plan import plan_run
+
+    plan = plan_run(**{key: value for key, value in settings.items() if key not in _ONLY_FOR_TESTS})
+    if stored := plan.folder.stored_config():
+        for key in changed_settings(stored.data, plan.config).keys() - for_test - {"number_steps"}:
+            raise UserError(
+                f"The run in {plan.folder.path} was trained with {key} {stored.data.get(key)!s:.200}, so "
+                f"these flags do not describe it. Test it with: sc2bot test --save_dir={plan.folder.path}"
+            )
+    return test.run(for_test | {"save_dir": plan.folder.path, "agent": plan.config.agent})
 
 
 def _define_agent_settings(command: Subcommand) -> None:

@@ -1,7 +1,6 @@
 """`sc2bot verify`: plays real replays' commands in the engine, and reports the agreement."""
 
 import json
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from absl import flags
 
 from sc2bot.cli.command import Subcommand
 from sc2bot.cli.main import USER_ERROR_STATUS
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, escape_controls, warn
 
 # Each figure's words and format, by its key in the JSON.
 # Those that respond the most to a fault in the engine come first.
@@ -79,10 +78,10 @@ def main(argv: Sequence[str]) -> int:
         try:
             reports.append(_report(Path(name)))
         except UserError as error:
-            print(f"sc2bot: {error}", file=sys.stderr)
+            warn(str(error))
             continue
         if not command.flags.json:
-            print(_text(reports[-1]), end="\n\n", flush=True)
+            print(escape_controls(_text(reports[-1])), end="\n\n", flush=True)
     if command.flags.json and reports:
         print(json.dumps({"backend": "builtin", "game": "engine", "files": reports}, allow_nan=False))
     return 0 if len(reports) == len(names) else USER_ERROR_STATUS

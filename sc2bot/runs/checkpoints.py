@@ -1,8 +1,10 @@
 """Checkpoint files: `STEP.npz` for the last few, `STEP.memory.npz` beside the newest, and `best.npz`.
 
+A best checkpoint that no longer counts is retired as `best.1.npz`, `best.2.npz` and so on.
 A memory is written before its checkpoint, so a checkpoint that exists is complete.
 """
 
+import itertools
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -147,10 +149,17 @@ class Checkpoints:
         _refuse_nan(checkpoint)
         write_checkpoint(self._best, checkpoint)
 
-    def retire_best(self) -> Path:
-        """Moves it aside, over any that was retired before."""
+    def retired(self) -> list[str]:
+        """The names of the earlier best checkpoints, as `choose` takes them."""
+        return sorted(each.stem for each in self._folder.glob("best.*.npz"))
+
+    def retire_best(self) -> str:
+        """Moves the best checkpoint to an unused name, and returns that name."""
+        taken = self.retired()
+        name = next(name for number in itertools.count(1) if (name := f"best.{number}") not in taken)
         with cannot(f"rename {self._best}"):
-            return self._best.replace(self._best.with_suffix(".previous.npz"))
+            self._best.rename(self._folder / f"{name}.npz")
+        return name
 
     def best(self) -> Checkpoint | None:
         try:
@@ -160,15 +169,18 @@ class Checkpoints:
             return None
 
     def choose(self, which: str | int) -> Checkpoint:
-        """`best`, `last` or a step, for playing."""
+        """`best`, `last`, a step or a retired best, for playing."""
         which = str(which).lower()
         if re.fullmatch(r"[0-9]{1,12}", which):
             if int(which) not in self.steps():
                 kept = ", ".join(map(str, self.steps())) or "none"
                 raise UserError(f"{self._folder} has no checkpoint of step {which}. Its steps: {kept}.")
             return read_checkpoint(self._path(int(which)))
+        if which in self.retired():
+            return read_checkpoint(self._folder / f"{which}.npz")
         if which not in ("best", "last"):
-            raise UserError(f"--checkpoint should be best, last or a step; got '{which:.60}'.")
+            names = ", ".join(["best", *self.retired(), "last"])
+            raise UserError(f"--checkpoint should be {names} or a step; got '{which:.60}'.")
         found = (self.best() if which == "best" else None) or self.newest()
         if found is None:
             raise UserError(f"There is no checkpoint in {self._folder} yet. Train first.")

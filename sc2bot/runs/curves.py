@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -131,7 +130,7 @@ def _read_runs(folders: Sequence[Path], incidental: set[str]) -> list[Run]:
     if not runs:
         raise faults[0]
     for fault in faults:
-        print(f"Skipped: {fault}", file=sys.stderr)
+        warn(f"Skipped: {fault}")
     return runs
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import filelock
+import pydantic
 from ruamel.yaml import YAML
 
 from sc2bot._version import __version__
@@ -40,6 +41,23 @@ def rules_version(game: str | None) -> int | None:
     return RULES_VERSION if game == "engine" else None
 
 
+class Origin(pydantic.BaseModel):
+    """The user's files that a run was trained from. Each field is None in a run that did not record it."""
+
+    config: str | None = None  # a path or a shipped name, and empty without --config
+    map_path: str | None = None
+    map_digest: str | None = None
+    map_defaults: dict[str, Any] | None = None  # the observations and actions that a new run would get
+
+
+class _Record(pydantic.BaseModel):
+    """The content of run.json."""
+
+    format: int = RUN_FORMAT
+    stages: list[dict[str, Any]] = []
+    origin: Origin = Origin()
+
+
 class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         if not isinstance(path, str | os.PathLike):
@@ -64,6 +82,9 @@ class RunFolder:
         """Of the engine, in order. A run from before they were recorded had the first."""
         on_engine = (stage for stage in self._stages() if stage.get("game") == "engine")
         return list(dict.fromkeys(stage.get("rules_version", FIRST_RULES_VERSION) for stage in on_engine))
+
+    def origin(self) -> Origin:
+        return self._read_record().origin
 
     def last_build(self) -> str | None:
         return next((stage.get("build") for stage in reversed(self._stages())), None)
@@ -100,14 +121,16 @@ class RunFolder:
                     for folder in new:
                         folder.rmdir()
 
-    def describe(self, config: Config, task: "Task | ActorPool", step: int) -> None:
+    def describe(self, config: Config, task: "Task | ActorPool", step: int, origin: Origin) -> None:
         """Stores the settings, and the game and the versions in use from `step` on."""
         stage: dict[str, Any] = {"backend": task.backend, "game": task.game, "build": task.build}
         stage |= {"rules_version": rules_version(task.game), "versions": _versions()}
         stages = self._stages()
         if not stages or any(stages[-1].get(key) != value for key, value in stage.items()):
             stages = [*stages[-_MAX_STAGES:], {"from_step": step, **stage}]
-        _write(self._record, json.dumps({"format": RUN_FORMAT, "stages": stages}, indent=2).encode())
+        _write(
+            self._record, json.dumps(_Record(stages=stages, origin=origin).model_dump(), indent=2).encode()
+        )
 
         flat = config.flat()
         if config.env.kind == "map_file":
@@ -121,22 +144,23 @@ class RunFolder:
             writer.dump(flat, file)
 
     def _stages(self) -> list[dict[str, Any]]:
+        return self._read_record().stages
+
+    def _read_record(self) -> _Record:
         if not os.path.exists(self._record):
-            return []
+            return _Record()
         with cannot(f"read {self._record}"), self._record.open("rb") as file:
             content = file.read(MAX_BYTES)
         try:
             record = json.loads(content)
-            newer = record["format"] > RUN_FORMAT
-            stages = [] if newer else [dict(each) for each in record["stages"]]
+            if record["format"] <= RUN_FORMAT:
+                return _Record.model_validate(record)
         except (ValueError, KeyError, TypeError, RecursionError):
             raise UserError(f"{self._record} is damaged, or is not an sc2bot run's record.") from None
-        if newer:
-            raise UserError(
-                f"{self.path} is a run of format {record['format']}, from a newer sc2bot; this one reads up "
-                f"to format {RUN_FORMAT}. Upgrade sc2bot."
-            )
-        return stages
+        raise UserError(
+            f"{self.path} is a run of format {record['format']}, from a newer sc2bot; this one reads up "
+            f"to format {RUN_FORMAT}. Upgrade sc2bot."
+        )
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -58,10 +58,16 @@ def from_run(
             f"There is no run in {folder.path}, and so no checkpoint. Train first, or check --save_dir."
         )
     refuse_other_agent(folder, stored, given)
+    checkpoints = Checkpoints(folder.checkpoints)
+    if str(which).lower() in checkpoints.retired():
+        # The run's settings have changed since, so a retired checkpoint plays with its own.
+        checkpoint = checkpoints.choose(which)
+        own = Document(f"--checkpoint={which}", checkpoint.header.settings | {"env": stored.data["env"]}, {})
+        return StoredPolicy(resolve([_PLAIN_RULES, *given], own), checkpoint)
     config = resolve([_PLAIN_RULES, *given], stored)
     if str(which).lower() == "best" and not config.run.eval_episodes:
         which = "last"  # a best one would date from before the evaluations were turned off
-    return StoredPolicy(config, Checkpoints(folder.checkpoints).choose(which))
+    return StoredPolicy(config, checkpoints.choose(which))
 
 
 def refuse_other_agent(folder: RunFolder, stored: Document, given: Sequence[Document]) -> None:

@@ -19,6 +19,7 @@ from sc2bot.errors import UserError, warn
 from sc2bot.runs.baselines import PUBLISHED, PUBLISHED_PROTOCOL, baseline_scores
 from sc2bot.runs.changes import EPISODE_KEYS, INTERFACE_KEYS
 from sc2bot.runs.curves import Curve, Group, Run, band, read_groups, run_folders
+from sc2bot.runs.tables import printable
 from sc2bot.settings.env import EnvSettings
 from sc2bot.storage import atomic_write
 
@@ -92,7 +93,7 @@ def _draw_task(by_steps: Axes, by_time: Axes, groups: Sequence[Group]) -> None:
     legend: list[Line2D] = []
     for index, group in enumerate(groups):
         colour, seeds = f"C{index}", f" ({len(group.runs)} seeds)" if len(group.runs) > 1 else ""
-        legend.append(Line2D([], [], color=colour, linewidth=4, label=group.label + seeds))
+        legend.append(Line2D([], [], color=colour, linewidth=4, label=printable(group.label) + seeds))
         for axes, against, per in ((by_steps, "step", 1), (by_time, "seconds", seconds)):
             for score, style in _STYLES.items():
                 curves = (run.curve(against, score) for run in group.runs)
@@ -107,7 +108,9 @@ def _draw_task(by_steps: Axes, by_time: Axes, groups: Sequence[Group]) -> None:
     by_steps.autoscale(axis="y")
 
     games = ", ".join(dict.fromkeys(run.game for run in runs if run.game))
-    by_steps.set_title(groups[0].env + (f" on {games}" if games else ""), loc="left", fontweight="bold")
+    by_steps.set_title(
+        printable(groups[0].env) + (f" on {games}" if games else ""), loc="left", fontweight="bold"
+    )
     by_steps.set(xlabel="Steps", ylabel="Score", xlim=0)
     by_steps.locator_params("x", nbins=6)
     by_steps.xaxis.set_major_formatter(EngFormatter(sep=""))

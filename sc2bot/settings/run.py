@@ -7,6 +7,16 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from sc2bot.settings.base import Settings
 
+# They change the reward that an agent learns from, and never the score.
+SHAPING_FLAGS = (
+    "reward_scaling",
+    "action_cost",
+    "time_cost",
+    "invalid_cost",
+    "damage_reward",
+    "mining_reward",
+)
+
 
 def _not_a_switch(value: object) -> object:
     if isinstance(value, bool):
@@ -78,7 +88,7 @@ class TestSettings(Settings):
     seed: Count = Field(0, ge=0)
     """Chooses the games. Test games never share a seed with those of training."""
     checkpoint: str | int = "best"
-    """best, last or a step."""
+    """best, last, a step, or an earlier best such as best.1."""
     pretrained: bool = False
     """Play the policy that is shipped for --env."""
     test_epsilon: float | None = Field(None, ge=0, le=1)

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +20,10 @@ from sc2bot.runs import loading
 from sc2bot.runs.baselines import baseline_policy, baseline_settings
 from sc2bot.runs.config import from_flags, identify, refuse_unknown_agent
 from sc2bot.runs.folder import RunFolder, default_run_dir, rules_version
+from sc2bot.runs.origin import refuse_other_task
 from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.settings.env import EnvSettings
-from sc2bot.settings.run import TestSettings
+from sc2bot.settings.run import SHAPING_FLAGS, TestSettings
 from sc2bot.training.callbacks import open_callbacks
 
 
@@ -42,6 +43,7 @@ class Evaluation:
     scores: list[float] = field(repr=False)
     rules_version: int | None = None  # of our engine
     randomize: bool = False
+    save_dir: str | None = None  # the run that was played
 
 
 @dataclass(frozen=True)
@@ -89,14 +91,11 @@ def run_test(
     env, agent = identify([flags])
     if "agent" in flags.data:
         refuse_unknown_agent(flags.data["agent"])
+    _refuse_unused_flags(test, agent, [*flags.data, *["save_dir"] * (save_dir is not None)])
 
-    source = None
-    if test.pretrained and (save_dir is not None or agent in BASELINES):
-        raise UserError(
-            "--pretrained plays a shipped policy, so it goes with neither --save_dir nor a baseline."
-        )
+    source, run = None, None
     if save_dir is not None and agent not in BASELINES:
-        source = loading.from_run(save_dir, test.checkpoint, [flags])
+        run = RunFolder(save_dir).path
     elif env is None and (agent in BASELINES or test.pretrained):
         raise UserError(f"Name the task for the {'shipped' if test.pretrained else agent} agent with --env.")
     elif env is None:
@@ -104,8 +103,9 @@ def run_test(
     elif test.pretrained:
         source = loading.from_package(env, [flags])
     elif agent not in BASELINES:
-        save_dir = default_run_dir(env, agent)
-        source = loading.from_run(save_dir, test.checkpoint, [flags])
+        run = _default_run(env, agent, test.seed)
+    if run is not None:
+        source = loading.from_run(run, test.checkpoint, [flags])
 
     if source is not None:
         env, game = source.config.env, source.config.env_settings
@@ -115,9 +115,35 @@ def run_test(
         game, player = baseline_settings(agent, env, flags.data), agent
     replays = None
     if test.save_replay:
-        folder = RunFolder(save_dir or default_run_dir(env, "pretrained" if test.pretrained else agent))
+        folder = RunFolder(
+            run or save_dir or default_run_dir(env, "pretrained" if test.pretrained else agent)
+        )
         replays = folder.replays if replay_dir is None else Path(replay_dir)
-    return Tested(_play(env, game, source, agent, test, replays), player, env, game, test.seed, replays)
+    evaluation = replace(_play(env, game, source, agent, test, replays), save_dir=str(run) if run else None)
+    return Tested(evaluation, player, env, game, test.seed, replays)
+
+
+def _refuse_unused_flags(test: TestSettings, agent: str, others: list[str]) -> None:
+    unused = {}
+    if not (test.save_replay or test.render):
+        unused |= dict.fromkeys(SHAPING_FLAGS, "a test reports the game's own score")
+    if agent in BASELINES:
+        keys = ["pretrained", "checkpoint", "test_epsilon", "network", *["save_dir"] * (not test.save_replay)]
+        unused |= dict.fromkeys(keys, f"the {agent} agent is not a trained policy")
+    elif test.pretrained:
+        unused |= dict.fromkeys(("checkpoint", "save_dir", "network"), "--pretrained plays a shipped policy")
+    for key in (*test.model_dump(exclude_defaults=True), *others):
+        if key in unused:
+            raise UserError(f"--{key} would have no effect, because {unused[key]}. Leave it out.")
+
+
+def _default_run(env: EnvName, agent: str, seed: int) -> Path:
+    """The run that was trained with this seed, if there is one. Otherwise the seed only chooses the games."""
+    for path in (default_run_dir(env, agent, seed), default_run_dir(env, agent)):
+        if stored := RunFolder(path).stored_config():
+            refuse_other_task(RunFolder(path), stored, env, is_default_folder=True)
+            return path
+    return default_run_dir(env, agent, seed)
 
 
 def _play(

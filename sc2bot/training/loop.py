@@ -1,7 +1,5 @@
 """The training loop: act, step and learn, until the run is done."""
 
-import contextlib
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,28 +9,11 @@ from sc2bot.agents.base import Agent, DivergedError, Metrics
 from sc2bot.envs.task import EpisodeResult, Task
 from sc2bot.errors import UserError
 from sc2bot.runs.metrics import FunctionShares
+from sc2bot.training.driver import Driver
 from sc2bot.training.monitor import Monitor
 
 if TYPE_CHECKING:
     from sc2bot.training.callbacks import Callback
-
-
-class Driver(ABC):
-    """How experience reaches an agent: in this thread, or from those in `parallel`."""
-
-    @abstractmethod
-    def advance(self) -> list[EpisodeResult]:
-        """Train for a moment, raising the agent's `steps`. Returns the episodes that ended meanwhile."""
-
-    def paused(self) -> contextlib.AbstractContextManager[object]:
-        """Holds the agent still while the loop evaluates or saves it."""
-        return contextlib.nullcontext()
-
-    def metrics(self) -> Metrics:
-        return {}
-
-    def close(self) -> None:  # noqa: B027
-        """Stop whatever the driver started. The task that it was given stays open."""
 
 
 class LocalDriver(Driver):

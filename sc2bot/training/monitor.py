@@ -6,7 +6,6 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,10 +19,8 @@ from sc2bot.runs.config import Config
 from sc2bot.runs.folder import RunFolder, rules_version
 from sc2bot.runs.metrics import MetricsWriter
 from sc2bot.runs.seeds import Purpose, game_seed
+from sc2bot.training.driver import Driver
 from sc2bot.training.progress import ProgressDisplay
-
-if TYPE_CHECKING:
-    from sc2bot.training.loop import Driver
 
 _RECENT_EPISODES = 32
 
@@ -66,7 +63,7 @@ class Monitor:
         """Of training, over all invocations."""
         return self._earlier_seconds + self.elapsed
 
-    def after_step(self, driver: "Driver", episodes: list[EpisodeResult], last: bool) -> None:
+    def after_step(self, driver: Driver, episodes: list[EpisodeResult], last: bool) -> None:
         """Logs, evaluates and saves, where each is due."""
         settings = self._config.run
         self._count(episodes)
@@ -95,7 +92,7 @@ class Monitor:
         self._unlogged += episodes
         self._recent_scores.extend(episode.score for episode in episodes)
 
-    def _log(self, driver: "Driver", evaluation: Metrics) -> None:
+    def _log(self, driver: Driver, evaluation: Metrics) -> None:
         step, seconds = self._agent.steps, self.seconds
         if step == self._logged:
             return

@@ -12,6 +12,7 @@ from sc2bot.runs.changes import INTERFACE_KEYS
 from sc2bot.runs.checkpoints import NETWORK_KEYS, Checkpoint, Checkpoints
 from sc2bot.runs.config import Config, from_flags, identify, read_config, resolve
 from sc2bot.runs.folder import RunFolder, default_run_dir
+from sc2bot.runs.origin import refuse_other_config, refuse_other_task, refuse_outgrown_map
 from sc2bot.runs.shipped_configs import per_map_cause
 from sc2bot.settings.run import Invocation
 
@@ -37,6 +38,7 @@ def plan_run(
     given = [flags]
     if config is not None:
         given.insert(0, read_config(config, identify([stored, flags] if stored else given)[1]))
+    is_default_folder = save_dir is None
     if save_dir is None:
         fresh = resolve(given)
         save_dir = default_run_dir(fresh.env, fresh.agent, fresh.run.seed)
@@ -44,8 +46,13 @@ def plan_run(
     folder = RunFolder(save_dir)
     if stored is not None:
         loading.refuse_other_agent(folder, stored, given)
-        _refuse_other_task(folder, stored, given)
+        if asked := identify(given)[0]:
+            refuse_other_task(folder, stored, asked, is_default_folder)
+        if is_default_folder:
+            refuse_other_config(folder, stored, config, given)
     resolved, first_weights = resolve(given, stored), None
+    if stored is not None:
+        refuse_outgrown_map(folder, stored, resolved)
     if invocation.init_from is not None and not Checkpoints(folder.checkpoints).steps():
         first_weights, inherited = _first_weights(resolved, invocation.init_from)
         resolved = resolve([inherited, *given], stored)
@@ -56,16 +63,6 @@ def plan_run(
     return Plan(
         folder, resolved, invocation, first_weights, per_map_cause(given) if is_new_on_a_map else None
     )
-
-
-def _refuse_other_task(folder: RunFolder, stored: Document, given: list[Document]) -> None:
-    held, asked = identify([stored])[0], identify([stored, *given])[0]
-    if held and asked and (held.kind, held.label) != (asked.kind, asked.label):
-        names = (held.name, asked.name) if held.label == asked.label else (held.label, asked.label)
-        raise UserError(
-            f"The run in {folder.path} is on {names[0]}, not {names[1]}. Choose another --save_dir; "
-            "--init_from starts a new run from this one's weights."
-        )
 
 
 def _first_weights(config: Config, source: str) -> tuple[Checkpoint, Document]:

@@ -8,6 +8,8 @@ import time
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from sc2bot.errors import escape_controls
+
 _SECONDS_BETWEEN_LINES = 10.0
 _SECONDS_BETWEEN_REDRAWS = 0.25
 
@@ -37,7 +39,7 @@ class ProgressDisplay:
 
     def say(self, line: str) -> None:
         with contextlib.suppress(OSError):
-            self._console.print(line)
+            self._console.print(escape_controls(line))
 
     def update(self, step: int, seconds: float, score: float | None, final: bool = False) -> None:
         """`seconds` counts this invocation's training time."""

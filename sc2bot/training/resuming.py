@@ -36,7 +36,10 @@ def report_changes(folder: RunFolder, resumed: Header, config: Config, finished:
         warn_of_other_interface(resumed.settings, config)
 
 
-def restart_contest_if_needed(folder: RunFolder, config: Config, game: str | None, build: str | None) -> None:
+def reset_best_checkpoint(
+    folder: RunFolder, config: Config, step: int, game: str | None, build: str | None
+) -> None:
+    """Retires the best checkpoint if training that goes on from `step` should not have to beat it."""
     checkpoints = Checkpoints(folder.checkpoints)
     if (best := checkpoints.best()) is None:
         return
@@ -51,11 +54,14 @@ def restart_contest_if_needed(folder: RunFolder, config: Config, game: str | Non
         causes.append("the game's build")
     elif rules_version(game) not in (None, header.rules_version or FIRST_RULES_VERSION):
         causes.append("the version of the engine's rules")
-    if causes:
-        warn(
-            f"Scores from before the change of {' and '.join(causes)} do not compare, so the best "
-            f"checkpoint is chosen anew. The old one is kept as {checkpoints.retire_best()}."
-        )
+    if header.step > step:
+        reason = f"Training goes on from step {step:,}, before the best checkpoint's step {header.step:,}"
+    elif causes:
+        reason = f"Scores from before the change of {' and '.join(causes)} do not compare"
+    else:
+        return
+    name = checkpoints.retire_best()
+    warn(f"{reason}, so the best checkpoint is chosen anew. Test the old one with --checkpoint={name}.")
 
 
 def _is_another_map(folder: RunFolder, header: Header, config: Config) -> bool:

@@ -20,12 +20,14 @@ from sc2bot.runs.changes import warn_of_other_interface
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, Header
 from sc2bot.runs.config import Config
 from sc2bot.runs.folder import RunFolder
+from sc2bot.runs.origin import new_origin
 from sc2bot.runs.ram import free_memory
 from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.settings.run import Invocation
 from sc2bot.training.callbacks import Callback, open_callbacks
+from sc2bot.training.driver import Driver
 from sc2bot.training.interruption import Interruption
-from sc2bot.training.loop import Driver, LocalDriver, run_loop
+from sc2bot.training.loop import LocalDriver, run_loop
 from sc2bot.training.memory_check import check_memory, explaining_exhaustion
 from sc2bot.training.monitor import Monitor
 from sc2bot.training.own_parts import RewardFunction, try_own_parts, with_reward
@@ -34,7 +36,7 @@ from sc2bot.training.parallel.launch import open_actors
 from sc2bot.training.parallel.threads import ThreadedDriver
 from sc2bot.training.plan import plan_run
 from sc2bot.training.progress import ProgressDisplay
-from sc2bot.training.resuming import report_changes, restart_contest_if_needed
+from sc2bot.training.resuming import report_changes, reset_best_checkpoint
 from sc2bot.training.settings_check import check_settings
 
 if TYPE_CHECKING:
@@ -95,8 +97,8 @@ def train(
         if resumed:
             report_changes(folder, resumed, resolved, finished)
         if not finished:
-            restart_contest_if_needed(folder, resolved, task.game, task.build)
-            folder.describe(resolved, task, learner.steps)
+            reset_best_checkpoint(folder, resolved, learner.steps, task.game, task.build)
+            folder.describe(resolved, task, learner.steps, new_origin(folder, resolved.env, config))
         max_seconds = 60 * (invocation.max_minutes or math.inf)
         display = ProgressDisplay(learner.steps, resolved.run.number_steps, max_seconds, quiet)
         stack.callback(display.close)

@@ -37,6 +37,7 @@ def test_train_then_test_in_the_default_folder(tmp_path, capsys):
         "scores",
         "rules_version",
         "randomize",
+        "save_dir",
     ]
     assert result["mean"] == pytest.approx(sum(result["scores"]) / 3)
     assert [each.name for each in (tmp_path / "model").iterdir()] == ["CartPole-v1-dqn"]
@@ -70,10 +71,20 @@ def test_a_score_stands_beside_the_baselines_and_names_its_game(capsys):
         ("train --env=Pendulum-v1", "needs discrete actions"),
         ("train --env=MoveToBeacon --map=DefeatRoaches", "Give only one"),
         ("train --env=MoveToBeacon --config=~no-such-user/mine.yaml", "There is no config file"),
-        ("train --env=MoveToBeacon --config=classic --test", "Leave out --config: it is for training"),
+        ("train --env=MoveToBeacon --config=classic --test", "There is no run"),
         ("maps ~no-such-user/mine.yaml", "No such file"),
         ("test --save_dir=~no-such-user/run", "There is no run"),
-        ("test --save_dir=run --agent=random", "Name the task for the random agent with --env"),
+        ("test --agent=random", "Name the task for the random agent with --env"),
+        (
+            "test --env=MoveToBeacon --agent=scripted --test_epsilon=0.9",
+            "--test_epsilon would have no effect",
+        ),
+        ("test --env=MoveToBeacon --agent=scripted --checkpoint=banana", "--checkpoint would have no effect"),
+        ("test --env=MoveToBeacon --agent=random --save_dir=run", "--save_dir would have no effect"),
+        ("test --env=MoveToBeacon --agent=random --pretrained", "--pretrained would have no effect"),
+        ("test --env=MoveToBeacon --pretrained --checkpoint=123", "--checkpoint would have no effect"),
+        ("test --env=MoveToBeacon --pretrained --time_cost=1", "--time_cost would have no effect"),
+        ("train --env=MoveToBeacon --test=false --episodes=1", "--episodes needs --test"),
         ("test --env=MoveToBeacon", "no checkpoint"),
         ("test --env=MoveToBeacon --agent=random --episodes=0", "--episodes"),
         ("test --env=CartPole-v1 --agent=scripted", "none for CartPole-v1"),

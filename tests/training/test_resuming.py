@@ -1,5 +1,6 @@
 """A resumed run says what changed, and never keeps a best score that no longer compares."""
 
+import json
 import re
 import shutil
 from types import SimpleNamespace
@@ -13,7 +14,7 @@ from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.config import from_flags
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.loading import from_package, from_run
-from sc2bot.training.resuming import restart_contest_if_needed
+from sc2bot.training.resuming import reset_best_checkpoint
 from tests.training.test_train import SMALL
 
 MAP = "based_on: MoveToBeacon\nscore: {reached: {Beacon: %d}}\n"
@@ -51,7 +52,7 @@ def test_lower_rewards_in_the_map_start_the_contest_again(run, capsys):
     (run / "map/mine.yaml").write_text(MAP % 1)
     assert resume(run) == 12
     assert "change of the map" in capsys.readouterr().err
-    assert (run / "checkpoints/best.previous.npz").exists()
+    assert (run / "checkpoints/best.1.npz").exists()
 
 
 def test_a_comment_in_the_map_or_another_learning_rate_does_not(run, capsys):
@@ -64,6 +65,9 @@ def test_a_comment_in_the_map_or_another_learning_rate_does_not(run, capsys):
 @pytest.mark.parametrize(("reward", "best_step"), [(100, 8), (1, 12)])
 def test_a_first_release_checkpoint_is_judged_by_the_runs_copy_of_the_map(run, tmp_path, reward, best_step):
     rewrite_best(run, map_digest=None)
+    record = json.loads((run / "run.json").read_text())
+    del record["origin"]
+    (run / "run.json").write_text(json.dumps(record))
     (tmp_path / "mine.yaml").write_text(MAP % reward)
     assert resume(run, tmp_path / "mine.yaml") == best_step
 
@@ -102,16 +106,18 @@ def test_a_setting_that_is_newer_than_the_run_had_its_default(run):
 @pytest.mark.parametrize(("build", "kept"), [("4.10.0", True), ("5.0.0", False)])
 def test_another_build_of_the_real_game_starts_the_contest_again(run, build, kept):
     folder, config = RunFolder(run), from_run(run).config
-    folder.describe(config, SimpleNamespace(backend="sc2", game="blizzard", build="4.10.0"), 8)
+    folder.describe(
+        config, SimpleNamespace(backend="sc2", game="blizzard", build="4.10.0"), 8, folder.origin()
+    )
     rewrite_best(run, game="blizzard")
-    restart_contest_if_needed(folder, config, "blizzard", build)
+    reset_best_checkpoint(folder, config, 8, "blizzard", build)
     assert (run / "checkpoints/best.npz").exists() == kept
 
 
-def test_a_finished_run_keeps_the_settings_that_it_was_trained_with(run, tmp_path, capsys):
+def test_a_finished_run_keeps_the_settings_that_it_was_trained_with(run, capsys):
     before = (run / "config.yaml").read_bytes()
-    (tmp_path / "mine.yaml").write_text(MAP % 1)
-    sc2bot.train(tmp_path / "mine.yaml", save_dir=run, learning_rate=0.125, quiet=True)
+    (run / "map/mine.yaml").write_text(MAP % 1)
+    sc2bot.train(save_dir=run, learning_rate=0.125, quiet=True)
     assert re.search("is finished, so it does not change learning_rate .*; its map", capsys.readouterr().err)
     assert (run / "config.yaml").read_bytes() == before
 

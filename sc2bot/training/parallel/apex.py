@@ -9,7 +9,7 @@ import numpy as np
 from sc2bot.agents.base import Agent, DivergedError, Metrics
 from sc2bot.envs.task import EpisodeResult, Step
 from sc2bot.runs.metrics import FunctionShares
-from sc2bot.training.loop import Driver
+from sc2bot.training.driver import Driver
 from sc2bot.training.parallel.actor import Orders
 from sc2bot.training.parallel.experience import Experience, SoftExperience, steps_per_message
 
