@@ -124,7 +124,7 @@ def run_test(
 
 
 def _refuse_unused_flags(test: TestSettings, agent: str, others: list[str]) -> None:
-    unused = {}
+    unused: dict[str, str] = {}
     if not (test.save_replay or test.render):
         unused |= dict.fromkeys(SHAPING_FLAGS, "a test reports the game's own score")
     if agent in BASELINES:

@@ -1,11 +1,13 @@
 """Works out from `train`'s arguments which run is meant, with which settings and first weights."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sc2bot.agents.registry import AGENTS
 from sc2bot.datafiles import Document, validate
+from sc2bot.envs.catalog import EnvName
 from sc2bot.errors import UserError
 from sc2bot.runs import loading
 from sc2bot.runs.changes import INTERFACE_KEYS
@@ -28,9 +30,10 @@ class Plan(NamedTuple):
 def plan_run(
     save_dir: str | os.PathLike[str] | None = None,
     config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    default_dir: Callable[[EnvName, str, int], Path] = default_run_dir,
     **settings: Any,
 ) -> Plan:
-    """Reads, and writes nothing."""
+    """Writes nothing. Without `save_dir`, `default_dir` names the folder from the task, agent and seed."""
     flags = from_flags(settings)
     options = {key: flags.data.pop(key) for key in Invocation.model_fields if key in flags.data}
     invocation = validate(Invocation, options, lambda path: f"--{path[0]}" if path else "Settings")
@@ -41,7 +44,7 @@ def plan_run(
     is_default_folder = save_dir is None
     if save_dir is None:
         fresh = resolve(given)
-        save_dir = default_run_dir(fresh.env, fresh.agent, fresh.run.seed)
+        save_dir = default_dir(fresh.env, fresh.agent, fresh.run.seed)
         stored = RunFolder(save_dir).stored_config()
     folder = RunFolder(save_dir)
     if stored is not None:
