@@ -13,10 +13,10 @@ from sc2bot.errors import UserError
 if TYPE_CHECKING:
     from sc2bot import compat
     from sc2bot.agents.base import Agent
+    from sc2bot.analysis.comparison import compare
+    from sc2bot.analysis.plotting import plot
     from sc2bot.runs.player import load
-    from sc2bot.runs.plotting import plot
     from sc2bot.runs.pysc2_agent import Pysc2Agent
-    from sc2bot.training.comparison import compare
     from sc2bot.training.evaluation import evaluate
     from sc2bot.training.train import train
     from sc2bot.training.watch import watch
@@ -41,8 +41,8 @@ _MODULE_OF = {
     "evaluate": "training.evaluation",
     "load": "runs.player",
     "watch": "training.watch",
-    "plot": "runs.plotting",
-    "compare": "training.comparison",
+    "plot": "analysis.plotting",
+    "compare": "analysis.comparison",
     "Agent": "agents.base",
     "Pysc2Agent": "runs.pysc2_agent",
 }

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from sc2bot.analysis.tables import FORMATS, check_format
 from sc2bot.cli.command import Subcommand
 from sc2bot.cli.setting_flags import given_settings
-from sc2bot.runs.tables import FORMATS, check_format
 
 
 def main(argv: Sequence[str]) -> int:
@@ -22,7 +22,7 @@ def main(argv: Sequence[str]) -> int:
     settings = given_settings(command)
     check_format(table_format := str(settings.pop("format", "table")).lower())
 
-    from sc2bot.training.comparison import compare
+    from sc2bot.analysis.comparison import compare
 
     print(compare(*runs, **settings).text(table_format))
     return 0

@@ -7,12 +7,12 @@ from rich.table import Table
 from rich.text import Text
 
 from sc2bot import datafiles
+from sc2bot.analysis.tables import printable
 from sc2bot.cli.command import Subcommand
 from sc2bot.engine.map_checks import why_it_cannot_score
 from sc2bot.engine.maps import load_map
 from sc2bot.errors import warn
 from sc2bot.interface import MINIGAMES
-from sc2bot.runs.tables import printable
 
 
 def main(argv: Sequence[str]) -> int:

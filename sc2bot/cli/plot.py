@@ -25,7 +25,7 @@ def main(argv: Sequence[str]) -> int:
         out = (runs[0] if len(runs) == 1 else Path()) / "curves.png"
 
     # Matplotlib is slow to load, and --help should not wait for it.
-    from sc2bot.runs.plotting import plot
+    from sc2bot.analysis.plotting import plot
 
     print(escape_controls(os.path.realpath(plot(*runs, out=out).path or "")))
     return 0

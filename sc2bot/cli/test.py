@@ -56,7 +56,8 @@ def run(settings: dict[str, Any]) -> int:
 
 
 def _report(tested: "Tested") -> None:
-    from sc2bot.runs.baselines import baseline_scores, describe_game
+    from sc2bot.analysis.baselines import baseline_scores
+    from sc2bot.training.evaluation import describe_game
 
     result = tested.evaluation
     game = describe_game(result.backend, result.game, result.randomize)

@@ -13,17 +13,18 @@ from sc2bot.agents.base import Agent
 from sc2bot.agents.episodes import games_for, play
 from sc2bot.agents.registry import BASELINES
 from sc2bot.datafiles import validate
+from sc2bot.engine import RULES_VERSION
 from sc2bot.envs.catalog import EnvName, open_task
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, suggest
 from sc2bot.runs import loading
-from sc2bot.runs.baselines import baseline_policy, baseline_settings
 from sc2bot.runs.config import from_flags, identify, refuse_unknown_agent
 from sc2bot.runs.folder import RunFolder, default_run_dir, rules_version
 from sc2bot.runs.origin import refuse_other_task
 from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.run import SHAPING_FLAGS, TestSettings
+from sc2bot.training.baseline_agents import baseline_policy, baseline_settings
 from sc2bot.training.callbacks import open_callbacks
 
 
@@ -54,6 +55,11 @@ class Tested:
     env_settings: EnvSettings
     seed: int
     replay_dir: Path | None
+
+
+def describe_game(backend: str, game: str | None, randomize: bool = False) -> str:
+    whose = {"engine": f", sc2bot's engine, rules version {RULES_VERSION}", "blizzard": ", the real game"}
+    return f"backend {backend}{whose.get(game or '', '')}{', randomized' * randomize}"
 
 
 def evaluate(

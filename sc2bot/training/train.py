@@ -15,7 +15,6 @@ from sc2bot.envs.task import Task, TaskSpec
 from sc2bot.errors import UserError, warn
 from sc2bot.networks.devices import find_devices
 from sc2bot.runs import loading, own_code
-from sc2bot.runs.baselines import describe_game
 from sc2bot.runs.changes import warn_of_other_interface
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, Header
 from sc2bot.runs.config import Config
@@ -26,6 +25,7 @@ from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.settings.run import Invocation
 from sc2bot.training.callbacks import Callback, open_callbacks
 from sc2bot.training.driver import Driver
+from sc2bot.training.evaluation import describe_game
 from sc2bot.training.interruption import Interruption
 from sc2bot.training.loop import LocalDriver, run_loop
 from sc2bot.training.memory_check import check_memory, explaining_exhaustion

@@ -19,8 +19,8 @@ from statistics import fmean
 
 from _tables import ROOT, markdown_table, replace_table, update_row
 
+from sc2bot.analysis.baselines import PUBLISHED
 from sc2bot.interface import MINIGAMES
-from sc2bot.runs.baselines import PUBLISHED
 from sc2bot.runs.metrics import read_metrics
 
 PAGE = "docs/results.md"

@@ -10,10 +10,10 @@ import pytest
 import scipy.stats
 
 import sc2bot
+from sc2bot.analysis import statistics
+from sc2bot.analysis.tables import Comparison
 from sc2bot.cli.main import main
-from sc2bot.runs import statistics
 from sc2bot.runs.folder import RunFolder
-from sc2bot.runs.tables import Comparison
 
 FLAGS = "--env=CartPole-v1 --number_steps=320 --eval_episodes=1 --noxla --max_minutes=1"
 

@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 import sc2bot
+from sc2bot.analysis.curves import POINTS, band, read_groups
+from sc2bot.analysis.plotting import draw_plot
 from sc2bot.cli.main import main
-from sc2bot.runs.curves import POINTS, band, read_groups
-from sc2bot.runs.plotting import draw_plot
 
 
 def write_run(folder, scores, game=None, **settings):
@@ -57,7 +57,7 @@ def test_the_band_is_the_interval_of_the_mean_and_not_the_range(tmp_path):
     ],
 )
 def test_unequal_protocols_get_a_warning(tmp_path, monkeypatch, capsys, change, what, published):
-    monkeypatch.setattr("sc2bot.runs.plotting.BASELINE_EPISODES", 1)
+    monkeypatch.setattr("sc2bot.analysis.plotting.BASELINE_EPISODES", 1)
     runs = [
         write_run(tmp_path / name, [1], env="MoveToBeacon", **own) for name, own in (("a", {}), ("b", change))
     ]

@@ -5,17 +5,12 @@ import contextlib
 import numpy as np
 
 from sc2bot.agents.episodes import games_for, play
-from sc2bot.agents.policy import Policy
-from sc2bot.agents.random_agent import RandomPolicy
-from sc2bot.engine import RULES_VERSION
 from sc2bot.envs.catalog import EnvName, find_env, open_task
-from sc2bot.envs.task import Task
-from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
 from sc2bot.runs.changes import EPISODE_KEYS
-from sc2bot.runs.config import from_flags, resolve_env_settings
 from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.settings.env import EnvSettings
+from sc2bot.training.baseline_agents import baseline_policy, baseline_settings
 
 # Mean scores on the real game: Vinyals et al. 2017, arXiv 1708.04782, Table 1, in the order of MINIGAMES.
 _TABLE = {
@@ -27,34 +22,6 @@ PUBLISHED: dict[str, dict[str, float]] = {
     name: {player: scores[column] for player, scores in _TABLE.items()}
     for column, name in enumerate(MINIGAMES)
 }
-
-
-def describe_game(backend: str, game: str | None, randomize: bool = False) -> str:
-    whose = {"engine": f", sc2bot's engine, rules version {RULES_VERSION}", "blizzard": ", the real game"}
-    return f"backend {backend}{whose.get(game or '', '')}{', randomized' * randomize}"
-
-
-def baseline_settings(agent: str, env: EnvName, settings: dict[str, object]) -> EnvSettings:
-    if agent == "random":
-        return resolve_env_settings(env, [from_flags(settings)], agent)
-    if env.kind != "minigame":
-        raise UserError(
-            f"There is a scripted agent for each of the seven minigames, but none for {env.label}."
-        )
-    from sc2bot.agents.scripted import scripted_settings
-
-    needed = scripted_settings(env.name)
-    if fixed := sorted(needed.keys() & settings.keys() - {"screen_resolution"}):
-        raise UserError(f"The scripted agent chooses its own {fixed[0]}. Leave out --{fixed[0]}.")
-    return resolve_env_settings(env, [from_flags(needed | settings)], agent)
-
-
-def baseline_policy(agent: str, env: EnvName, task: Task, seed: int) -> Policy:
-    if agent == "random":
-        return RandomPolicy(task.spec, seed)
-    from sc2bot.agents.scripted import scripted_policy
-
-    return scripted_policy(env.name, task.spec, task.num_envs, seed)
 
 
 def baseline_scores(

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sc2bot.analysis import statistics
 from sc2bot.errors import UserError, warn
-from sc2bot.runs import statistics
 from sc2bot.runs.changes import ACTION_KEYS, EPISODE_KEYS, OBSERVATION_KEYS, map_digest
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.metrics import read_metrics

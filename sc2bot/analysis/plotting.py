@@ -14,12 +14,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
 
+from sc2bot.analysis.baselines import PUBLISHED, PUBLISHED_PROTOCOL, baseline_scores
+from sc2bot.analysis.curves import Curve, Group, Run, band, read_groups, run_folders
+from sc2bot.analysis.tables import printable
 from sc2bot.datafiles import validate
 from sc2bot.errors import UserError, warn
-from sc2bot.runs.baselines import PUBLISHED, PUBLISHED_PROTOCOL, baseline_scores
 from sc2bot.runs.changes import EPISODE_KEYS, INTERFACE_KEYS
-from sc2bot.runs.curves import Curve, Group, Run, band, read_groups, run_folders
-from sc2bot.runs.tables import printable
 from sc2bot.settings.env import EnvSettings
 from sc2bot.storage import atomic_write
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from sc2bot.analysis.curves import Group, Run, read_groups, run_folders
+from sc2bot.analysis.statistics import bootstrap_interval, interquartile_mean, mean
+from sc2bot.analysis.tables import Comparison, Row
 from sc2bot.errors import warn
 from sc2bot.runs import own_code
 from sc2bot.runs.checkpoints import Checkpoints
-from sc2bot.runs.curves import Group, Run, read_groups, run_folders
 from sc2bot.runs.folder import RunFolder
-from sc2bot.runs.statistics import bootstrap_interval, interquartile_mean, mean
-from sc2bot.runs.tables import Comparison, Row
 from sc2bot.training.evaluation import Evaluation, evaluate
 
 _UNEQUAL_STEPS = 1.1

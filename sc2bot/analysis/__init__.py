@@ -1,0 +1,1 @@
+"""Learning curves, plots, and comparisons of runs with each other and with baselines."""
