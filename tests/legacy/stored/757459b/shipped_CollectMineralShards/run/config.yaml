@@ -1,0 +1,72 @@
+action_cost: 0.0
+agent: dqn
+backend: builtin
+batch_size: 128
+counters: []
+demonstration_steps: 0
+double_q: false
+dueling: true
+env: CollectMineralShards
+eval_episodes: 64
+eval_steps: 60000
+explore_hold: 4.0
+explore_step: 50000
+fallback_functions: []
+final_epsilon: 0.05
+final_rate_share: 0.05
+frames: 1
+functions: [select_point on own off selected, Move_screen]
+game_steps_per_episode: 0
+game_timeout: 120.0
+game_version: null
+gamma: 0.97
+gap_weight: 0.0
+imitation_temperature: 0.2
+importance_exponent: 0.4
+invalid_cost: 0.0
+learn_freq: 128
+learning_rate: 0.002
+log_steps: 10000
+loss: huber
+map_head:
+- {filters: 2, initializer: he_uniform, kind: unpolar}
+max_gradient_norm: 10.0
+mem_size: 200000
+minimap_layers: []
+minimap_resolution: 64
+minimap_window: null
+mirror: none
+n_step: 4
+num_envs: 128
+number_steps: 600000
+optimizer: adam
+other_action_probability: 0.2
+other_head:
+- {kind: global_pool}
+prioritized: true
+priority_exponent: 0.6
+reward_scaling: 0.3
+save_steps: 200000
+screen_layers: [neutral, own, selected]
+screen_resolution: 24
+screen_window: [1.0, 1.0, 23.0, 17.0]
+seed: 0
+step_mul: 8
+take_turns: true
+target_update: 50
+time_cost: 0.0
+training_start: 1000
+trunk:
+- {kind: polar, rings: 10, sectors: 16, squash: false}
+- {activation: relu, dilation: 1, filters: 32, initializer: he_uniform, kernel: 
+    3, kind: conv, padding: circular, residual: false, stride: 1}
+- {activation: relu, dilation: 2, filters: 32, initializer: he_uniform, kernel: 
+    3, kind: conv, padding: circular, residual: true, stride: 1}
+- {activation: relu, initializer: he_uniform, kind: context, units: 32}
+- {activation: relu, dilation: 1, filters: 32, initializer: he_uniform, kernel: 
+    1, kind: conv, padding: same, residual: true, stride: 1}
+value_head:
+- {kind: global_pool}
+- {activation: relu, initializer: he_uniform, kind: dense, residual: false, 
+    units: 32}
+xla: true
