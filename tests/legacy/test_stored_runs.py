@@ -178,7 +178,10 @@ def test_a_stored_run_resumes_and_learns(name, tmp_path):
     assert not list(run.rglob("*.damaged"))
 
 
-@pytest.mark.parametrize("name", TRAINED)
+# The runs on maps are shorter than an episode, so they have no score to plot.
+@pytest.mark.parametrize(
+    "name", [name for name in TRAINED if name.endswith(("cartpole_dqn", "recurrent_ppo"))]
+)
 def test_a_stored_run_plots(name, tmp_path):
     assert main(["plot", str(copy_of(name, tmp_path)), f"--out={tmp_path / 'curves.svg'}"]) == 0
     assert "<svg" in (tmp_path / "curves.svg").read_text()
