@@ -98,16 +98,17 @@ def _restore_fixed_shuffle(colors: Any) -> None:
         colors.random = types.SimpleNamespace(shuffle=shuffle)
 
 
-def _uncover_replay_module(package: Any) -> None:
-    """The package pysc2/lib/replay/ hides pysc2/lib/replay.py, which the replay player needs."""
-    hidden = Path(package.__file__).parent.with_suffix(".py")
+def _accept_newer_replays(replay: Any) -> None:
+    """Given every field of a version, pysc2 does not look in its own table, which ends at 5.0.9."""
+    read_version = getattr(replay, "get_replay_version", None)
 
     def get_replay_version(data: bytes) -> Any:
-        # Given every field of a version, pysc2 does not look in its own table, which ends at 5.0.9.
-        return runpy.run_path(str(hidden))["get_replay_version"](data)._replace(binary="installed")
+        # In the wheel for Linux, the package pysc2/lib/replay/ hides pysc2/lib/replay.py.
+        hidden = Path(replay.__file__).parent.with_suffix(".py")
+        read = read_version or runpy.run_path(str(hidden))["get_replay_version"]
+        return read(data)._replace(binary="installed")
 
-    if hidden.is_file() and not hasattr(package, "get_replay_version"):
-        package.get_replay_version = get_replay_version
+    replay.get_replay_version = get_replay_version
 
 
 def _allow_unparsed_flags(protocol: Any) -> None:
@@ -122,6 +123,6 @@ def _import_without_imp(versions: Any) -> None:
 _PATCHES: dict[str, Callable[[Any], None]] = {
     "pysc2.lib.colors": _restore_fixed_shuffle,
     "pysc2.lib.protocol": _allow_unparsed_flags,
-    "pysc2.lib.replay": _uncover_replay_module,
+    "pysc2.lib.replay": _accept_newer_replays,
     "s2protocol.versions": _import_without_imp,
 }

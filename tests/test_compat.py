@@ -1,7 +1,11 @@
+import importlib.util
+import shutil
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parent.parent
 
@@ -65,3 +69,25 @@ def test_the_replay_tools_import():
         print(callable(replay.get_replay_version), versions.build(75689).__name__)
     """)
     assert printed == "True s2protocol.versions.protocol75689"
+
+
+@pytest.mark.parametrize("left_out", [(), ("replay",)], ids=["Linux", "macOS and Windows"])
+def test_a_replay_newer_than_pysc2s_table_has_a_whole_version_in_either_wheel(tmp_path, left_out):
+    # The wheels for macOS and Windows lack the package pysc2/lib/replay/.
+    installed = importlib.util.find_spec("pysc2").submodule_search_locations[0]
+    shutil.copytree(installed, tmp_path / "pysc2", ignore=shutil.ignore_patterns("converter", *left_out))
+    printed = run_fresh(f"""
+        import json, sys
+        from unittest import mock
+        sys.path.insert(0, {str(tmp_path)!r})
+        from sc2bot.compat import enable_pysc2
+        enable_pysc2()
+        from pysc2.lib import replay
+        from pysc2.run_configs.lib import RunConfig
+        metadata = dict(GameVersion="5.0.15.95841", BaseBuild="Base95841", DataVersion="5364")
+        with mock.patch("mpyq.MPQArchive") as archive:
+            archive().extract.return_value = {{b"replay.gamemetadata.json": json.dumps(metadata).encode()}}
+            version = RunConfig("", "", "", replay.get_replay_version(b"")).version
+        print(hasattr(replay, "__path__"), version.game_version, version.build_version)
+    """)
+    assert printed == f"{not left_out} 5.0.15 95841"
