@@ -11,7 +11,6 @@ from sc2bot.engine import BUILD, spectator
 from sc2bot.engine.games import Games, layer_codes
 from sc2bot.interface import Snapshot
 
-_FIELDS = ("score", "loop", "outcome", "timed_out", "collected_minerals", "collected_gas")
 _DAMAGE = ("damage_dealt", "shield_damage_dealt")
 
 
@@ -34,7 +33,6 @@ class BuiltinBackend(Backend):
         self._screen_layers = layer_codes(view.screen_layers)
         self._minimap_layers = layer_codes(view.minimap_layers)
         self._frames = Frames.blank(spec)
-        self._fields = {name: self._games.state[name] for name in _FIELDS + _DAMAGE}
 
     def reset(self, games: np.ndarray, seeds: np.ndarray | None = None) -> Frames:
         frames = self._frames
@@ -47,7 +45,7 @@ class BuiltinBackend(Backend):
 
     def step(self, calls: np.ndarray) -> Frames:
         in_parts(functools.partial(self._play, calls), len(calls))
-        frames, now = self._frames, self._fields
+        frames, now = self._frames, self._games.state
         # pysc2 gives no reward for an episode's first step.
         frames.reward[:] = (now["score"] - frames.score) * (frames.loop > 0)
         frames.score[:] = now["score"]

@@ -9,7 +9,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import filelock
 import numpy as np
@@ -67,6 +67,12 @@ class Sc2Backend(Backend):
         self.caveat = version_caveat(self.build) if self.game == "blizzard" else None
         if self.caveat and not quiet:
             _warn_once(self.caveat)
+
+    def __getstate__(self) -> NoReturn:
+        raise UserError(
+            "A game on the sc2 backend runs in another process, so it cannot be copied or pickled. "
+            "Use the builtin backend."
+        )
 
     def reset(self, games: np.ndarray, seeds: np.ndarray | None = None) -> Frames:
         chosen = dict(

@@ -1,6 +1,7 @@
 """Python's handle on a batch of games. Making one loads the compiled engine."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -64,12 +65,20 @@ class Games:
         self._kinds = {name: kind for kind, name in enumerate(self.map.units)}
         self.state = np.zeros(count, GAME)
         self.state["refills"] = True
-        self.units = self.state["units"]
         self._overrides = dict(constants or {})
         for name, value in best_values(self._overrides).items():
             self.state[name] = value
         self._streams = [np.random.default_rng(game) for game in range(count)] if randomize else []
         load_engine()
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        load_engine()  # a pickle may be opened in another process
+
+    @property
+    def units(self) -> np.ndarray:
+        # Not kept, since a copy of a view would no longer be a view of the copied state.
+        return self.state["units"]
 
     def reset(
         self, games: Sequence[int] | np.ndarray, seeds: Sequence[int] | np.ndarray | None = None

@@ -53,7 +53,6 @@ class _Trial:
         self._original, self._ignore_resources = games, ignore_resources
         self._games = copy.copy(games)
         self._games.state = games.state.copy()
-        self._games.units = self._games.state["units"]
         # Whether a structure fits does not depend on what unlocks it.
         self._unlocked = games.rules.copy()
         self._unlocked["types"]["requires"] = rules.NONE

@@ -1,4 +1,6 @@
+import copy
 import importlib.util
+import pickle
 import subprocess
 import sys
 
@@ -161,3 +163,40 @@ model = sb3_contrib.MaskablePPO("MlpPolicy", env, n_steps=64, n_epochs=1, seed=0
 assert model.rollout_buffer.rewards.min() == 0 and not model.rollout_buffer.action_masks.all()
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def play_on(env, steps=300):
+    random, seen = np.random.default_rng(0), []
+    for _ in range(steps):
+        seen.append(env.step(random.choice(np.flatnonzero(env.action_masks()))))
+        if seen[-1][2] or seen[-1][3]:
+            seen.append(env.reset())
+    return seen
+
+
+@pytest.mark.parametrize("options", [{}, {"randomize": True, "frames": 2, "damage_reward": 0.03}], ids=str)
+def test_a_copied_or_pickled_environment_plays_on_as_the_original_does(options):
+    original = gymnasium.make("sc2bot/DefeatRoaches-v0", **options).unwrapped
+    original.reset(seed=0)
+    play_on(original, 20)
+    copies = [copy.deepcopy(original), pickle.loads(pickle.dumps(original))]
+    *of_copies, expected = (play_on(env) for env in (*copies, original))
+    assert len(expected) > 300 and any(step[1] for step in expected if len(step) == 5)
+    assert all(data_equivalence(each, expected, exact=True) for each in of_copies)
+
+
+def test_a_pickled_vector_environment_plays_on_in_another_process():
+    env = MinigameVectorEnv("BuildMarines", num_envs=2)
+    env.reset(seed=0)
+    code = "import pickle, sys; env = pickle.load(sys.stdin.buffer); "
+    code += "pickle.dump([env.step([0, 0]) for _ in range(40)][-1], sys.stdout.buffer)"
+    theirs = pickle.loads(subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(env)))
+    assert data_equivalence(theirs, [env.step([0, 0]) for _ in range(40)][-1], exact=True)
+
+
+def test_a_game_in_another_process_refuses_to_be_copied(stand_in):
+    with (
+        gymnasium.make("sc2bot/MoveToBeacon-v0", backend="sc2") as env,
+        pytest.raises(UserError, match="copied"),
+    ):
+        copy.deepcopy(env.unwrapped)
