@@ -57,6 +57,7 @@ class Frames:
     ending: np.ndarray  # int8 [N], an Ending
     units: np.ndarray  # int32 [N, rows, UNIT_COLUMNS]; no rows unless the spec asks for them
     unit_count: np.ndarray  # int32 [N], the rows in use
+    # These two count from the episode's start, although the game's own go on through a restart.
     damage_dealt: np.ndarray  # float32 [N], score_by_vital's total_damage_dealt, life and shields
     collected: np.ndarray  # float32 [N], score_cumulative's collected_minerals and collected_vespene
 

@@ -19,7 +19,7 @@ _ORDERS[[state.ATTACK, state.ATTACK_MOVE]] = b.ATTACKS
 _ORDERS[[state.GATHER, state.RETURN]] = b.HARVESTS
 _ORDERS[[state.BUILD, state.CONSTRUCT]] = b.BUILDS
 # Passed in, since the compiled code is cached for as long as this file stays the same.
-_CODES = (rules.MINERAL_FIELD, rules.BASE, rules.REFINERY, state.TAG_SHIFT, state.IN_SIGHT)
+_CODES = (rules.MINERAL_FIELD, rules.GEYSER, rules.BASE, rules.REFINERY, state.TAG_SHIFT, state.IN_SIGHT)
 
 
 def list_units(games: Games, part: slice, units: np.ndarray, counts: np.ndarray) -> None:
@@ -34,11 +34,11 @@ def _list_units(
     width: int,
     height: int,
     orders: np.ndarray,
-    codes: tuple[int, int, int, int, int],
+    codes: tuple[int, int, int, int, int, int],
     listed: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    field, base, refinery, tag_shift, in_sight = codes
+    field, geyser, base, refinery, tag_shift, in_sight = codes
     fog, types = all_rules[0].fog, all_rules[0].types
     half_height = CAMERA_WIDTH / width * height / 2
     scale_x, scale_y, aspect = width / CAMERA_WIDTH, height / CAMERA_WIDTH, width / height
@@ -51,7 +51,7 @@ def _list_units(
         camera_x, camera_y = np.float64(np.float32(game.camera_x)), np.float64(np.float32(game.camera_y))
         for slot in range(game.top):
             unit = units[slot]
-            if not unit.alive or unit.hidden or not unit.visible:
+            if not unit.alive or (unit.hidden and unit.role != geyser) or not unit.visible:
                 continue
             if abs(unit.x - game.camera_x) >= CAMERA_WIDTH / 2 or abs(unit.y - game.camera_y) >= half_height:
                 continue
@@ -70,7 +70,7 @@ def _list_units(
             built = 1.0 if unit.finished else np.float64(np.float32(unit.progress / kind.build_loops))
             row[b.UNIT_TYPE], row[b.ALLIANCE], row[b.X], row[b.Y] = unit.unit_type, unit.alliance, x, y
             row[b.HEALTH], row[b.SHIELD], row[b.HEALTH_RATIO] = life, unit.shields, life / full_life * 255
-            row[b.BUILD_PROGRESS], row[b.IS_SELECTED] = built * 100, unit.selected
+            row[b.BUILD_PROGRESS], row[b.IS_SELECTED] = built * 100, unit.selected and game.loop > 0
             # The game shows the rest only to a unit's owner.
             if unit.alliance != OWN:
                 continue
@@ -79,6 +79,8 @@ def _list_units(
                 row[b.ORDER], row[b.ORDER_LENGTH] = b.OTHER_ORDER, unit.training
             elif orders[unit.order] != b.NO_ORDER:
                 row[b.ORDER], row[b.ORDER_LENGTH] = orders[unit.order], 1 + unit.queued
+            elif unit.foe:
+                row[b.ORDER], row[b.ORDER_LENGTH] = b.ATTACKS, 1
             if not unit.finished or not (unit.role == base or (unit.role == refinery and unit.contents > 0)):
                 continue
             for other in range(game.top):

@@ -37,6 +37,8 @@ from sc2bot.backends.sc2_spectator import Spectator  # noqa: E402
 
 # Our server's answer to a ping starts its data_version with this. The game's is a hash.
 _ENGINE_MARK = "sc2bot"
+# These are score details, which the game goes on counting through a restart.
+_TOTALS = ("damage_dealt", "collected")
 
 
 class _ProcessCheck:
@@ -138,7 +140,10 @@ class Game:
         self._previous = (response if time_step.first() else self._response).observation
         self._response: Any = response
         ending = self._ending() if time_step.last() else Ending.NONE
-        return read_row(time_step, self._launch.spec) | {"ending": int(ending)}
+        row = read_row(time_step, self._launch.spec) | {"ending": int(ending)}
+        if time_step.first():
+            self._at_start = {name: row[name] for name in _TOTALS}
+        return row | {name: row[name] - earlier for name, earlier in self._at_start.items()}
 
     def _ending(self) -> Ending:
         """The discount cannot tell: it is 0 on a time-out too, which the game reports as a victory."""

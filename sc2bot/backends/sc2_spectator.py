@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from s2clientprotocol import data_pb2, raw_pb2
 
-from sc2bot.interface import DEATH, ENEMY, MINIMAP_LAYERS, OWN, SPECTATED_UNIT, Snapshot
+from sc2bot.interface import DEATH, ENEMY, MINIMAP_LAYERS, NEUTRAL, OWN, SPECTATED_UNIT, Snapshot
 
 _CARRYING = {271: 1, 273: 2}  # buff id: minerals, gas
 _VISIBLE = 2
@@ -22,6 +22,7 @@ class Spectator:
         self._names = {each.unit_id: each.name for each in data.units}
         self._costs = {each.unit_id: each.mineral_cost for each in data.units}
         self._structures = {each.unit_id for each in data.units if data_pb2.Structure in each.attributes}
+        self._refineries = {each.unit_id for each in data.units if each.has_vespene}
         self._products = {
             each.ability_id: each.unit_id
             for each in data.units
@@ -32,6 +33,11 @@ class Spectator:
         """From two Observations a step apart, and pysc2's features of the later one."""
         camera = observation.raw_data.player.camera
         listed = sorted(observation.raw_data.units, key=lambda unit: unit.tag)
+        # The game also lists the geyser under a refinery, which nobody sees.
+        refineries = {
+            _place(unit) for unit in listed if unit.unit_type in self._refineries and unit.alliance != NEUTRAL
+        }
+        listed = [unit for unit in listed if unit.alliance != NEUTRAL or _place(unit) not in refineries]
         units = np.array([self._unit(unit) for unit in listed], SPECTATED_UNIT)
         deaths = self._deaths(observation, previous)
         types = np.concatenate([units["unit_type"], units["product"], deaths["unit_type"]]).tolist()
@@ -113,6 +119,10 @@ class Spectator:
                 np.unpackbits(np.frombuffer(grid.data, np.uint8), count=walls.size).reshape(walls.shape) == 0
             )
         return walls if walls.any() else None
+
+
+def _place(unit: Any) -> tuple[float, float]:
+    return unit.pos.x, unit.pos.y
 
 
 def _lost_minerals(observation: Any) -> float:

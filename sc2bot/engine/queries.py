@@ -50,7 +50,8 @@ def orders(games: Games, game: int, slot: int) -> list[Order]:
         progress = float(unit["progress"] / types["build_loops"][first])
         return [Order(maker(first), progress=progress), *(Order(maker(kind)) for kind in others)]
     if unit["order"] == state.IDLE:
-        return []
+        # The game lists a fight that the unit has picked by itself as an order too.
+        return [describe(state.ATTACK, 0, 0, unit["foe"], 0)] if unit["foe"] else []
     present = unit[["order", "order_x", "order_y", "order_target", "order_product"]].item()
     queue = now["queue"][: now["queued_count"]]
     later = queue[queue["slot"] == slot][["order", "x", "y", "target", "product"]].tolist()

@@ -3,6 +3,8 @@
 import numpy as np
 
 from sc2bot.engine.games import Games
+from sc2bot.engine.rules import REFINERY
+from sc2bot.engine.state import MAX_UNITS, TAG_SHIFT
 from sc2bot.interface import DEATH, NEUTRAL, SPECTATED_UNIT, Snapshot
 
 
@@ -12,8 +14,17 @@ def living(games: Games, game: int) -> np.ndarray:
     return units[units["alive"] & ~units["hidden"]]
 
 
-def snapshot(games: Games, game: int) -> Snapshot:
-    now, units = games.state[game], living(games, game)
+def covered_geysers(games: Games, game: int) -> np.ndarray:
+    """A copy of the geysers (UNIT) under refineries, each with the gas that its refinery holds for it."""
+    units = games.units[game, : games.state["top"][game]]
+    refineries = units[units["alive"] & (units["role"] == REFINERY) & (units["rally_target"] != 0)]
+    geysers = games.units[game, (refineries["rally_target"] >> TAG_SHIFT) % MAX_UNITS]
+    geysers["contents"] = refineries["contents"]
+    return geysers
+
+
+def describe(games: Games, units: np.ndarray) -> np.ndarray:
+    """UNIT as SPECTATED_UNIT."""
     types = games.rules["types"][0]
     shown = np.zeros(len(units), SPECTATED_UNIT)
     for name in ("tag", "unit_type", "alliance", "x", "y", "selected", "visible", "contents", "carrying"):
@@ -33,6 +44,11 @@ def snapshot(games: Games, game: int) -> Snapshot:
         shown["queue_length"] = units["training"]
         shown["product"] = products["unit_type"] * (units["training"] > 0)
         shown["product_progress"] = units["progress"] / products["build_loops"] * (units["training"] > 0)
+    return shown
+
+
+def snapshot(games: Games, game: int) -> Snapshot:
+    now = games.state[game]
     events = now["events"][: now["event_count"]]
     deaths = events[events["killed"] & (events["alliance"] != NEUTRAL)]
     return Snapshot(
@@ -41,7 +57,7 @@ def snapshot(games: Games, game: int) -> Snapshot:
         camera=(float(now["camera_x"]), float(now["camera_y"])),
         playable=games.map.bounds,
         player=games.status(game)[1],
-        units=shown,
+        units=describe(games, living(games, game)),
         type_names=games.map.type_names,
         visibility=now["visibility"].copy() if games.rules["fog"][0] else None,
         deaths=deaths[list(DEATH.names or ())].astype(DEATH),

@@ -18,6 +18,7 @@ from sc2bot.server.images import FeatureLayers
 from sc2bot.server.messages import AGENT_ID, ENEMY_ID, api
 from sc2bot.server.panels import fill_panels
 from sc2bot.server.raw_view import fill_raw
+from sc2bot.server.scores import Details, score_details
 
 MAX_ACTIONS = 1000  # in one request, and remembered from one observation to the next
 _REALTIME_LOOPS_PER_SECOND = 22.4
@@ -61,6 +62,7 @@ class Match:
         self._snapshot: Snapshot | None = None
         self._view: list[Any] | None = None
         self._step_unrecorded = False
+        self._earlier_details: Details = {}
         self.restart(create.random_seed if create.HasField("random_seed") else secrets.randbits(32))
 
     @property
@@ -73,6 +75,7 @@ class Match:
 
     def restart(self, seed: int | None = None) -> None:
         self._before_change()
+        self._earlier_details = score_details(self.games, self._earlier_details) if seed is None else {}
         self.games.reset([0], None if seed is None else [seed])
         for pending in (self._succeeded, self._failed, self._chat, self._commands):
             pending.clear()
@@ -117,7 +120,10 @@ class Match:
             counters = dict(zip(PLAYER_COUNTERS, self.games.status(0)[1].tolist(), strict=True))
             fields: dict[str, Any] = {"game_loop": self.loop, "player_common": counters}
             if options.score:
-                score, details = int(self.games.state["score"][0]), queries.score_details(self.games, 0)
+                score, details = (
+                    int(self.games.state["score"][0]),
+                    score_details(self.games, self._earlier_details),
+                )
                 fields["score"] = {"score_type": "Curriculum", "score": score, "score_details": details}
             response = api.Response(observation={"observation": fields})
             observation = response.observation.observation

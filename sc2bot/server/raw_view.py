@@ -14,6 +14,7 @@ from sc2bot.server.messages import AGENT_ID, ENEMY_ID, NEUTRAL_ID, raw
 
 _OWNERS = {OWN: AGENT_ID, ENEMY: ENEMY_ID, NEUTRAL: NEUTRAL_ID}
 _CARGO_BUFFS = {state.MINERALS: 271, state.GAS: 273}
+_INNER = ["slot", "role", "order", "training", "kind", "shields"]
 GROUND_HEIGHT = 8
 
 
@@ -28,9 +29,12 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
     message.map_state.MergeFrom(grids)
 
     names = snapshot.units.dtype.names or ()
-    inner = spectator.living(games, 0)[["slot", "role", "order", "training", "kind", "shields"]].tolist()
+    outer, inner = snapshot.units.tolist(), spectator.living(games, 0)[_INNER].tolist()
+    if len(geysers := spectator.covered_geysers(games, 0)):  # the game goes on listing them
+        outer += spectator.describe(games, geysers).tolist()
+        inner += geysers[_INNER].tolist()
     full_shields = games.rules["types"][0]["shields"].tolist()
-    units = list(zip(snapshot.units.tolist(), inner, strict=True))
+    units = list(zip(outer, inner, strict=True))
     # The real game's order changes from step to step, and scripts that click "the first SCV" rely on that.
     random.Random(int(games.state["random"][0]) + snapshot.loop).shuffle(units)
     for values, (slot, role, order, training, kind, shields) in units:
@@ -48,7 +52,7 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
             facing=shown["facing"],
             radius=shown["radius"],
             build_progress=shown["build_progress"],
-            is_selected=shown["selected"],
+            is_selected=shown["selected"] and snapshot.loop > 0,  # the game marks none at loop 0
         )
         if shown["alliance"] != OWN and visibility[int(shown["y"]), int(shown["x"])] != state.IN_SIGHT:
             unit.display_type = raw.Snapshot  # a structure or resource, remembered under the fog
@@ -70,7 +74,7 @@ def fill_raw(message: Any, games: Games, geometry: Geometry, snapshot: Snapshot)
         # The real game shows these fields only to the unit's owner.
         if shown["alliance"] == OWN:
             unit.weapon_cooldown, unit.engaged_target_tag = shown["weapon_cooldown"], shown["target_tag"]
-            if order != state.IDLE or training:
+            if unit.is_active:
                 _add_orders(unit, queries.orders(games, 0, slot), geometry)
             if role in (rules.BASE, rules.REFINERY):
                 unit.assigned_harvesters, unit.ideal_harvesters = queries.harvesters(games, 0, slot)

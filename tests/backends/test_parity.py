@@ -171,7 +171,9 @@ def test_feature_units_agree_on_a_working_refinery(stand_in, tmp_path):
         x, y = units[np.argmax(units[:, UNIT_TYPE] == target), [X, Y]]
         return np.array([(function, 0, x, y, 0, 0, 0)], CALL)
 
-    seen = np.concatenate(play_both(spec, len(script), scripted))
+    steps = play_both(spec, len(script), scripted)
+    seen = np.concatenate(steps)
+    assert [np.sum(steps[-1][:, UNIT_TYPE] == each) for each in (REFINERY, GEYSER)] == [1, 4]
     assert set(seen[seen[:, UNIT_TYPE] == REFINERY, base.ASSIGNED_HARVESTERS]) == {0, 1}
     assert len(set(seen[:, base.BUILD_PROGRESS])) > 5
     assert set(seen[:, base.ORDER]) == {base.NO_ORDER, base.BUILDS, base.HARVESTS}
@@ -245,3 +247,28 @@ def test_every_function_and_layer_agrees_in_two_games_at_once(stand_in):
         assert (theirs.loop, theirs.score, theirs.playable) == (ours.loop, ours.score, ours.playable)
         assert theirs.type_names[MINERAL_FIELD] == "MineralField" and theirs.visibility is None
         assert real.game_replay(1).startswith(b"PK")
+
+
+def test_damage_counts_from_each_episodes_start(stand_in):
+    spec = GameSpec(
+        "DefeatRoaches", View((32, 32), ()), step_mul=24, game_steps_per_episode=240, feature_units=True
+    )
+    at_start = []
+
+    def attack(frames, rng, view):
+        units = frames.units[0, : frames.unit_count[0]]
+        x, y = units[np.argmax(units[:, base.ALLIANCE]), [X, Y]]
+        at_start.append((int(frames.loop[0]), float(frames.damage_dealt[0])))
+        return np.array([(ATTACK_SCREEN, 0, x, y, 0, 0, 0)], CALL)
+
+    play_both(spec, 40, attack)
+    assert [damage for loop, damage in at_start if loop == 0] == [0] * 4
+    assert min(damage for loop, damage in at_start if loop == 216) > 100
+
+
+def test_a_spectator_sees_no_geyser_under_a_refinery(stand_in):
+    spec = GameSpec(str(EXAMPLES / "BuildMarauders.yaml"), View((32, 32), ()), feature_units=True)
+    for name in ("builtin", "sc2"):
+        with contextlib.closing(open_backend(name, spec)) as backend:
+            assert GEYSER in backend.reset(FIRST, FIRST).units[0, :, UNIT_TYPE]
+            assert {REFINERY, GEYSER} & set(backend.spectate(0).units["unit_type"]) == {REFINERY}

@@ -15,23 +15,22 @@ from sc2bot.settings.env import EnvSettings
 
 # By the rules' version: each map's hash under random calls, and under its script.
 GOLDEN = {
-    2: {
-        "MoveToBeacon": ("c3c40707279a", "59efe75a28c7"),
-        "CollectMineralShards": ("c70ced325140", "494afb709ff8"),
-        "FindAndDefeatZerglings": ("ea70cebe00fc", "323386ad0d04"),
-        "DefeatRoaches": ("3b17f0057aa0", "f0294f4d05d0"),
-        "DefeatZerglingsAndBanelings": ("1b39566e5c84", "da1e40a7bec3"),
-        "CollectMineralsAndGas": ("9ec8773e46ab", "e92ac1677058"),
-        "BuildMarines": ("41e73ba3b3c3", "73d4218180ee"),
+    3: {
+        "MoveToBeacon": ("ae88de9a8a5b", "59efe75a28c7"),
+        "CollectMineralShards": ("47f344c8e567", "494afb709ff8"),
+        "FindAndDefeatZerglings": ("05e439bcf2ca", "323386ad0d04"),
+        "DefeatRoaches": ("da971467566a", "f0294f4d05d0"),
+        "DefeatZerglingsAndBanelings": ("13aa29d91ee1", "da1e40a7bec3"),
+        "CollectMineralsAndGas": ("045023299c1c", "e92ac1677058"),
+        "BuildMarines": ("874794d9998f", "73d4218180ee"),
     },
 }
 GAMES, SIDE = 4, 32
 
 
 def random_calls_hash(name):
-    games = BuiltinBackend(
-        GameSpec(name, View((SIDE, SIDE), SCREEN_LAYERS, (SIDE, SIDE), MINIMAP_LAYERS), GAMES)
-    )
+    view = View((SIDE, SIDE), SCREEN_LAYERS, (SIDE, SIDE), MINIMAP_LAYERS)
+    games = BuiltinBackend(GameSpec(name, view, GAMES, feature_units=True))
     # NumPy keeps RandomState's stream for good, and not Generator's.
     rng, digest = np.random.RandomState(0), hashlib.sha256()
     frames = games.reset(np.arange(GAMES), np.arange(GAMES))
@@ -44,6 +43,8 @@ def random_calls_hash(name):
         for shown in (frames.screen, frames.minimap, frames.available, frames.player, frames.score):
             digest.update(shown.tobytes())
         frames = games.reset(np.flatnonzero(frames.ending))
+        for units, count in zip(frames.units, frames.unit_count, strict=True):
+            digest.update(units[:count].tobytes())
     return digest.hexdigest()[:12]
 
 

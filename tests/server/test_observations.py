@@ -153,3 +153,40 @@ def test_a_saved_replay_is_a_recording_of_every_episode(player, tmp_path):
     assert (first.about.origin.title, first.about.origin.game) == ("MoveToBeacon", "engine")
     assert first.about.command_names == ("select_army", "Move")
     assert first.arrays["loop"].tolist() == [0, 8, 1920]
+
+
+def test_the_first_observation_marks_no_unit_as_selected_since_it_offers_no_commands(player):
+    first = player.start("DefeatRoaches")
+    assert F.Attack_screen.id not in first.available_actions
+    assert not any(unit.is_selected for unit in (*first.feature_units, *first.raw_units))
+    second = player.play()
+    assert F.Attack_screen.id in second.available_actions
+    assert sum(unit.is_selected for unit in second.feature_units) == 9
+
+
+def test_a_marine_that_fires_unasked_has_an_order_to_attack(player):
+    player.start("DefeatRoaches")
+    roach = next(unit for unit in player.play().feature_units if unit.alliance == 4)
+    seen = player.play(F.Attack_screen("now", (roach.x, roach.y)))
+    while not any(unit.weapon_cooldown for unit in seen.feature_units):
+        seen = player.play()
+    player.play(F.Stop_quick("now"))
+    firing = [unit for unit in player.response.observation.raw_data.units if unit.engaged_target_tag]
+    assert firing
+    for unit in firing:
+        assert [(each.ability_id, each.target_unit_tag) for each in unit.orders] == [
+            (23, unit.engaged_target_tag)
+        ]
+
+
+def test_score_details_go_on_through_a_restart_but_not_into_a_new_game(player):
+    player.start("DefeatRoaches")
+    roach = next(unit for unit in player.play().feature_units if unit.alliance == 4)
+    last = player.play(F.Attack_screen("now", (roach.x, roach.y)), loops=250)
+    player.controller.restart()
+    first = player.observe()
+    assert last.score_cumulative.score != 0 == first.score_cumulative.score
+    assert first.score_cumulative.killed_value_units == last.score_cumulative.killed_value_units > 0
+    assert first.score_by_vital.total_damage_dealt.life == last.score_by_vital.total_damage_dealt.life > 0
+    assert first.score_by_category.food_used.army == 9
+    assert not player.start("DefeatRoaches").score_by_vital.any()

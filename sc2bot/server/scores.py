@@ -1,0 +1,30 @@
+"""The score details of a match. As in the real game, a restart clears only the map's own score."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from sc2bot.engine import queries
+from sc2bot.engine.games import Games
+
+Details = dict[str, Any]
+
+# These describe the present moment, except for what is collected, which the minigames' scripts clear.
+_OF_THE_EPISODE = ("collected_", "collection_rate_", "food_used", "used_")
+
+
+def score_details(games: Games, earlier: Details) -> Details:
+    """`earlier` is what this gave as the last episode ended, and empty in the first."""
+    details: Details = queries.score_details(games, 0)
+    for name in ("total_damage_dealt", "total_damage_taken"):
+        # In whole points, as pysc2 reads them, so that the difference of two totals is exact.
+        details[name] = {vital: math.floor(np.float32(points)) for vital, points in details[name].items()}
+    for name, before in earlier.items():
+        if name.startswith(_OF_THE_EPISODE):
+            continue
+        if isinstance(before, dict):
+            details[name] = {key: value + before[key] for key, value in details[name].items()}
+        else:
+            details[name] += before
+    return details
