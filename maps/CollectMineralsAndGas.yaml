@@ -1,7 +1,8 @@
 description: Mine as much as possible with 12 SCVs and whatever they build.
 seconds: 420
 playable: {x: [20, 46], y: [18, 36]}
-camera: {start: [32.934, 24.996]}
+# The real camera is locked, although it misses a cell on each side.
+camera: {start: [32.934, 24.996], x: [32.934, 32.934]}
 minerals: 50
 
 groups:

@@ -10,8 +10,9 @@ units:
     radius: 0.625
     speed: 2.25
     sight: 9
+    scan: 5.5
     attributes: [light, biological]
-    weapon: {damage: 12, range: 5, period: 0.825, missile_speed: 18.75}
+    weapon: {damage: 12, range: 5, period: 0.825, damage_point: 0.208, missile_speed: 40}
 
 regions:
   middle: {x: [31, 35], y: [21, 35]}

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sc2bot.engine import abilities
 from sc2bot.engine.abilities import ABILITIES, MAKERS, NUM_COMMANDS, ROW_BY_NAME
+from sc2bot.engine.reach import random_ground
 from sc2bot.engine.rules import (
     ADVANCES,
     BLOCKED,
@@ -133,7 +133,7 @@ def _pack_type(row: np.void, name: str, game_map: GameMap, kinds: Mapping[str, i
         trains=bool(unit.trains),
         is_inert=not (unit.weapon or unit.shields or unit.regeneration),
         morphs_to=kinds.get(unit.lowers_to or game_map.raised_forms.get(name, ""), NONE),
-        buttons=sum(1 << row for row in _commands(name, game_map))
+        buttons=sum(1 << ROW_BY_NAME[command] for command in game_map.commands(name))
         + sum(1 << NUM_COMMANDS + kinds[made] for made in game_map.makes(name)),
         score_killed=score.killed.get(name, 0),
         score_lost=score.lost.get(name, 0),
@@ -151,6 +151,7 @@ def _pack_type(row: np.void, name: str, game_map: GameMap, kinds: Mapping[str, i
             scan=max(unit.scan, weapon.range),
             weapon_range=weapon.range,
             attacks=weapon.attacks,
+            attack_interval=0 if weapon.explodes else weapon.attack_interval * LOOPS_PER_SECOND,
             weapon_period=weapon.period * LOOPS_PER_SECOND,
             damage_point=weapon.damage_point * LOOPS_PER_SECOND,
             backswing=weapon.backswing * LOOPS_PER_SECOND,
@@ -170,29 +171,6 @@ def _damage(weapon: Weapon, victim: UnitType, armor: float) -> float:
     return max(MIN_DAMAGE, weapon.damage + bonus - armor)
 
 
-def _commands(name: str, game_map: GameMap) -> set[int]:
-    unit = game_map.units[name]
-    buttons = set()
-    if unit.walks:
-        buttons |= {abilities.DO_SMART, abilities.DO_STOP, abilities.DO_HOLD}
-    if unit.speed:
-        buttons |= {abilities.DO_MOVE, abilities.DO_PATROL}
-    if unit.weapon:
-        buttons |= {abilities.DO_SMART, abilities.DO_ATTACK, abilities.DO_STOP}
-    if unit.role == "worker":
-        buttons |= {abilities.DO_GATHER, abilities.DO_RETURN, abilities.DO_REPAIR, abilities.HALT}
-    if unit.has_owner and not unit.walks:
-        buttons |= {abilities.CANCEL_SITE, abilities.HALT}
-    if unit.trains:
-        rally = abilities.RALLY_WORKERS if unit.role == "base" else abilities.RALLY_UNITS
-        buttons |= {abilities.DO_SMART, rally, abilities.CANCEL_LAST}
-    if unit.lowers_to or name in game_map.raised_forms:
-        buttons |= {abilities.LOWER if unit.lowers_to else abilities.RAISE}
-    if name in game_map.buttons:
-        buttons &= {abilities.DO_SMART, *(ROW_BY_NAME[button] for button in game_map.buttons[name])}
-    return buttons
-
-
 def _pack_groups(rules: np.void, game_map: GameMap, kinds: Mapping[str, int]) -> None:
     names, regions = [None, *game_map.regions], [Region(), *game_map.regions.values()]
     for row, region in zip(rules["regions"], regions, strict=False):
@@ -201,6 +179,9 @@ def _pack_groups(rules: np.void, game_map: GameMap, kinds: Mapping[str, int]) ->
         _fill(row, near=region.min_distance, far=region.max_distance)
         row["by_distance"] = region.uniform_in == "distance"
     used = 0
+    for index, ground in enumerate(random_ground(game_map)):
+        rules["groups"]["bit"][index] = 1 << index
+        rules["ground"][ground] |= 1 << index
     for row, (name, group) in zip(rules["groups"], game_map.groups.items(), strict=False):
         _fill(
             row,

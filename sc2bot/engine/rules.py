@@ -48,6 +48,7 @@ TYPE = record(
     weapon_range="f8",
     weapon_period="f8",  # 0 without a weapon
     attacks="i8",
+    attack_interval="f8",
     damage_point="f8",
     backswing="f8",
     missile_speed="f8",
@@ -80,6 +81,7 @@ REGION = record(
 )
 
 GROUP = record(
+    bit="i8",  # its own, in the grids of `ground`
     kind="i8",
     alliance="i8",
     count="i8",
@@ -134,6 +136,7 @@ RULES = record(
     minimap_area=("f8", 4),  # x0, y0, x1, y1
     terrain=("u1", (WORLD, WORLD)),  # [y, x]: 1 for open ground, playable or not
     walls=("u1", (WORLD, WORLD)),
+    ground=("u2", (2, WORLD, WORLD)),  # [side, y, x]: a bit for each group that chance may put there
     clearance=("u1", (NODES, NODES)),  # from the walls
     types=(TYPE, MAX_TYPES),
     groups=(GROUP, MAX_GROUPS),
@@ -147,5 +150,4 @@ RULES = record(
 )
 
 Rules = Annotated[Any, RULES]
-Region = Annotated[Any, REGION]
 Group = Annotated[Any, GROUP]

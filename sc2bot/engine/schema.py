@@ -7,12 +7,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from sc2bot.engine.abilities import MAKERS
 from sc2bot.engine.state import MAX_SUPPLY, MAX_UNITS, WORLD
-from sc2bot.interface import ENEMY, LOOPS_PER_SECOND, NEUTRAL, OWN
+from sc2bot.interface import CAMERA_WIDTH, ENEMY, LOOPS_PER_SECOND, NEUTRAL, OWN
 
 MAX_SECONDS = 32_000  # pysc2 ends an episode at 524,000 loops
 MAX_UNIT_ID = 1961  # the unit_type layer's scale
 MIN_SIDE = 4
-CAMERA_DROP = 3  # the camera starts this far below the centre
+CAMERA_DROP = 3  # the camera starts this far below the centre, as in the minigames
 
 
 def _rising(span: tuple[float, float]) -> tuple[float, float]:
@@ -63,6 +63,7 @@ class Weapon(Section):
     range: Distance
     period: Annotated[Seconds, Field(ge=0.125)]
     attacks: Annotated[int, Field(ge=1, le=16)] = 1
+    attack_interval: Annotated[Seconds, Field(le=10)] = 0
     bonus: dict[Attribute, Damage] = {}
     structure_damage: Damage | None = None
     damage_point: Seconds = 0.167
@@ -163,6 +164,16 @@ class Camera(Section):
         """The range of its centre in x and in y."""
         x, y = self.start or (0, 0)
         return self.x or (x, x), self.y or (y, y)
+
+    def fitted_to(self, playable: Area) -> "Camera":
+        """Fills in what is left out, so that the camera shows all of `playable` and moves only if it must."""
+        half, starts, spans = CAMERA_WIDTH / 2, [], []
+        for axis, ((low, high), drop) in enumerate(((playable.x, 0), (playable.y, CAMERA_DROP))):
+            least, most = sorted((low + half, high - half))
+            start = self.start[axis] if self.start else min(max((low + high) / 2 - drop, least, 0), most)
+            starts.append(start)
+            spans.append((self.x, self.y)[axis] or (min(start, low + half), max(start, high - half)))
+        return Camera(start=(starts[0], starts[1]), x=spans[0], y=spans[1])
 
 
 class Region(Section):
@@ -285,7 +296,10 @@ class MapFile(Section):
 
 
 class GameMap(MapFile):
-    """A map with its base and the table of units merged in, and the camera's start filled in."""
+    """A map with its base and the table of units merged in, and the camera filled in.
+
+    `based_on` is the minigame at the end of its chain of bases, if there is one.
+    """
 
     name: str
 
@@ -339,6 +353,22 @@ class GameMap(MapFile):
         unit, buttons = self.units[name], self.buttons.get(name)
         products = dict.fromkeys(unit.builds if unit.role == "worker" else unit.trains)
         return tuple(made for made in products if buttons is None or MAKERS[made].name in buttons)
+
+    def commands(self, name: str) -> set[str]:
+        """The buttons of this type, by their names in `abilities`, apart from those that make a unit."""
+        unit = self.units[name]
+        cards = {
+            "Smart Stop HoldPosition": unit.walks,
+            "Move Patrol": unit.speed,
+            "Smart Attack Stop": unit.weapon,
+            "Harvest_Gather Harvest_Return Effect_Repair Halt": unit.role == "worker",
+            "Cancel Halt": unit.has_owner and not unit.walks,
+            f"Smart Cancel_Last Rally_{'Workers' if unit.role == 'base' else 'Units'}": unit.trains,
+            "Morph_SupplyDepot_Lower": unit.lowers_to,
+            "Morph_SupplyDepot_Raise": not unit.lowers_to and name in self.raised_forms,
+        }
+        buttons = {button for card, has_it in cards.items() if has_it for button in card.split()}
+        return buttons & {"Smart", *self.buttons.get(name, buttons)}
 
     def types_of(self, owner: str) -> list[str]:
         """The types that "own", "enemy" or "neutral" can come to have: those placed, then those made."""

@@ -132,7 +132,7 @@ UNIT = record(
 )
 
 QUEUED_ORDER = record(target="i8", x="f4", y="f4", slot="i2", order="u1", product="u1")
-MISSILE = record(target="i8", shooter="i8", x="f4", y="f4", kind="u1", alliance="u1", delay="u1")
+MISSILE = record(target="i8", shooter="i8", x="f4", y="f4", kind="u1", alliance="u1", delay="u2")
 EVENT = record(tag="i8", loop="i4", x="f4", y="f4", unit_type="i2", alliance="u1", event="u1", killed="?")
 
 GAME = record(
@@ -141,6 +141,7 @@ GAME = record(
     score="i8",
     outcome="i8",
     timed_out="?",
+    side="u1",  # of the coin, when the agent's units were last placed anew
     refills="?",  # False turns off the map's own refills, waves and beacon moves
     scripted="?",  # True keeps damage from killing, and the game from ending before its time is up
     has_deaths="?",  # some unit has run out of life in this loop

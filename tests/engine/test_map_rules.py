@@ -182,12 +182,14 @@ def test_shields_take_a_blow_first_with_no_armour_and_come_back_after_ten_second
     game = play(zealot=enemy("", "Zealot", (30, 28)), me="{unit: Stalker, owner: own, at: [[31.2, 28]]}")
     stalker, zealot = game.one("Stalker"), game.one("Zealot")
     stalker["shields"] = 19
-    states = []
-    for _ in range(2):
+    states, loops = [], []
+    for _ in range(4):
         game.until(lambda: stalker["hurt_at"] == game.now["loop"] > 0)
         states.append((stalker["shields"], stalker["life"]))
+        loops.append(int(game.now["loop"]))
         game.run(1)
-    assert states == [(3, 80), (0, 80 - 4 - 7)]
+    assert states == [(11, 80), (3, 80), (0, 80 - 4), (0, 80 - 4 - 7)]
+    assert loops[1] - loops[0] == loops[3] - loops[2] == 4  # a Zealot's blows are 0.28 s apart
     game.kill(zealot)
     game.run(158)
     assert stalker["shields"] == 0
@@ -196,6 +198,22 @@ def test_shields_take_a_blow_first_with_no_armour_and_come_back_after_ten_second
     x, y = game.pixel(stalker)
     assert game.games.screen(0, ["unit_shields", "unit_shields_ratio"])[:, y, x].tolist() == [10, 31]
     assert queries.score_details(game.games, 0)["total_damage_taken"] == {"life": 11, "shields": 19}
+
+
+def test_a_dead_zealot_lands_no_second_blow(play):
+    game = play(zealot=enemy("", "Zealot", (30, 28)), me="{unit: Marine, owner: own, at: [[30.9, 28]]}")
+    marine = game.one("Marine")
+    game.until(lambda: marine["life"] < 45)
+    game.kill(game.one("Zealot"))
+    game.run(20)
+    assert marine["life"] == 45 - 8
+
+
+def test_blows_with_no_interval_land_together(play):
+    keys = "units: {Zealot: {weapon: {attack_interval: 0}}}"
+    game = play(keys, zealot=enemy("", "Zealot", (30, 28)), me="{unit: Marine, owner: own, at: [[30.9, 28]]}")
+    game.until(lambda: game.one("Marine")["life"] < 45)
+    assert game.one("Marine")["life"] == 45 - 16
 
 
 def test_a_structure_trains_what_it_lists_in_the_order_asked(play):

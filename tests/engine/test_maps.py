@@ -156,18 +156,37 @@ def test_a_fault_names_the_file_the_key_and_what_was_expected(map_file, text, me
 def test_unknown_maps_and_bases(map_file):
     with pytest.raises(UserError, match="Did you mean MoveToBeacon"):
         load_map("MoveToBacon")
-    with pytest.raises(UserError, match="line 1: based_on: expected a minigame"):
+    with pytest.raises(UserError, match="line 1: based_on: expected a minigame or a"):
+        load_map(map_file("based_on: notes.txt"))
+    with pytest.raises(UserError, match=r"line 1: based_on: there is no file .*other\.yaml"):
         load_map(map_file("based_on: ../other.yaml"))
     with pytest.raises(UserError, match="Cannot read"):
         load_map("absent.yaml")
 
 
-def test_a_key_left_empty_removes_the_bases_with_a_warning_and_null_does_so_silently(map_file, capsys):
-    assert load_map(map_file(BASE + "score: null")).score.killed == {}
+@pytest.mark.parametrize(
+    "text",
+    [
+        "score:\n#  killed: {Roach: 5}",
+        "seconds:\nplayable:\nunits:\nwalls:\ncamera:\nfog:",
+        "units:\n  Roach:\n    weapon:\n#      damage: 12",
+        "units:\n  Roach:\n    weapon:\n      damage:\n  Zealot:\n  Barracks: {trains: , weapon: {range: }}",
+        "groups:\n  roaches:\n  marines:\n    selected:\n  more:",
+        "walls:\n  -\n#  - {x: [33, 34], y: [20, 30]}",
+    ],
+)
+def test_a_key_left_empty_changes_nothing(map_file, capsys, text):
+    assert load_map(map_file(BASE + text)) == load_map(map_file(BASE))
     assert not capsys.readouterr().err
-    for _ in range(2):
-        assert load_map(map_file(BASE + "score:\n#  killed: {Roach: 5}\n")).score.killed == {}
-    assert capsys.readouterr().err.count("line 2: score: it has no value, which removes the base's") == 1
+
+
+def test_only_a_written_null_removes(map_file):
+    game_map = load_map(map_file(BASE + "score: null\nunits: {Roach: {weapon: ~, life: }}"))
+    assert (game_map.score.killed, game_map.units["Roach"].weapon, game_map.units["Roach"].life) == (
+        {},
+        None,
+        145,
+    )
 
 
 def test_a_group_is_not_refused_for_keys_that_only_its_base_has(arena, map_file):

@@ -72,7 +72,7 @@ def take_blow(game: Game, rules: Rules, victim: Unit, kind: int) -> None:
 def apply_damage(game: Game, rules: Rules, victim: Unit, kind: int, attacker_tag: int) -> None:
     if victim.life <= game.scripted:
         return
-    for _ in range(rules.types[kind].attacks):
+    for _ in range(1 if rules.types[kind].attack_interval else rules.types[kind].attacks):
         take_blow(game, rules, victim, kind)
     if victim.life <= 0:
         game.has_deaths = True
@@ -113,6 +113,20 @@ def hit(game: Game, rules: Rules, victim: Unit, kind: int, alliance: int, attack
 
 
 @compiled
+def deliver(game: Game, rules: Rules, unit: Unit, victim: Unit, delay: int) -> None:
+    """A blow lands at once, unless it has to fly or to wait for `delay` loops."""
+    flies = rules.types[unit.kind].missile_speed > 0
+    if (flies or delay) and game.missile_count < MAX_MISSILES:
+        missile = game.missiles[game.missile_count]
+        missile.x, missile.y, missile.kind, missile.alliance = unit.x, unit.y, unit.kind, unit.alliance
+        missile.shooter, missile.target = unit.tag, victim.tag
+        missile.delay = delay + (game.launch_delay if flies else 0.0)
+        game.missile_count += 1
+    else:
+        hit(game, rules, victim, unit.kind, unit.alliance, unit.tag)
+
+
+@compiled
 def strike(game: Game, rules: Rules, unit: Unit) -> None:
     """The end of a windup."""
     stats, slot = rules.types[unit.kind], find(game, unit.foe)
@@ -123,13 +137,9 @@ def strike(game: Game, rules: Rules, unit: Unit) -> None:
     if stats.explodes:
         if not game.scripted:
             unit.life, game.has_deaths = 0, True
-    elif stats.missile_speed and game.missile_count < MAX_MISSILES:
-        missile = game.missiles[game.missile_count]
-        missile.x, missile.y, missile.kind, missile.alliance = unit.x, unit.y, unit.kind, unit.alliance
-        missile.shooter, missile.target, missile.delay = unit.tag, unit.foe, game.launch_delay
-        game.missile_count += 1
-    else:
-        hit(game, rules, game.units[slot], unit.kind, unit.alliance, unit.tag)
+        return
+    for blow in range(stats.attacks if stats.attack_interval else 1):
+        deliver(game, rules, unit, game.units[slot], int(blow * stats.attack_interval + 0.5))
 
 
 @compiled
@@ -140,9 +150,10 @@ def fly_missiles(game: Game, rules: Rules) -> None:
             missile.delay -= 1
             continue
         slot, speed = find(game, missile.target), rules.types[missile.kind].missile_speed
-        if slot != NONE:
+        # One with no speed is a later blow of an attack, which ends with its striker.
+        if slot != NONE and (speed or find(game, missile.shooter) != NONE):
             victim = game.units[slot]
-            if gap_to(victim, missile.x, missile.y) > speed:
+            if speed and gap_to(victim, missile.x, missile.y) > speed:
                 dx, dy = victim.x - missile.x, victim.y - missile.y
                 missile.x += dx * speed / length(dx, dy)
                 missile.y += dy * speed / length(dx, dy)

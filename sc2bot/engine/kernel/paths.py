@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import FAR, length, outside_box
+from sc2bot.engine.kernel.basics import FAR, clamp, length, outside_box
 from sc2bot.engine.kernel.ground import node
+from sc2bot.engine.kernel.walls import crosses_wall, is_by_wall
 from sc2bot.engine.rules import BLOCKED, OPEN, Rules
 from sc2bot.engine.state import MAX_FRONTIER, Game, Unit
 
@@ -33,6 +34,26 @@ def is_clear(game: Game, x: float, y: float, to_x: float, to_y: float) -> bool:
             return False
         along += 2 * _SAMPLE if ground == OPEN else _SAMPLE
     return True
+
+
+@compiled
+def is_walled_off(rules: Rules, unit: Unit, x: float, y: float) -> bool:
+    """Whether a wall keeps the unit from its goal on the straight way from (x, y).
+
+    The grid cannot tell, since a line may end beside an obstacle: the goal may be just behind the wall.
+    """
+    if not rules.has_walls:
+        return False
+    dx, dy = unit.goal_x - x, unit.goal_y - y
+    dx -= clamp(dx, -unit.goal_half_width, unit.goal_half_width)
+    dy -= clamp(dy, -unit.goal_half_height, unit.goal_half_height)
+    if length(dx, dy) <= unit.goal_reach:
+        return False
+    share = 1 - unit.goal_reach / length(dx, dy)
+    end_x, end_y = x + dx * share, y + dy * share
+    return (unit.goal_reach > 0 and is_by_wall(rules, end_x, end_y)) or crosses_wall(
+        rules, x, y, end_x, end_y
+    )
 
 
 @compiled
@@ -71,10 +92,10 @@ def search(game: Game, rules: Rules, unit: Unit) -> tuple[int, int, bool]:
         game.came_from[row, column] = packed >> 16
         dx, dy = column / 2 - unit.goal_x, row / 2 - unit.goal_y
         distance = outside_box(dx, dy, unit.goal_half_width, unit.goal_half_height)
+        if distance <= unit.goal_reach + _NODE_ERROR and not is_walled_off(rules, unit, column / 2, row / 2):
+            return column, row, True
         if distance < nearest:
             best_column, best_row, nearest = column, row, distance
-            if distance <= unit.goal_reach + _NODE_ERROR:
-                break
         across, up = goal_column - column, goal_row - row
         # The last step queued is tried first: the one along the axis with farther to go.
         flip = 2 if abs(across) > abs(up) else 0
@@ -90,7 +111,8 @@ def search(game: Game, rules: Rules, unit: Unit) -> tuple[int, int, bool]:
                     place = tail
                     tail += 1
                 game.frontier[place & (MAX_FRONTIER - 1)] = step << 16 | y << 8 | x
-    return best_column, best_row, nearest <= unit.goal_reach + 2 * _NODE_ERROR
+    is_near = nearest <= unit.goal_reach + 2 * _NODE_ERROR
+    return best_column, best_row, is_near and not is_walled_off(rules, unit, best_column / 2, best_row / 2)
 
 
 @compiled
@@ -100,14 +122,15 @@ def plan_route(game: Game, rules: Rules, unit: Unit, goal_x: float, goal_y: floa
     had_waypoint, closest = unit.route != DIRECT, unit.closest
     if had_waypoint:
         unit.route, unit.closest = DIRECT, FAR
-    if is_clear(game, unit.x, unit.y, goal_x, goal_y):
+    is_open = not is_walled_off(rules, unit, unit.x, unit.y)
+    if is_open and is_clear(game, unit.x, unit.y, goal_x, goal_y):
         return
     column, row, reaches = search(game, rules, unit)
     is_last = True
     while game.came_from[row, column] != _START and not is_clear(game, unit.x, unit.y, column / 2, row / 2):
         step = game.came_from[row, column]
         column, row, is_last = column - _STEP_X[step], row - _STEP_Y[step], False
-    if is_last and reaches and length(column / 2 - unit.x, row / 2 - unit.y) < _NODE_ERROR:
+    if is_open and is_last and reaches and length(column / 2 - unit.x, row / 2 - unit.y) < _NODE_ERROR:
         return
     unit.route = DEAD_END if is_last and not reaches else DETOUR
     # Only a new waypoint counts as progress, or a unit that is stuck would never give up.

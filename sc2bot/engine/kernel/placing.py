@@ -3,7 +3,7 @@
 import math
 
 from sc2bot.engine.compiling import compiled
-from sc2bot.engine.kernel.basics import clamp, length, random
+from sc2bot.engine.kernel.basics import FAR, TOLERANCE, cell, clamp, length, random
 from sc2bot.engine.kernel.enemies import follow_plan
 from sc2bot.engine.kernel.ground import free_spot, lattice_spot
 from sc2bot.engine.kernel.harvest import go_harvest, nearest_field
@@ -18,7 +18,6 @@ from sc2bot.engine.rules import (
     TRAINED,
     WORKER,
     Group,
-    Region,
     Rules,
 )
 from sc2bot.engine.state import MAX_UNITS, Game
@@ -43,7 +42,33 @@ def is_crowded(game: Game, group: Group, x: float, y: float) -> bool:
 
 
 @compiled
-def random_point(game: Game, rules: Rules, region: Region, group: Group) -> tuple[float, float]:
+def is_allowed(game: Game, rules: Rules, group: Group, side: int, x: float, y: float) -> bool:
+    """Whether the group's ground holds this point, and nothing has been built there."""
+    row, column = (
+        cell(clamp(y, rules.y0, rules.y1 - TOLERANCE)),
+        cell(clamp(x, rules.x0, rules.x1 - TOLERANCE)),
+    )
+    # The agent's own units go by their wave's coin, and the others to where those are.
+    ground = rules.ground[side if group.alliance == OWN else game.side, row, column]
+    return ground & group.bit != 0 and (game.pathable[row, column] != 0 or not game.obstacles)
+
+
+@compiled
+def nearest_allowed(
+    game: Game, rules: Rules, group: Group, side: int, x: float, y: float
+) -> tuple[float, float]:
+    best_x, best_y, nearest = x, y, FAR
+    for row in range(cell(rules.y0), cell(rules.y1 - TOLERANCE) + 1):
+        for column in range(cell(rules.x0), cell(rules.x1 - TOLERANCE) + 1):
+            to_x, to_y = clamp(column + 0.5, rules.x0, rules.x1), clamp(row + 0.5, rules.y0, rules.y1)
+            if length(to_x - x, to_y - y) < nearest and is_allowed(game, rules, group, side, to_x, to_y):
+                best_x, best_y, nearest = to_x, to_y, length(to_x - x, to_y - y)
+    return best_x, best_y
+
+
+@compiled
+def random_point(game: Game, rules: Rules, group: Group, side: int) -> tuple[float, float]:
+    region = rules.regions[group.regions[side]]
     x = y = 0.0
     inside_x = inside_y = -1.0
     for _ in range(_MAX_DRAWS):
@@ -57,13 +82,18 @@ def random_point(game: Game, rules: Rules, region: Region, group: Group) -> tupl
             x = region.x0 + (region.x1 - region.x0) * random(game)
             y = region.y0 + (region.y1 - region.y0) * random(game)
             is_inside = region.near <= length(x - region.center_x, y - region.center_y) <= region.far
-        if is_inside and not is_by_wall(rules, x, y):
+        if is_inside and is_allowed(game, rules, group, side, x, y) and not is_by_wall(rules, x, y):
             inside_x, inside_y = x, y
             if not is_crowded(game, group, x, y):
                 break
     if inside_x >= 0:
         return inside_x, inside_y
-    return clamp(x, region.x0, region.x1), clamp(y, region.y0, region.y1)
+    x, y = clamp(x, region.x0, region.x1), clamp(y, region.y0, region.y1)
+    return (
+        (x, y)
+        if is_allowed(game, rules, group, side, x, y)
+        else nearest_allowed(game, rules, group, side, x, y)
+    )
 
 
 @compiled
@@ -76,7 +106,7 @@ def position(
     region, stats = group.regions[side], rules.types[group.kind]
     x, y = game.anchors[region, 0], game.anchors[region, 1]
     if group.layout == SCATTER or x == NONE:
-        x, y = random_point(game, rules, rules.regions[region], group)
+        x, y = random_point(game, rules, group, side)
     if group.layout != SCATTER:
         game.anchors[region, 0], game.anchors[region, 1] = x, y
     spacing = clamp(2 * stats.radius, 1, 8)
@@ -84,6 +114,8 @@ def position(
         y += ((member + 1) >> 1) * (spacing if member & 1 else -spacing)
     elif group.layout == CENTERED_LINE:
         y += (member - (count - 1) / 2) * spacing
+    if not is_allowed(game, rules, group, side, x, y):
+        x, y = nearest_allowed(game, rules, group, side, x, y)
     if stats.role > WORKER:
         y = clamp(y, rules.y0, rules.y1)
         return nearest_open_point(rules, x, y) if is_by_wall(rules, x, y) else (x, y)
@@ -105,6 +137,11 @@ def is_due(game: Game, group: Group, occasion: int) -> bool:
 def place_groups(game: Game, rules: Rules, occasion: int) -> None:
     """One coin picks the side for all groups, and groups that share a region share its anchor."""
     side = 1 if random(game) < 0.5 else 0
+    for index in range(rules.group_count):
+        if occasion == AT_START or (
+            rules.groups[index].regroups and is_due(game, rules.groups[index], occasion)
+        ):
+            game.side = side
     for region in range(rules.region_count):
         game.anchors[region, 0] = NONE
     for index in range(rules.group_count):

@@ -37,7 +37,7 @@ def check_beacon(game: Game, rules: Rules, beacon: Unit) -> None:
         game.score += rules.types[beacon.kind].score_reached
         if game.refills:
             group = rules.groups[beacon.spawn_group]
-            beacon.x, beacon.y = random_point(game, rules, rules.regions[group.regions[0]], group)
+            beacon.x, beacon.y = random_point(game, rules, group, 0)
             beacon.occupied = is_reached(game, rules, beacon)
 
 
