@@ -1,12 +1,14 @@
-"""Warns, before training, of settings with which an agent cannot learn the map."""
+"""Warns, before training, of a map or settings with which an agent cannot learn."""
 
 import contextlib
 
 from sc2bot.backends.functions import parse_function
+from sc2bot.engine.map_checks import why_it_cannot_score
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.catalog import open_task
 from sc2bot.errors import warn
 from sc2bot.runs.config import Config
+from sc2bot.runs.tables import printable
 
 _SAMPLED_GAMES = 8
 _NOT_ORDERS = ("no_op", "move_camera", "select_")
@@ -16,8 +18,15 @@ _FIRST_SELECTIONS = ("select_army", "select_point", "select_rect", "select_idle_
 
 def check_settings(config: Config) -> None:
     if config.env.kind in ("minigame", "map_file"):
+        _check_score(config)
         _check_orders(config)
         _check_points(config)
+
+
+def _check_score(config: Config) -> None:
+    game_map = load_map(config.env.name)
+    if reason := why_it_cannot_score(game_map):
+        warn(printable(f"{game_map.name} cannot score above 0: {reason}."))
 
 
 def _check_orders(config: Config) -> None:

@@ -32,3 +32,8 @@ def test_a_points_layer_that_drops_units(warnings_of):
 @pytest.mark.parametrize("name", MINIGAMES)
 def test_the_shipped_settings_get_no_warning(warnings_of, name):
     assert warnings_of(env=name) == warnings_of(env=name, config=name) == ""
+
+
+def test_a_map_that_cannot_score(warnings_of, tmp_path):
+    (tmp_path / "mine.yaml").write_text("based_on: DefeatRoaches\ngroups: {roaches: {unit: Zealot}}")
+    assert "mine cannot score above 0" in warnings_of(env=str(tmp_path / "mine.yaml"))
