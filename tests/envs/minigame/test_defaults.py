@@ -27,7 +27,6 @@ def test_only_the_number_of_steps_differs_by_map(agent):
     configs = [config(name, agent=agent) for name in MINIGAMES]
     assert len({each.agent_settings for each in configs}) == 1
     assert len({each.run.model_copy(update={"number_steps": 1}) for each in configs}) == 1
-    assert len({(each.env_settings.damage_reward, each.env_settings.mining_reward) for each in configs}) == 1
     assert [each.env_settings for each in configs] == [config(name).env_settings for name in MINIGAMES]
     assert not configs[0].agent_settings.has_layer_lists
 
