@@ -13,7 +13,7 @@ from sc2bot.engine.schema import GameMap, MapFile
 from sc2bot.errors import UserError, cannot, suggest
 from sc2bot.interface import MINIGAMES
 
-__all__ = ["GameMap", "common_file", "copies_of", "find_map", "load_map", "map_files"]
+__all__ = ["GameMap", "common_file", "copies_of", "find_map", "load_map", "rules_as_written"]
 
 MAX_FILES = 16  # of the user's, in one chain of bases
 
@@ -35,9 +35,14 @@ def load_map(name: str) -> GameMap:
     return game_map
 
 
-def map_files(name: str) -> list[Path]:
-    """The map's file, then each file of the user's that it is based on. Minigames as bases are left out."""
-    return _chain(name)[1]
+def rules_as_written(name: str) -> list[tuple[str, object]]:
+    """The keys of the map's file and of the user's bases, less descriptions and paths. For a digest."""
+    chain, files, _ = _chain(name)
+    rules: list[tuple[str, object]] = []
+    for index, document in enumerate(chain[: len(files)]):
+        keys = document.data | ({"based_on": "a file"} if index + 1 < len(files) else {})
+        rules += [item for item in keys.items() if item[0] != "description"]
+    return rules
 
 
 def copies_of(name: str) -> dict[str, bytes]:
@@ -60,7 +65,7 @@ def copies_of(name: str) -> dict[str, bytes]:
 
 
 def _chain(name: str) -> tuple[list[Document], list[Path], str | None]:
-    """The map and all its bases, the files of `map_files`, and the minigame that those are based on."""
+    """The map with all its bases, the files of the map and the user's bases, and any minigame under them."""
     path = find_map(name)
     if path is None:
         hint = suggest(name, MINIGAMES)

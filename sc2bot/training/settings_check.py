@@ -8,7 +8,6 @@ from sc2bot.engine.maps import load_map
 from sc2bot.envs.catalog import open_task
 from sc2bot.errors import warn
 from sc2bot.runs.config import Config
-from sc2bot.runs.tables import printable
 
 _SAMPLED_GAMES = 8
 _NOT_ORDERS = ("no_op", "move_camera", "select_")
@@ -26,7 +25,7 @@ def check_settings(config: Config) -> None:
 def _check_score(config: Config) -> None:
     game_map = load_map(config.env.name)
     if reason := why_it_cannot_score(game_map):
-        warn(printable(f"{game_map.name} cannot score above 0: {reason}."))
+        warn(f"{game_map.name} cannot score above 0: {reason}.")
 
 
 def _check_orders(config: Config) -> None:

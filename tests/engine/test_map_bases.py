@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from sc2bot.engine.maps import MAX_FILES, copies_of, load_map, map_files
+from sc2bot.engine.maps import MAX_FILES, copies_of, load_map, rules_as_written
 from sc2bot.errors import UserError
 
 
@@ -33,7 +33,12 @@ def test_each_file_changes_its_base_which_is_found_beside_it(write):
         2,
     )
     assert (game_map.units["Zealot"].life, game_map.units["Zealot"].shields) == (5, 50)
-    assert map_files(str(third)) == [third, second, first]
+    assert list(copies_of(str(third))) == [third.name, second.name, first.name]
+    before = rules_as_written(str(third))
+    first.write_text(first.read_text().replace("One", "Two"))
+    assert rules_as_written(str(third)) == before
+    first.write_text(first.read_text().replace("2", "3"))
+    assert rules_as_written(str(third)) != before
 
 
 @pytest.mark.parametrize(
