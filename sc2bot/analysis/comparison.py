@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sc2bot.analysis.curves import Group, Run, read_groups, run_folders
-from sc2bot.analysis.statistics import bootstrap_interval, interquartile_mean, mean
+from sc2bot.analysis.statistics import bootstrap_interval, interquartile_mean
 from sc2bot.analysis.tables import Comparison, Row
 from sc2bot.errors import warn
 from sc2bot.runs import own_code
@@ -39,14 +39,14 @@ def compare(
         }
         return evaluate(run.folder, episodes=episodes, seed=seed, checkpoint=checkpoint, **own)
 
-    return Comparison([_row(group, test) for group in read_groups(run_folders(runs), by_length=True)])
+    return Comparison([_row(group, test) for group in read_groups(run_folders(runs), for_testing=True)])
 
 
 def _row(group: Group, test: Callable[[Run], Evaluation]) -> Row:
     tests = [test(run) for run in group.runs]
     scores = np.array([each.mean for each in tests])
     estimates: list[Any] = []
-    for statistic in (mean, interquartile_mean):
+    for statistic in (np.mean, interquartile_mean):
         interval = bootstrap_interval(scores, statistic).tolist() if len(scores) > 1 else [None, None]
         estimates += [float(statistic(scores)), *interval]
     # All of the training counts as its cost, also what came after the best checkpoint.

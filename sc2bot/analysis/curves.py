@@ -1,8 +1,9 @@
 """Reads the learning curves of runs, and groups those that differ only in their seed."""
 
+import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 from sc2bot.analysis import statistics
 from sc2bot.errors import UserError, warn
 from sc2bot.runs.changes import ACTION_KEYS, EPISODE_KEYS, OBSERVATION_KEYS, map_digest
+from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.metrics import read_metrics
 from sc2bot.settings.env import EnvSettings
@@ -20,7 +22,7 @@ POINTS = 200
 
 # These do not change what is learned by a given step.
 _INCIDENTAL = {"seed", "number_steps", "save_steps", "log_steps", "eval_steps", "eval_episodes"}
-_NAMED_DIFFERENCES = 2
+_NAMED_DIFFERENCES = 4
 _PROTOCOL = {
     "observations": OBSERVATION_KEYS,
     "actions": ACTION_KEYS,
@@ -68,33 +70,51 @@ class Group(NamedTuple):
 
 
 def run_folders(arguments: Iterable[Any]) -> list[Path]:
-    """Each argument is a run, a list of runs, or the folder that `train --seeds` filled."""
+    """Each argument is a run, a list of runs, or a folder that `train --seeds` or `--sweep` filled."""
     listed = (each for item in arguments for each in (item if isinstance(item, list | tuple) else [item]))
     paths = [RunFolder(getattr(each, "save_dir", each)).path for each in listed]
     if not paths:
         raise UserError("Name at least one run folder.")
     if missing := [path for path in paths if not os.path.exists(path)]:
         raise UserError(f"There is no run folder at {missing[0]}.")
-    return [run for path in paths for run in sorted(x.parent for x in path.glob("seed*/run.json")) or [path]]
+    return [run for path in paths for run in _runs_under(path) or [path]]
 
 
-def read_groups(folders: Sequence[Path], by_length: bool = False) -> list[Group]:
-    """With `by_length`, runs that differ in number_steps are kept apart. Warns of unequal protocols."""
-    alike: dict[str, list[Run]] = {}
-    for run in _read_runs(folders, _INCIDENTAL - {"number_steps"} if by_length else _INCIDENTAL):
-        alike.setdefault(repr(sorted(run.settings.items())), []).append(run)
+def _runs_under(path: Path) -> list[Path]:
+    return sorted(record.parent for depth in range(4) for record in path.glob("*/" * depth + "run.json"))
+
+
+def read_groups(folders: Sequence[Path], for_testing: bool = False) -> list[Group]:
+    """Warns of unequal protocols.
+
+    Runs `for_testing` need a checkpoint and not a score, and are kept apart if they differ in number_steps.
+    """
     groups = []
-    for runs in alike.values():
-        if len({str(run.seed) for run in runs}) == len(runs):
-            groups.append(runs)
-        else:
-            # They are copies, or differ in something that is not stored, such as the user's code.
-            names = ", ".join(str(run.folder) for run in runs)
-            warn(f"Some of {names} have the same settings and the same seed, so each stands alone.")
-            groups += [[run] for run in runs]
+    for alike in _split(_read_runs(folders, for_testing), lambda run: repr(sorted(run.settings.items()))):
+        # Runs with one seed are copies, or differ in something that is not stored, such as --init_from.
+        for runs in (
+            _split(alike, lambda run: run.folder.resolve().parent) if _repeat_a_seed(alike) else [alike]
+        ):
+            groups += [[run] for run in runs] if _repeat_a_seed(runs) else [runs]
+        if _repeat_a_seed(alike):
+            names = ", ".join(str(run.folder) for run in alike)
+            warn(
+                f"Some of {names} have the same settings and the same seed, so their folders set them apart."
+            )
     result = [Group(str(runs[0].settings["env"]), _label(runs, groups), runs) for runs in groups]
     _warn_of_unequal_protocols(result)
     return result
+
+
+def _split(runs: Iterable[Run], key: Callable[[Run], object]) -> list[list[Run]]:
+    parts: dict[object, list[Run]] = {}
+    for run in runs:
+        parts.setdefault(key(run), []).append(run)
+    return list(parts.values())
+
+
+def _repeat_a_seed(runs: Sequence[Run]) -> bool:
+    return len({str(run.seed) for run in runs}) < len(runs)
 
 
 def _warn_of_unequal_protocols(groups: Sequence[Group]) -> None:
@@ -112,19 +132,20 @@ def band(curves: Sequence[Curve]) -> Band | None:
         return None
     x = np.unique(max((curve.x for curve in curves), key=len).clip(start, end))
     ys = np.array([np.interp(x, *curve) for curve in curves])
-    return Band(x, ys.mean(axis=0), *statistics.bootstrap_interval(ys, statistics.mean))
+    low, high = statistics.bootstrap_interval(ys, np.mean) if len(ys) > 1 else (ys[0], ys[0])
+    return Band(x, ys.mean(axis=0), low, high)
 
 
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and abs(value) < 1e30  # false for NaN too
 
 
-def _read_runs(folders: Sequence[Path], incidental: set[str]) -> list[Run]:
-    """`model/*` also takes in baselines' recordings and runs just begun, which must not hide the rest."""
+def _read_runs(folders: Sequence[Path], for_testing: bool) -> list[Run]:
+    """Skips what cannot be read, because `model/*` also matches baselines' recordings and new runs."""
     runs, faults = [], []
     for folder in {folder.resolve(): folder for folder in folders}.values():
         try:
-            runs.append(_read_run(folder, incidental))
+            runs.append(_read_run(folder, for_testing))
         except UserError as error:
             faults.append(error)
     if not runs:
@@ -134,12 +155,13 @@ def _read_runs(folders: Sequence[Path], incidental: set[str]) -> list[Run]:
     return runs
 
 
-def _read_run(folder: Path, incidental: set[str]) -> Run:
+def _read_run(folder: Path, for_testing: bool) -> Run:
     stored = RunFolder(folder)
     if (config := stored.stored_config()) is None:
         raise UserError(f"{folder} is not a run folder: it lacks run.json or config.yaml.")
     if not isinstance(env := config.data.get("env"), str):
         raise UserError(f"{config.source}: env should name the task.")
+    incidental = _INCIDENTAL - {"number_steps"} if for_testing else _INCIDENTAL
     # A setting that is newer than the run had its default.
     settings = EnvSettings().model_dump(mode="json")
     settings |= {key: value for key, value in config.data.items() if key not in incidental}
@@ -148,20 +170,35 @@ def _read_run(folder: Path, incidental: set[str]) -> Run:
     rules = "+".join(map(str, stored.rules_versions()))
     settings |= {"map": map_digest(env), "game": game, "rules_version": rules}
     run = Run(folder, settings, env, game, read_metrics(folder), config.data.get("seed"))
-    if not any(len(run.curve("step", score).x) for score in ("score", "eval_score")):
-        raise UserError(f"{folder} has no scores yet: no episode has ended.")
+    if for_testing and not Checkpoints(stored.checkpoints).steps():
+        raise UserError(f"{folder} has no checkpoint yet.")
+    if not for_testing and not any(len(run.curve("step", score).x) for score in ("score", "eval_score")):
+        raise UserError(f"{folder} has no scores yet: no episode has ended. sc2bot compare can test it.")
     return run
 
 
 def _label(runs: list[Run], groups: list[list[Run]]) -> str:
-    """The agent, and what sets these runs apart from that agent's others on the task."""
+    """The agent, and the settings (or else the folder) that tell this group from the others."""
     own = runs[0].settings
-    peers = [each[0].settings for each in groups]
-    peers = [other for other in peers if all(other.get(key) == own.get(key) for key in ("env", "agent"))]
-    keys = sorted({key for other in peers for key in own | other if own.get(key) != other.get(key)})
-    differences = [f"{key}={own.get(key)!s:.20}" for key in keys]
-    named = len(keys) <= _NAMED_DIFFERENCES and (bool(keys) or len(peers) == 1)
-    folder = runs[0].folder.resolve()
-    place = folder.parent.name if len(runs) > 1 and re.fullmatch(r"seed\d+", folder.name) else folder.name
-    parts = [str(own.get("agent", "")), *(differences if named else [place])]
-    return ", ".join(parts)
+    peers = [
+        each[0] for each in groups if all(each[0].settings.get(k) == own.get(k) for k in ("env", "agent"))
+    ]
+    keys = sorted(
+        {key for run in peers for key in own | run.settings if own.get(key) != run.settings.get(key)}
+    )
+
+    def by_settings(run: Run) -> list[str]:
+        return [f"{key}={_as_typed(run.settings.get(key)):.30}" for key in keys]
+
+    def by_folder(run: Run) -> list[str]:
+        folder = run.folder.resolve()
+        return [folder.parent.name if re.fullmatch(r"seed\d+", folder.name) else folder.name]
+
+    for describe in (by_settings, by_folder) if len(keys) <= _NAMED_DIFFERENCES else (by_folder,):
+        if len({tuple(describe(run)) for run in peers}) == len(peers):
+            return ", ".join([str(own.get("agent", "")), *describe(runs[0])])
+    return f"{own.get('agent', '')}, {runs[0].folder}"
+
+
+def _as_typed(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

@@ -3,23 +3,18 @@
 from collections.abc import Callable
 
 import numpy as np
+import scipy.stats
 
 RESAMPLES = 2000
-CONFIDENCE = 0.95
 
 
-def mean(values: np.ndarray) -> np.ndarray:
-    return values.mean(axis=0)
-
-
-def interquartile_mean(values: np.ndarray) -> np.ndarray:
+def interquartile_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:
     """Without the lowest and the highest quarter, rounded down."""
-    cut = len(values) // 4
-    return np.sort(values, axis=0)[cut : len(values) - cut].mean(axis=0)
+    return scipy.stats.trim_mean(values, 0.25, axis=axis)
 
 
-def bootstrap_interval(values: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """The low and high ends of the percentile interval. The same values give the same interval."""
-    draws = np.random.default_rng(0).integers(len(values), size=(len(values), RESAMPLES))
-    tail = (1 - CONFIDENCE) / 2
-    return np.quantile(statistic(np.sort(values, axis=0)[draws]), [tail, 1 - tail], axis=0)
+def bootstrap_interval(values: np.ndarray, statistic: Callable[..., np.ndarray]) -> np.ndarray:
+    """The ends of the 95% percentile interval. The same values, in any order, give the same interval."""
+    sample = np.sort(values, axis=0)
+    result = scipy.stats.bootstrap([sample], statistic, n_resamples=RESAMPLES, method="percentile", rng=0)
+    return np.array(result.confidence_interval)

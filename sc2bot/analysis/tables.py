@@ -7,6 +7,11 @@ import io
 import json
 import re
 from dataclasses import dataclass
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
 
 from sc2bot.errors import UserError, suggest
 
@@ -72,22 +77,17 @@ class Comparison:
         ]
 
     def _table(self) -> str:
-        # Not Rich's, which would cut figures short to fit the terminal.
-        lines = [_HEADINGS, *self._cells()]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        formats = [f"{'<' if at < _TEXT_COLUMNS else '>'}{width}" for at, width in enumerate(widths)]
-        return "\n".join("  ".join(map(format, line, formats)) for line in lines)
+        return _render(self._cells(), box=None, pad_edge=False)
 
     def _markdown(self) -> str:
-        rule = ["---" if at < _TEXT_COLUMNS else "---:" for at in range(len(_HEADINGS))]
-        rows = (
-            [
+        rows = [
+            (
                 *(re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", x) for x in row[:_TEXT_COLUMNS]),
                 *row[_TEXT_COLUMNS:],
-            ]
+            )
             for row in self._cells()
-        )
-        return "\n".join(f"| {' | '.join(line)} |" for line in (_HEADINGS, rule, *rows))
+        ]
+        return _render(rows, box=box.MARKDOWN)
 
     def _csv(self) -> str:
         names = [field.name for field in dataclasses.fields(Row) if field.name not in ("runs", "scores")]
@@ -100,6 +100,20 @@ class Comparison:
 def check_format(name: str) -> None:
     if name not in FORMATS:
         raise UserError(f"There is no format '{name!s:.60}'.{suggest(str(name), FORMATS)}")
+
+
+def _render(rows: list[tuple[str, ...]], **style: Any) -> str:
+    table = Table(*_HEADINGS, **style)
+    for column in table.columns[_TEXT_COLUMNS:]:
+        column.justify = "right"
+    for row in rows:
+        table.add_row(*row)
+    # So wide that Rich never cuts a figure short, and with no markup, because names are the user's text.
+    file = io.StringIO()
+    Console(file=file, width=10_000, markup=False, emoji=False, color_system=None, force_jupyter=False).print(
+        table
+    )
+    return file.getvalue().strip()
 
 
 def _estimate(value: float, low: float | None, high: float | None) -> str:

@@ -29,6 +29,9 @@ class Subcommand:
     def option(self, name: str, description: str) -> None:
         flags.DEFINE_string(name, None, description, flag_values=self.flags)
 
+    def repeatable(self, name: str, description: str) -> None:
+        flags.DEFINE_multi_string(name, None, description, flag_values=self.flags)
+
     def switch(self, name: str, description: str) -> None:
         flags.DEFINE_bool(name, False, description, flag_values=self.flags)
 

@@ -12,7 +12,7 @@ def main(argv: Sequence[str]) -> int:
         "compare RUN... [FLAGS]",
         "Tests the runs, and groups those that differ only in their seed. Gives each group's mean and "
         "interquartile mean with a 95% bootstrap interval over the seeds, and its steps and minutes.",
-        ["compare model/*", "compare model/dqn model/ppo --format=markdown"],
+        ["compare model/DefeatRoaches-dqn-sweep", "compare model/dqn model/ppo --format=markdown"],
     )
     command.option("format", f"{', '.join(FORMATS)}. Default: table.")
     command.option("episodes", "Episodes in each run's test. Default: 100.")

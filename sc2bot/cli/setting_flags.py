@@ -8,7 +8,7 @@ from sc2bot.errors import UserError
 from sc2bot.settings.base import Settings
 
 # These are taken as typed. Any other flag's value is read as it would be in a config file.
-_TEXT = {
+TEXT_FLAGS = {
     "env",
     "agent",
     "save_dir",
@@ -47,6 +47,6 @@ def given_settings(command: Subcommand) -> dict[str, Any]:
         raise UserError("--map is another name for --env. Give only one of them.")
     settings = {"env" if name == "map" else name: value for name, value in given.items()}
     return {
-        name: parse_value(value, f"--{name}") if isinstance(value, str) and name not in _TEXT else value
+        name: parse_value(value, f"--{name}") if isinstance(value, str) and name not in TEXT_FLAGS else value
         for name, value in settings.items()
     }

@@ -1,7 +1,7 @@
 """sc2bot train"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sc2bot.agents.registry import AGENTS
 from sc2bot.cli import test
@@ -15,6 +15,9 @@ from sc2bot.runs.own_code import imported_agents
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.network import AgentSettings
 from sc2bot.settings.run import SHAPING_FLAGS, Invocation, RunSettings, TestSettings
+
+if TYPE_CHECKING:
+    from sc2bot.training.plan import Plan
 
 _ONLY_FOR_TESTS = {"json", *TestSettings.model_fields} - {*RunSettings.model_fields, *Invocation.model_fields}
 _FOR_TESTS = {"env", "agent", "network", "save_dir", "json", *TestSettings.model_fields}
@@ -31,11 +34,13 @@ def main(argv: Sequence[str]) -> int:
             "train --env=MoveToBeacon",
             "train --env=CollectMineralShards --max_minutes=5 --save_replay",
             "train --env=CartPole-v1 --agent=ppo --seed=1",
+            "train --env=DefeatRoaches --sweep=double_q=true,false --seeds=0,1,2",
         ],
     )
     define_task_flags(command, ", ".join(AGENTS))
     command.option("config", "A YAML file of settings, or a shipped one's name, such as classic.")
     command.option("seeds", "Train a run for each of these seeds, such as 0,1,2, one a core.")
+    command.repeatable("sweep", "KEY=A,B trains a run for each value. Repeat it to train every combination.")
     command.option("reward", "The name of your reward function, in a module given by --import.")
     command.option("network", "The name of your function that builds the network, likewise.")
     command.switch("test", "Test the run that the other flags would train. Takes the flags of sc2bot test.")
@@ -48,15 +53,22 @@ def main(argv: Sequence[str]) -> int:
     if spare := command.parse(arguments):
         raise UserError(f"train takes only flags, such as --env={spare[0]}; got '{spare[0]}'.")
     settings = given_settings(command)
-    if settings.pop("test", False):
-        return _test_instead(settings)
-    if unused := settings.keys() & _ONLY_FOR_TESTS:
+    is_test = settings.pop("test", False)
+    if not is_test and (unused := settings.keys() & _ONLY_FOR_TESTS):
         raise UserError(f"--{min(unused)} needs --test.")
+    if settings.keys() & {"seeds", "sweep"}:
+        from sc2bot.cli.sweep import plan_sweep, train_sweep
 
-    if "seeds" in settings:
-        from sc2bot.cli.seeds import train_seeds
+        runs = plan_sweep(_for_training(settings), command.flags)
+        if not is_test:
+            return train_sweep(runs, command.given())
+        return max(_test_planned(run.plan, settings) for run in runs)
+    if is_test:
+        if settings.keys() <= _FOR_TESTS:
+            return test.run(settings)
+        from sc2bot.training.plan import plan_run
 
-        return train_seeds(settings, command.given())
+        return _test_planned(plan_run(**_for_training(settings)), settings)
 
     from sc2bot.training.train import train
 
@@ -64,16 +76,15 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
-def _test_instead(settings: dict[str, Any]) -> int:
-    """The training flags find the run, and must agree with the settings that it was trained with."""
-    for_test = {key: value for key, value in settings.items() if key in _FOR_TESTS}
-    if for_test == settings:
-        return test.run(settings)
+def _for_training(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if key not in _ONLY_FOR_TESTS}
 
+
+def _test_planned(plan: "Plan", settings: dict[str, Any]) -> int:
+    """Tests the run that the flags would train. They must agree with the run's stored settings."""
     from sc2bot.runs.changes import changed_settings
-    from sc2bot.training.plan import plan_run
 
-    plan = plan_run(**{key: value for key, value in settings.items() if key not in _ONLY_FOR_TESTS})
+    for_test = {key: value for key, value in settings.items() if key in _FOR_TESTS}
     if stored := plan.folder.stored_config():
         for key in changed_settings(stored.data, plan.config).keys() - for_test - {"number_steps"}:
             raise UserError(

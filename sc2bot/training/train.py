@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 import shlex
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +35,7 @@ from sc2bot.training.own_parts import RewardFunction, try_own_parts, with_reward
 from sc2bot.training.parallel.apex import ApexDriver
 from sc2bot.training.parallel.launch import open_actors
 from sc2bot.training.parallel.threads import ThreadedDriver
-from sc2bot.training.plan import plan_run
+from sc2bot.training.plan import Plan, plan_run
 from sc2bot.training.progress import ProgressDisplay
 from sc2bot.training.resuming import report_changes, reset_best_checkpoint
 from sc2bot.training.settings_check import check_settings
@@ -88,7 +89,8 @@ def train(
         if isinstance(task, Task):
             try_own_parts(task, resolved)
         learner = _ready_agent(resolved, task.spec, checkpoint, start, invocation.devices, free)
-        stack.enter_context(explaining_exhaustion(resolved))
+        if "tensorflow" in sys.modules:  # an agent that does without it should not wait for it to load
+            stack.enter_context(explaining_exhaustion(resolved))
         learner.prepare(resolved.env.label, resumed.settings if resumed else {})
         del checkpoint  # it holds a second copy of the memory
         interruption.raise_if_requested()  # so that an interrupted start leaves the stored settings alone
@@ -132,6 +134,15 @@ def train(
             display.say(f"Saved step {learner.steps:,}.{best}")
         display.say(f"Test it with: {_test_command(folder, resolved)}")
         return TrainingResult(folder.path, learner.steps, monitor.seconds, monitor.best_score)
+
+
+def check_run(plan: Plan) -> None:
+    """Raises what opening the task and building the agent would raise. Starts no real game."""
+    config = plan.config
+    if config.env.kind != "installed_map":
+        on_engine = config.env_settings.model_copy(update={"backend": "builtin"})
+        with contextlib.closing(open_task(config.env, on_engine, 1)) as task:
+            _ready_agent(config, task.spec, None, plan.first_weights, 1, free_memory())
 
 
 def _test_command(folder: RunFolder, config: Config) -> str:

@@ -116,13 +116,13 @@ def test_a_task_that_cannot_be_played_here_is_still_drawn(tmp_path, capsys):
         ([], "Name at least one run folder"),
         (["empty", "missing"], "There is no run folder at missing"),
         (["~no-such-user/run"], "There is no run folder at ~no-such-user"),
-        (["."], ". is not a run folder"),
+        (["empty/replays"], "replays is not a run folder"),
         (["empty"], "empty has no scores yet"),
         (["empty", "--out=a.bmp"], "--out must end in .png, .svg or .pdf"),
     ],
 )
 def test_a_mistake_gets_one_message(tmp_path, monkeypatch, capsys, arguments, message):
     monkeypatch.chdir(tmp_path)
-    write_run(tmp_path / "empty", [])
+    (write_run(tmp_path / "empty", []) / "replays").mkdir()
     assert main(["plot", *arguments]) == 2
     assert message in capsys.readouterr().err
