@@ -35,7 +35,7 @@ class Adapter:
         self._id, self._has_warned = env_id, False
         space, own = env.observation_space, inner.task.spec if inner else None
         self._observed = observation_format(env_id, space, own)
-        codec, bounds, self.unbatch = action_format(env_id, env.action_space)
+        codec, bounds, self.unbatch, self._flatten_mask = action_format(env_id, env.action_space)
         self._has_mask_key = isinstance(space, spaces.Dict) and MASK_KEY in space.spaces
         self._has_mask_method = env.has_wrapper_attr("action_masks")
 
@@ -78,7 +78,8 @@ class Adapter:
         if not (self._has_mask_key or any(masks) or isinstance(codec, MaskedCodec)):
             return arrays | {"available": allowed}
         for row, observation, given in zip(allowed, observations, masks, strict=True):
-            for mask in [*given, observation[MASK_KEY]] if self._has_mask_key else given:
+            in_observation = [observation[MASK_KEY]] if self._has_mask_key else []
+            for mask in map(self._flatten_mask, [*given, *in_observation]):
                 if np.shape(mask) == row.shape:
                     row &= np.asarray(mask, bool)
                 elif not self._has_warned:

@@ -1,6 +1,7 @@
 """How a Gymnasium task's spaces become the arrays that agents take and give."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -34,6 +35,7 @@ class ActionFormat(NamedTuple):
     codec: ActionCodec | None
     bounds: tuple[np.ndarray, np.ndarray] | None
     unbatch: Callable[[np.ndarray, int], Any]  # a batch and its size, to one action an environment
+    flatten_mask: Callable[[Any], Any] = lambda mask: mask  # the environment's, to a flag for each action
 
 
 def observation_format(env_id: str, space: spaces.Space, of_map: TaskSpec | None = None) -> ObservationFormat:
@@ -72,10 +74,14 @@ def shows_the_screen(space: spaces.Space, of_map: TaskSpec) -> bool:
 
 
 def action_format(env_id: str, space: spaces.Space) -> ActionFormat:
+    if isinstance(space, spaces.MultiDiscrete):
+        return _multi_discrete_format(env_id, space)
     is_continuous = isinstance(space, spaces.Box) and np.issubdtype(space.dtype, np.floating)
     if not (is_continuous or isinstance(space, spaces.Discrete)):
         kind = "whole-number Box" if isinstance(space, spaces.Box) else type(space).__name__
-        raise UserError(f"{env_id} has {kind} actions. Agents need Discrete actions or a Box of floats.")
+        raise UserError(
+            f"{env_id} has {kind} actions. Agents need Discrete, MultiDiscrete or a Box of floats."
+        )
     if spaces.flatdim(space) > MAX_ACTIONS:
         raise UserError(f"{env_id} has {spaces.flatdim(space)} actions; the limit is {MAX_ACTIONS}.")
     if isinstance(space, spaces.Discrete):
@@ -155,6 +161,27 @@ def _discrete_format(start: int, size: int) -> ActionFormat:
         return [start + action for action in codec.checked(actions, count).tolist()]
 
     return ActionFormat(codec, None, unbatch)
+
+
+def _multi_discrete_format(env_id: str, space: spaces.MultiDiscrete) -> ActionFormat:
+    """Each combination of the parts is one discrete action, so every agent can learn it."""
+    sizes = space.nvec.ravel().tolist()
+    if math.prod(sizes) > MAX_ACTIONS:
+        raise UserError(f"The actions of {env_id} have more combinations than the limit of {MAX_ACTIONS}.")
+    offsets = np.array(list(itertools.product(*map(range, sizes))))
+    table = (offsets + space.start.ravel()).astype(space.dtype)
+    codec = ActionCodec([f"action {' '.join(map(str, row))}" for row in table])
+    places = offsets + np.cumsum([0, *sizes[:-1]])
+
+    def unbatch(actions: np.ndarray, count: int) -> np.ndarray:
+        return table[codec.checked(actions, count)].reshape(count, *space.nvec.shape)
+
+    def flatten_mask(mask: Any) -> np.ndarray:
+        # Gymnasium gives a tuple with a mask for each part, and sb3-contrib joins them end to end.
+        flags = np.hstack(mask)
+        return flags[places].all(axis=1) if len(flags) == sum(sizes) else flags
+
+    return ActionFormat(codec, None, unbatch, flatten_mask)
 
 
 def _continuous_format(space: spaces.Box) -> ActionFormat:

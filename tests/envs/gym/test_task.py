@@ -8,6 +8,7 @@ from gymnasium import spaces
 
 from sc2bot.agents.random_agent import RandomPolicy
 from sc2bot.envs.catalog import open_task
+from sc2bot.envs.gym.spaces import action_format
 from sc2bot.envs.gym.task import FALLBACK_EPISODE_STEPS
 from sc2bot.errors import UserError
 from sc2bot.settings.env import EnvSettings
@@ -97,6 +98,27 @@ def test_discrete_spaces_need_not_start_at_zero(counter):
     assert task.step(np.array([1])).reward.tolist() == [8]
 
 
+def test_each_multi_discrete_combination_is_one_action():
+    space = spaces.MultiDiscrete([3, 2], start=[-1, 20])
+    actions = action_format("Dials-v0", space).unbatch(np.arange(6), 6)
+    assert actions.tolist() == [[-1, 20], [-1, 21], [0, 20], [0, 21], [1, 20], [1, 21]]
+    assert all(map(space.contains, actions))
+
+
+@pytest.mark.parametrize(
+    ("sizes", "mask", "allowed"),
+    [
+        ([3, 2], ([1, 0, 1], [0, 1]), [1, 5]),
+        ([3, 2], [1, 0, 1, 0, 1], [1, 5]),
+        ([2, 2], [1, 1, 1, 0], [0, 2]),
+    ],
+)
+def test_a_multi_discrete_mask_applies_to_each_part(counter, monkeypatch, sizes, mask, allowed):
+    monkeypatch.setattr(Counter, "action_masks", lambda _: mask, raising=False)
+    available = counter(actions=spaces.MultiDiscrete(sizes)).reset(0)["available"]
+    assert np.flatnonzero(available).tolist() == allowed
+
+
 def test_continuous_actions_are_clipped_and_the_score_is_not_shaped(counter):
     task = counter({"reward_scaling": 10, "time_cost": 1}, actions=spaces.Box(-1, 2, (2, 1)), length=1)
     task.reset(0)
@@ -118,7 +140,7 @@ def test_an_endless_episode_is_truncated(counter, limit, length):
     [
         ({"observations": spaces.Dict(a=spaces.Sequence(IMAGE))}, "Sequence observations"),
         ({"observations": spaces.Discrete(10**9)}, "the limit is 100000"),
-        ({"actions": spaces.MultiDiscrete([2, 2])}, "MultiDiscrete actions"),
+        ({"actions": spaces.MultiDiscrete([10] * 30)}, "more combinations than the limit"),
         ({"actions": spaces.Box(0, 3, (1,), np.int64)}, "whole-number Box actions"),
         ({"settings": {"step_mul": 4}}, "step_mul is a setting of StarCraft II maps"),
         ({"settings": {"frames": 2}, "observations": TWO_ACTIONS}, "not images"),
