@@ -1,9 +1,9 @@
 """Internal. Reads the files that people type, with limits and messages that name the line."""
 
-import json
+import itertools
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -16,6 +16,10 @@ from sc2bot.errors import UserError, cannot, suggest
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 16
 MAX_VALUES = 20_000  # counted after aliases are expanded
+
+_TAG = "tag:yaml.org,2002:"
+_BOOLEANS = ("true", "yes", "on", "false", "no", "off")
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
 
 KeyPath = tuple[str | int, ...]
 Model = TypeVar("Model", bound=pydantic.BaseModel)
@@ -30,46 +34,47 @@ def shipped(folder: str) -> Path:
 
 @dataclass(frozen=True)
 class Document:
-    """A YAML mapping, and the line of each key in it."""
+    """A YAML mapping, which can say on which line a key stands."""
 
     source: str
     data: dict[str, Any]
-    lines: dict[KeyPath, int]
-    empty: Sequence[KeyPath] = ()  # keys with nothing after them, which read as null
+    root: Any = None  # ruamel's node, if the mapping was read from a file
+
+    @property
+    def empty(self) -> list[KeyPath]:
+        """The keys with nothing after them, which read as null."""
+        return [path for path, _, node in _walk(self.root) if node.value == "" and not node.style]
 
     def where(self, path: Sequence[str | int]) -> str:
         """The file and the line of `path`, or of the nearest key above it."""
-        known: KeyPath = ()
-        for key in path:
-            if (*known, key) in self.lines:
-                known = (*known, key)
-        return f"{self.source}, line {self.lines[known]}" if known else self.source
+        node, place = self.root, self.source
+        for name in path:
+            if name in (children := {name: (key, value) for name, key, value in _children(node)}):
+                key, node = children[name]
+                place = f"{self.source}, line {key.start_mark.line + 1}"
+        return place
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     with cannot(f"read {path}"), path.open("rb") as file:
-        raw = file.read(MAX_BYTES + 1)
-    if len(raw) > MAX_BYTES:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
         raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 1024} KB.")
-    try:
-        return raw.decode(json.detect_encoding(raw))
-    except UnicodeDecodeError as error:
-        line = raw[: error.start].count(b"\n") + 1
-        raise UserError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    return content
 
 
 def read_yaml(path: Path) -> Document:
     if os.path.exists(path) and not os.path.isfile(path):
         raise UserError(f"{path} is not a file.")
-    data, lines, empty = _parse(read_text(path), str(path))
+    data, root = _parse(read_bytes(path), str(path))
     if not isinstance(data, dict | None):
         raise UserError(f"{path}: expected lines of the form 'key: value'.")
-    return Document(str(path), data or {}, lines, empty)
+    return Document(str(path), data or {}, root)
 
 
 def parse_value(text: str, source: str) -> Any:
     """One value written as in a file, such as a flag's."""
-    return _parse(text, source)[0]
+    return _parse(text.encode(errors="backslashreplace"), source)[0]
 
 
 def validate(model: type[Model], data: Any, where: Callable[[KeyPath], str]) -> Model:
@@ -121,70 +126,72 @@ def _keys_beside(model: type[pydantic.BaseModel], path: KeyPath) -> list[str]:
     return [field.alias or name for each in models for name, field in each.model_fields.items()]
 
 
+def _children(node: Any) -> list[tuple[str | int, Any, Any]]:
+    """The name, key node and value node of each entry. An item of a list is its own key node."""
+    if isinstance(node, yaml.MappingNode):
+        return [(str(key.value), key, value) for key, value in node.value if isinstance(key, yaml.ScalarNode)]
+    if isinstance(node, yaml.SequenceNode):
+        return [(index, item, item) for index, item in enumerate(node.value)]
+    return []
+
+
+def _walk(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any, Any]]:
+    """Every entry below `node`, with aliases expanded."""
+    for name, key, value in _children(node):
+        yield (*path, name), key, value
+        yield from _walk(value, (*path, name))
+
+
 def _fault(at: Any, problem: str) -> Exception:
     return yaml.error.MarkedYAMLError(problem_mark=at.start_mark, note=problem)
 
 
-class _Composer(yaml.composer.Composer):
-    """Refuses tags, and stops at the limits without reading the rest."""
-
-    nodes = 0
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        event = self.parser.peek_event()
-        is_key = isinstance(parent, yaml.MappingNode) and index is None
-        self.nodes += not is_key
-        if self.depth > MAX_DEPTH:
-            raise _fault(event, f"nested deeper than the limit of {MAX_DEPTH} levels.")
-        if self.nodes > MAX_VALUES:
-            raise _fault(event, f"more than the limit of {MAX_VALUES} values.")
-        if getattr(event, "ctag", None):
-            raise _fault(event, "YAML tags are not allowed: this file holds data only.")
-        node = super().compose_node(parent, index)
-        if isinstance(node, yaml.ScalarNode) and not node.style:
-            # YAML 1.2 has no yes or on, and would make a date of a name.
-            if is_key or str(node.tag).endswith(("timestamp", "merge", "value")):
-                node.tag = "tag:yaml.org,2002:str"
-            elif node.value.lower() in ("true", "yes", "on", "false", "no", "off"):
-                node.tag = "tag:yaml.org,2002:bool"
-        return node
+def _make_plain(root: Any) -> None:
+    """Checks the limits, and types the nodes as people mean them: keys and dates as text, yes as true."""
+    for count, (path, key, node) in enumerate(itertools.chain([((), root, root)], _walk(root))):
+        if count > MAX_VALUES:
+            raise _fault(node, f"more than the limit of {MAX_VALUES} values, counting each repetition.")
+        if len(path) > MAX_DEPTH:
+            raise _fault(node, _TOO_DEEP)
+        kind = str(node.tag).removeprefix(_TAG)
+        if kind in ("timestamp", "merge", "value"):
+            node.tag = _TAG + "str"
+        elif kind not in ("map", "seq", "str", "int", "float", "bool", "null"):
+            raise _fault(node, "YAML tags are not allowed: this file holds data only.")
+        elif kind == "str" and not node.style and str(node.value).lower() in _BOOLEANS:
+            node.tag = _TAG + "bool"
+        if kind == "map" and len(_children(node)) < len(node.value):
+            raise _fault(node, "a key must be a plain name.")
+        if key is not node:
+            key.tag = _TAG + "str"
 
 
-def _note_lines(node: Any, path: KeyPath, lines: dict[KeyPath, int], empty: list[KeyPath]) -> None:
-    if len(lines) > MAX_VALUES or len(path) > MAX_DEPTH:
-        raise _fault(node, f"aliases expand past {MAX_VALUES} values or {MAX_DEPTH} levels.")
-    for index, item in enumerate([] if isinstance(node, yaml.ScalarNode) else node.value):
-        key, value, name = (*item, item[0].value) if isinstance(item, tuple) else (item, item, index)
-        if isinstance(name, list):
-            raise _fault(key, "a key must be a plain name.")
-        if (*path, name) in lines:
-            raise _fault(key, f"the key '{name}' is already set on line {lines[*path, name]}.")
-        lines[*path, name] = key.start_mark.line + 1
-        if value.value == "" and not value.style:
-            empty.append((*path, name))
-        _note_lines(value, (*path, name), lines, empty)
-
-
-def _parse(text: str, source: str) -> tuple[Any, dict[KeyPath, int], list[KeyPath]]:
+def _parse(content: bytes, source: str) -> tuple[Any, Any]:
+    """The data, and its root node."""
     # It comes with text copied from a web page. YAML takes it for part of the key, and fails further on.
-    if found := re.search(r"^ *(\w+:)?\xa0", text, re.MULTILINE):
-        line = text.count("\n", 0, found.end()) + 1
+    if found := re.search(rb"^ *(\w+:)?\xc2\xa0", content, re.MULTILINE):
+        line = content.count(b"\n", 0, found.end()) + 1
         raise UserError(f"{source}, line {line}: a no-break space stands where YAML needs a plain one.")
+    if content.count(b",") + content.count(b"- ") > 2 * MAX_VALUES:  # parsing this many would take seconds
+        raise UserError(f"{source}: more than the limit of {MAX_VALUES} values.")
     reader = yaml.YAML(typ="safe", pure=True)
-    reader.Composer = _Composer
-    lines: dict[KeyPath, int] = {}
-    empty: list[KeyPath] = []
+    reader.max_depth = MAX_DEPTH + 1
     try:
-        if (root := reader.compose(text)) is None:
-            return None, lines, empty
-        _note_lines(root, (), lines, empty)
-        return reader.constructor.construct_document(root), lines, empty
+        if (root := reader.compose(content)) is None:
+            return None, None
+        _make_plain(root)
+        return reader.constructor.construct_document(root), root
+    except yaml.composer.MaxDepthExceededError as error:
+        line, problem = error.problem_mark.line + 1, _TOO_DEEP
+    except yaml.constructor.DuplicateKeyError as error:
+        line, problem = error.problem_mark.line + 1, f"{error.problem.partition(' with value')[0]:.100}."
     except yaml.error.MarkedYAMLError as error:
         line, problem = error.problem_mark.line + 1, error.note or f"not valid YAML: {error.problem}."
         problem = "a tab is not allowed in YAML: use spaces." if "'\\t'" in problem else problem
     except yaml.reader.ReaderError as error:
-        line, problem = text.count("\n", 0, error.position) + 1, f"this is not text: {error.reason}."
-    except (ValueError, OverflowError, IndexError, AssertionError):
+        line = content.count(b"\n", 0, error.position) + 1
+        problem = f"this is not UTF-8 text ({error.reason}). Save the file as UTF-8."
+    except (ValueError, OverflowError, LookupError, AssertionError):
         raise UserError(
             f"{source}: a number or a %YAML line is malformed, or an escape such as \\U names no character."
         ) from None

@@ -25,6 +25,14 @@ def test_aliases_work(tmp_path):
     assert read(tmp_path, "a: &x [1]\nb: *x") == {"a": [1], "b": [1]}
 
 
+def test_a_document_knows_its_lines_and_its_empty_keys(tmp_path):
+    (path := tmp_path / "map.yaml").write_text("a:\n  b:\n  c: null\n  d:\n    - ''\n    - e: 1\n")
+    document = read_yaml(path)
+    assert document.empty == [("a", "b")]
+    assert document.where(("a", "d", 1, "e")) == f"{path}, line 6"
+    assert document.where(("a", "missing")) == f"{path}, line 1"
+
+
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9))
 
 
@@ -32,19 +40,22 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n
     ("content", "message"),
     [
         ("a: 1\nb:\n\t- 2\n", "line 3: a tab"),
-        ("a: 1\nb: 2\na: 3\n", "line 3: the key 'a' is already set on line 1"),
+        ("a: 1\nb: 2\na: 3\n", 'line 3: found duplicate key "a"'),
         ("a: !!python/name:os.getcwd\n", "line 1: YAML tags are not allowed"),
         ("a: 1\nb:\xa02\nc: 3\n", "line 2: a no-break space"),
         ("a:\n\xa0\xa0b: 2\n", "line 2: a no-break space"),
         ("a: [1\n", "not valid YAML"),
+        ("[a]: 1\n", "a key must be a plain name"),
+        ("a: 1\n".encode("utf-32"), "Save the file as UTF-8"),
         ("- 1\n", "key: value"),
         (b"a: 1\nb: \xe9\n", "line 2: this is not UTF-8"),
         ('a: "\\U99999999"', "names no character"),
-        ("a: \0", "this is not text"),
+        ("a: \0", "this is not UTF-8 text"),
         pytest.param("a: " + "[" * 5000, "nested deeper", id="deep"),
-        pytest.param(LAUGHS, "aliases expand", id="aliases"),
+        pytest.param(LAUGHS, "counting each repetition", id="aliases"),
         pytest.param("a: [" + "1," * 30_000 + "]", "more than the limit of 20000 values", id="long"),
-        ("a: &a [*a]", "aliases expand"),
+        pytest.param("- 1\n" * 60_000, "yaml: more than the limit of 20000 values", id="longer"),
+        ("a: &a [*a]", "nested deeper"),
         pytest.param("#" * (MAX_BYTES + 1), "larger than the limit", id="large"),
     ],
 )

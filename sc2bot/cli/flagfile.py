@@ -1,42 +1,55 @@
-"""absl's --flagfile, but for reading the file: absl would use the locale's encoding, and no limits."""
+"""--flagfile. absl's own would read the file in the locale's encoding, and keep quotes and comments."""
 
-import itertools
+import os
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from absl import flags
-
-from sc2bot.datafiles import read_text
+from sc2bot.datafiles import read_bytes
 from sc2bot.errors import UserError
 
 MAX_FILES = 16
 
-_QUOTED = re.compile(r"""(--?\w+=)?(["'])((?:(?!\2).)*)\2(?:\s+#.*)?""")
-
 
 def expand_flagfiles(argv: Sequence[str]) -> list[str]:
     """`argv` with each --flagfile replaced by the flags in it."""
-    files = itertools.count(1)
+    expanded, pending, files = [], list(reversed(argv)), 0
+    while pending and pending[-1] != "--":
+        flag, equals, name = (argument := pending.pop()).partition("=")
+        if flag not in ("--flagfile", "-flagfile"):
+            expanded.append(argument)
+            continue
+        if not (name := name if equals or not pending else pending.pop()):
+            raise UserError("--flagfile needs the name of a file.")
+        if (files := files + 1) > MAX_FILES:
+            raise UserError(f"Over the limit of {MAX_FILES} flag files. Does {name} include itself?")
+        try:
+            pending += reversed(list(_read_flags(Path(os.path.expanduser(name)))))
+        except UserError as error:
+            raise UserError(f"Cannot read the --flagfile. {error}") from None
+    return expanded + pending[::-1]
 
-    class Reader(flags.FlagValues):
-        def _get_flag_file_lines(self, filename: str, parsed_file_stack: object = None) -> list[str]:
-            if next(files) > MAX_FILES:
-                raise UserError(f"Over the limit of {MAX_FILES} flag files. Does {filename} include itself?")
-            lines = map(str.strip, read_text(Path(filename)).splitlines() if filename else [])
-            kept = (line for line in lines if line and not line.startswith(("#", "//")))
-            return self.read_flags_from_files([_as_typed(line) for line in kept])
 
-    try:
-        return Reader().read_flags_from_files(argv)
-    except flags.IllegalFlagValueError:
-        raise UserError("--flagfile needs the name of a file.") from None
-    except UserError as error:
-        raise UserError(f"Cannot read the --flagfile. {error}") from None
+def _read_flags(path: Path) -> Iterator[str]:
+    text = read_bytes(path).decode("utf-8-sig", "replace")
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        if {"\ufffd", "\0"} & set(line):
+            raise UserError(f"{path}, line {number}: this is not UTF-8 text. Save the file as UTF-8.")
+        if line and not line.startswith(("#", "//")):
+            try:
+                yield _as_typed(line)
+            except ValueError:
+                raise UserError(
+                    f"{path}, line {number}: expected one flag, with its quotes closed."
+                ) from None
 
 
 def _as_typed(line: str) -> str:
-    """Without the quotes around its value or a comment after it, as a shell would pass it on."""
-    if quoted := _QUOTED.fullmatch(line):
-        return (quoted[1] or "") + quoted[3]
-    return re.split(r"\s#", line, maxsplit=1)[0].rstrip()
+    """Without the quotes around its value or a comment after it. An unquoted value keeps its spaces."""
+    if not (line.partition("=")[2] or line).startswith(("'", '"')):
+        return re.split(r"\s#", line, maxsplit=1)[0].rstrip()
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.escape = True, ""  # a backslash is part of a Windows path
+    [flag] = words
+    return flag

@@ -9,7 +9,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
     lines = ["--save_dir=mon été ", "", "# a note", "  // another", "--noxla"]
@@ -30,9 +30,11 @@ def test_flags_stand_where_their_file_was_named(tmp_path):
         (b"--flagfile=flags", "include itself"),
         (b"--flagfile", "needs the name of a file"),
         (b"--a\n--b=\xe9", "line 2: this is not UTF-8"),
+        ("--a".encode("utf-16"), "line 1: this is not UTF-8"),
+        (b"--a\n--b='c", "line 2: expected one flag, with its quotes closed"),
         (b"--a\n" * 10**5, "larger than the limit"),
     ],
-    ids=["circular", "nameless", "latin-1", "huge"],
+    ids=["circular", "nameless", "latin-1", "utf-16", "unclosed", "huge"],
 )
 def test_a_faulty_file_is_refused(tmp_path, content, message):
     (tmp_path / "flags").write_bytes(content)
@@ -48,6 +50,7 @@ def test_a_faulty_file_is_refused(tmp_path, content, message):
         ("--save_dir='a #1' # it's mine", "--save_dir=a #1"),
         ("--save_dir=C:\\Bo's\\a#1", "--save_dir=C:\\Bo's\\a#1"),
         ("--trunk='[{kind: places}]'", "--trunk=[{kind: places}]"),
+        ('--save_dir="C:\\my runs\\"', "--save_dir=C:\\my runs\\"),
         ("--noxla\t# slow", "--noxla"),
     ],
 )
