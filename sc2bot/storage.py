@@ -1,7 +1,7 @@
 """Internal. Atomic writes, and the archive format of checkpoints and recordings.
 
 An archive is a .npz file: a zip of .npy arrays, without pickle, and a `header.json` that names its
-kind and format version.
+kind, its format version and its arrays.
 """
 
 import contextlib
@@ -27,10 +27,10 @@ MAX_HEADER_BYTES = 16 * 2**20
 MAX_ARRAYS = 10_000
 
 _HEADER = "header.json"
+_NAMES = "array_names"
 _SMALLEST_MAPPED = 2**16
 _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, RuntimeError, OverflowError)
 _ARRAY_DAMAGE = (ValueError, TypeError, SyntaxError, tokenize.TokenError)
-_COUNT_FROM_END = 12  # where a zip's last record has the number of entries
 
 
 class DamagedFileError(UserError):
@@ -58,7 +58,9 @@ def dump_archive(
     file: IO[bytes], kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 ) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_HEADER, json.dumps({"kind": kind, "format": version, **header}))
+        archive.writestr(
+            _HEADER, json.dumps({"kind": kind, "format": version, **header, _NAMES: list(arrays)})
+        )
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
@@ -90,9 +92,10 @@ def read_archive(
             header = _read_header(archive, path, kind, newest_version)
             if len(archive.infolist()) > MAX_ARRAYS + 1:
                 raise UserError(f"{path} holds more than the limit of {MAX_ARRAYS:,} arrays.")
-            _check_directory(archive, file)
             members = {each.filename.removesuffix(".npy"): each for each in archive.infolist()}
-            members = {k: v for k, v in members.items() if k != _HEADER and (wanted is None or wanted(k))}
+            del members[_HEADER]
+            _check_members(archive, members, header.pop(_NAMES, None))
+            members = {name: each for name, each in members.items() if wanted is None or wanted(name)}
             size = sum(each.file_size for each in members.values())
             if size > max_bytes:
                 raise UserError(f"{path} unpacks to more than the limit of {max_bytes // 2**20} MB.")
@@ -119,15 +122,16 @@ def _read_header(archive: zipfile.ZipFile, path: Path, kind: str, newest_version
     return header
 
 
-def _check_directory(archive: zipfile.ZipFile, file: IO[bytes]) -> None:
+def _check_members(archive: zipfile.ZipFile, members: dict[str, zipfile.ZipInfo], names: object) -> None:
     """No checksum covers a zip's directory, where one wrong bit can hide entries or change their sizes."""
-    file.seek(-_COUNT_FROM_END - len(archive.comment), os.SEEK_END)
-    if int.from_bytes(file.read(2), "little") != len(archive.infolist()):
+    # An older archive lists no names. There, hidden entries show as the comment of the one before.
+    entries = archive.infolist()
+    is_whole = len(entries) == len(members) + 1 and not any(each.comment for each in entries)
+    if not is_whole or names not in (None, list(members)):
         raise ValueError("entries are missing")
-    for member in archive.infolist():
-        if member.filename != _HEADER:
-            with archive.open(member) as stream:
-                _read_layout(stream, member)
+    for member in members.values():
+        with archive.open(member) as stream:
+            _read_layout(stream, member)
 
 
 def _read_layout(stream: IO[bytes], member: zipfile.ZipInfo) -> tuple[tuple[int, ...], bool, np.dtype]:

@@ -1,3 +1,4 @@
+import contextlib
 import errno
 import io
 import tracemalloc
@@ -39,10 +40,30 @@ def test_a_cut_file_is_damaged(path):
             read_archive(path, "thing", 2, 10**6)
 
 
+@pytest.mark.parametrize("lists_its_arrays", [True, False], ids=["new", "old"])
+def test_a_wrong_bit_in_the_directory_is_harmless_or_seen_as_damage(path, lists_its_arrays):
+    arrays = {name: np.arange(3) for name in "abc"}
+    write_archive(path, "thing", 2, {}, arrays)
+    if not lists_its_arrays:
+        np.savez_compressed(path, **arrays)
+        with zipfile.ZipFile(path, "a") as archive:
+            archive.writestr("header.json", '{"kind": "thing", "format": 2}')
+            archive.filelist.insert(0, archive.filelist.pop())  # the header has always come first
+    whole = path.read_bytes()
+    assert read_archive(path, "thing", 2, 1000)[1].keys() == arrays.keys()
+    for bit in range(8 * whole.index(b"PK\1\2"), 8 * len(whole)):
+        damaged = bytearray(whole)
+        damaged[bit // 8] ^= 1 << bit % 8
+        path.write_bytes(damaged)
+        with contextlib.suppress(DamagedFileError):
+            np.testing.assert_equal(read_archive(path, "thing", 2, 1000)[1], arrays)
+
+
 def test_a_pickled_array_is_not_loaded(path):
     pickled = io.BytesIO()
     np.save(pickled, np.array([{}], object), allow_pickle=True)
-    with zipfile.ZipFile(path, "a") as archive:
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("header.json", '{"kind": "thing", "format": 2}')
         archive.writestr("object.npy", pickled.getvalue())
     with pytest.raises(DamagedFileError, match="not a plain array"):
         read_archive(path, "thing", 2, 10**6)
