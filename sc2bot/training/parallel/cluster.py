@@ -18,9 +18,6 @@ from sc2bot.errors import UserError
 
 _ANSWER_SECONDS = 3
 _EXIT_SECONDS = 3
-# Ray speaks gRPC, whose server answers HTTP/2's greeting with a frame of type SETTINGS.
-_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
-_SETTINGS_FRAME = b"\x04"
 
 _LOCAL_ENVIRONMENT = {
     # Despite its name, this keeps every platform's Ray on 127.0.0.1.
@@ -102,19 +99,13 @@ def _check_answers(address: str) -> None:
     """Ray itself would keep trying for minutes."""
     parts = urlsplit(f"//{address}")
     try:
-        with socket.create_connection((parts.hostname, parts.port or 0), _ANSWER_SECONDS) as connection:
-            if os.environ.get("RAY_USE_TLS", "0").lower() in ("1", "true"):
-                return
-            connection.sendall(_GREETING)
-            if connection.recv(9)[3:4] == _SETTINGS_FRAME:
-                return
-            reason = "something else listens there"
+        socket.create_connection((parts.hostname, parts.port or 0), _ANSWER_SECONDS).close()
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or str(error)
-    raise UserError(
-        f"No Ray cluster answers at {address}: {reason}. Give the address that `ray start --head` printed, "
-        "or leave out --ray_address to start Ray on this machine."
-    )
+        reason = getattr(error, "strerror", None) or error
+        raise UserError(
+            f"No Ray cluster answers at {address}: {reason}. Give the address that `ray start --head` "
+            "printed, or leave out --ray_address to start Ray on this machine."
+        ) from None
 
 
 def _init(address: str, **options: Any) -> None:
