@@ -17,7 +17,6 @@ from sc2bot.errors import cannot
 
 _FILE = "metrics.jsonl"
 _MAX_ROW_BYTES = 2**20
-_HISTOGRAM_BINS = 30
 
 
 def read_metrics(run_dir: Path) -> list[dict[str, Any]]:
@@ -51,18 +50,20 @@ class MetricsWriter:
             os.truncate(self._path, end)
             self._events.parent.mkdir(exist_ok=True)
         self._write_event(file_version="brain.Event:2")
-        # On this mark, TensorBoard drops the same rows.
+        # On this event TensorBoard drops the same rows, and draws one line. tf.summary cannot write it.
         self._write_event(step=step + 1, session_log=SessionLog(status=SessionLog.START))
 
     def write(self, step: int, metrics: Metrics) -> dict[str, float]:
         """Returns the row."""
         from tensorboard.compat.proto.summary_pb2 import Summary
+        from tensorboard.plugins.histogram.summary_v2 import histogram_pb
 
         row: dict[str, float] = {"step": step}
         summary = Summary()
         for name, value in metrics.items():
             if np.ndim(value):
-                _fill_histogram(summary.value.add(tag=name).histo, np.asarray(value, np.float64))
+                values = np.asarray(value, np.float64)
+                summary.MergeFrom(histogram_pb(name, values[np.isfinite(values)]))
             elif math.isfinite(value):
                 row[name] = value if isinstance(value, int) else float(f"{value:.6g}")
                 summary.value.add(tag=name, simple_value=float(value))
@@ -77,15 +78,6 @@ class MetricsWriter:
 
         with cannot(f"write {self._events}"), self._events.open("ab") as file:
             RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
-
-
-def _fill_histogram(histogram: Any, values: np.ndarray) -> None:
-    values = values[np.isfinite(values)]
-    counts, edges = np.histogram(values, _HISTOGRAM_BINS)
-    histogram.min, histogram.max, histogram.num = edges[0], edges[-1], values.size
-    histogram.sum, histogram.sum_squares = values.sum(), (values**2).sum()
-    histogram.bucket_limit.extend(edges[1:])
-    histogram.bucket.extend(counts)
 
 
 class FunctionShares:
@@ -103,6 +95,6 @@ class FunctionShares:
         if not self._codec or not self._counts.any():
             return {}
         slots = self._codec.split(np.arange(self._codec.size))[0]
-        shares = np.bincount(slots, self._counts) / self._counts.sum()
+        fractions = np.bincount(slots, self._counts) / self._counts.sum()
         self._counts[:] = 0
-        return {f"share/{name}": float(share) for name, share in zip(self._codec.names, shares, strict=True)}
+        return {f"share/{name}": float(each) for name, each in zip(self._codec.names, fractions, strict=True)}

@@ -2,8 +2,6 @@
 
 import contextlib
 import datetime
-import math
-import time
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
@@ -12,6 +10,7 @@ from sc2bot.errors import escape_controls
 
 _SECONDS_BETWEEN_LINES = 10.0
 _SECONDS_BETWEEN_REDRAWS = 0.25
+_SECONDS_FOR_THE_SPEED = 3600.0  # longer than an evaluation, during which no step is made
 
 
 class _Console(Console):
@@ -21,21 +20,22 @@ class _Console(Console):
 
 
 class ProgressDisplay:
-    """Never stops the run: Ctrl-C also ends a `tee` that reads this, and the save is still to come."""
+    """Ignores output errors: Ctrl-C also ends a `tee` that reads this, and the run has yet to save."""
 
     def __init__(self, first_step: int, last_step: int, max_seconds: float, quiet: bool) -> None:
-        self._first_step, self._last_step, self._max_seconds = first_step, last_step, max_seconds
+        self._last_step, self._max_seconds = last_step, max_seconds
         self._console = _Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
-        self._shown = -math.inf
-        self._bar: Progress | None = None
-        if self._console.is_interactive:
-            self._bar = Progress(
-                BarColumn(20),
-                TextColumn("{task.description}", markup=False),
-                console=self._console,
-                auto_refresh=False,
-            )
-            self._task = self._bar.add_task("", total=1.0)
+        self._seconds = 0.0  # of training, at the last update that was shown
+        self._progress = Progress(
+            BarColumn(20),
+            TextColumn("{task.description}", markup=False),
+            console=self._console,
+            auto_refresh=False,
+            speed_estimate_period=_SECONDS_FOR_THE_SPEED,
+            get_time=lambda: self._seconds,
+        )
+        self._task = self._progress.add_task("", total=last_step, completed=first_step)
+        self._progress.advance(self._task, 0)  # the first sample of the speed
 
     def say(self, line: str) -> None:
         with contextlib.suppress(OSError):
@@ -43,26 +43,26 @@ class ProgressDisplay:
 
     def update(self, step: int, seconds: float, score: float | None, final: bool = False) -> None:
         """`seconds` counts this invocation's training time."""
-        pause = _SECONDS_BETWEEN_REDRAWS if self._bar else _SECONDS_BETWEEN_LINES
-        if not final and (time.monotonic() - self._shown < pause or seconds < pause):
+        has_bar = self._console.is_interactive
+        pause = _SECONDS_BETWEEN_REDRAWS if has_bar else _SECONDS_BETWEEN_LINES
+        if not final and seconds - self._seconds < pause:
             return
-        self._shown = time.monotonic()
-        rate = max(step - self._first_step, 1) / max(seconds, 1e-9)
-        left = max(min((self._last_step - step) / rate, self._max_seconds - seconds), 0)
+        self._seconds = seconds
+        self._progress.update(self._task, completed=step)
+        [task] = self._progress.tasks
+        left = max(min(task.time_remaining or 0, self._max_seconds - seconds, 1e9), 0)
         line = (
             f"step {step:,}/{self._last_step:,}  score {'-' if score is None else f'{score:.1f}'}  "
-            f"{rate:,.0f} steps/s  {datetime.timedelta(seconds=round(min(left, 1e9)))} left"
+            f"{task.speed or 0:,.0f} steps/s  {datetime.timedelta(seconds=round(left))} left"
         )
-        if self._bar is None:
+        if not has_bar:
             self.say(line)
             return
         with contextlib.suppress(OSError):
-            self._bar.start()
-            self._bar.update(
-                self._task, description=line, completed=seconds / max(seconds + left, 1e-9), refresh=True
-            )
+            self._progress.start()
+            self._progress.update(self._task, description=line, refresh=True)
 
     def close(self) -> None:
-        if self._bar is not None:
+        if self._console.is_interactive:
             with contextlib.suppress(OSError):
-                self._bar.stop()
+                self._progress.stop()
