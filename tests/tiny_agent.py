@@ -20,7 +20,7 @@ class Tiny(Agent):
     def __init__(self, spec, settings, run):
         super().__init__(spec, run)
         self.gain, self.player = settings.gain, RandomPolicy(spec, run.seed)
-        self.weight, self.updates, self.memory = np.zeros(1), 0, np.zeros(1000)
+        self.weight, self.updates, self.memory = np.zeros(1), 0, np.zeros(10_000)
 
     def act(self, observation, first):
         return self.player.act(observation, first)

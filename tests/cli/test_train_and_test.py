@@ -142,11 +142,3 @@ def test_a_signal_saves_first_and_tensorflow_says_nothing(tmp_path, stop):
     assert trainer.returncode == 128 + stop
     assert Checkpoints(tmp_path / "run/checkpoints").steps() == [read_metrics(tmp_path / "run")[-1]["step"]]
     assert {line.split()[0] for line in lines} == {"Training", "step", "Saved", "Test"}
-
-
-def test_a_run_and_its_report_record_the_version_of_the_rules(tmp_path, capsys):
-    flags = "--env=MoveToBeacon --save_dir=run --number_steps=1 --eval_episodes=0 --noxla"
-    assert main(["train", *flags.split()]) == 0
-    assert json.loads((tmp_path / "run/run.json").read_text())["stages"][0]["rules_version"] == RULES_VERSION
-    assert main(["test", "--env=MoveToBeacon", "--agent=random", "--episodes=1", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["rules_version"] == RULES_VERSION

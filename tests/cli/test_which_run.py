@@ -9,6 +9,7 @@ import pytest
 
 import sc2bot
 from sc2bot.cli.main import main
+from sc2bot.engine import RULES_VERSION
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.loading import from_run
 
@@ -157,3 +158,11 @@ def test_escape_codes_in_names_reach_neither_the_terminal_nor_a_plot(capsys):
     assert "31ma" in "".join(ElementTree.parse("curves.svg").getroot().itertext())
     said = "".join(capsys.readouterr())
     assert "\\x1b[2J" in said and not {"\x1b", "\x9b"} & set(said)
+
+
+def test_a_run_and_its_report_record_the_version_of_the_rules(tmp_path, capsys):
+    flags = "--env=MoveToBeacon --agent=Tiny --save_dir=run --number_steps=1 --eval_episodes=0"
+    assert main(["train", *flags.split()]) == 0
+    assert json.loads((tmp_path / "run/run.json").read_text())["stages"][0]["rules_version"] == RULES_VERSION
+    assert main(["test", "--env=MoveToBeacon", "--agent=random", "--episodes=1", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["rules_version"] == RULES_VERSION

@@ -15,14 +15,16 @@ from sc2bot.runs.config import from_flags
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.loading import from_package, from_run
 from sc2bot.training.resuming import reset_best_checkpoint
-from tests.training.test_train import SMALL
+from tests.training.test_run_folder import TINY
+
+pytestmark = pytest.mark.usefixtures("tiny_agent")
 
 MAP = "based_on: MoveToBeacon\nscore: {reached: {Beacon: %d}}\n"
-UNTRAINED = SMALL | {"number_steps": 8, "screen_resolution": 24, "screen_window": [1, 1, 23, 17]}
+UNTRAINED = TINY | {"number_steps": 8, "screen_resolution": 24, "screen_window": [1, 1, 23, 17]}
 
 
 @pytest.fixture(scope="module")
-def unbeatable(tmp_path_factory):
+def unbeatable(tmp_path_factory, tiny_agent):
     """A run on a map file, with a best score that no later evaluation reaches."""
     folder = tmp_path_factory.mktemp("resuming")
     (folder / "mine.yaml").write_text(MAP % 100)
@@ -48,18 +50,18 @@ def resume(run, *env, **settings):
     return from_run(run).checkpoint.header.step
 
 
-def test_lower_rewards_in_the_map_start_the_contest_again(run, capsys):
+def test_lower_rewards_in_the_map_retire_the_best(run, capsys):
     (run / "map/mine.yaml").write_text(MAP % 1)
     assert resume(run) == 12
     assert "change of the map" in capsys.readouterr().err
     assert (run / "checkpoints/best.1.npz").exists()
 
 
-def test_a_comment_in_the_map_or_another_learning_rate_does_not(run, capsys):
+def test_a_comment_in_the_map_or_a_setting_of_the_agent_does_not(run, capsys):
     (run / "map/mine.yaml").write_text("# mine\ndescription: new\n" + MAP % 100)
-    assert resume(run, learning_rate=0.125) == 8
+    assert resume(run, gain=0.125) == 8
     [said] = capsys.readouterr().err.splitlines()
-    assert "changes learning_rate from" in said and "to 0.125" in said
+    assert "changes gain from" in said and "to 0.125" in said
 
 
 @pytest.mark.parametrize(("reward", "best_step"), [(100, 8), (1, 12)])
@@ -72,19 +74,16 @@ def test_a_first_release_checkpoint_is_judged_by_the_runs_copy_of_the_map(run, t
     assert resume(run, tmp_path / "mine.yaml") == best_step
 
 
-def test_new_rules_of_the_engine_start_the_contest_again(run, monkeypatch, capsys):
+def test_new_rules_of_the_engine_retire_the_best(run, monkeypatch, capsys):
     monkeypatch.setattr("sc2bot.runs.folder.RULES_VERSION", RULES_VERSION + 1)
     assert resume(run) == 12
     assert "version of the engine's rules" in capsys.readouterr().err
     assert RunFolder(run).rules_versions() == [RULES_VERSION, RULES_VERSION + 1]
 
 
-@pytest.mark.parametrize(
-    "change", [{"screen_window": [0, 1, 22, 17]}, {"fallback_functions": ["select_army"]}]
-)
-def test_a_shifted_window_or_another_mask_is_named(run, capsys, change):
-    assert resume(run, **change) == 12
-    assert f"observations or actions change with {next(iter(change))}" in capsys.readouterr().err
+def test_a_shifted_window_is_named(run, capsys):
+    assert resume(run, screen_window=[0, 1, 22, 17]) == 12
+    assert "observations or actions change with screen_window" in capsys.readouterr().err
 
 
 def test_a_test_or_a_new_run_under_a_shifted_window_is_named_too(run, tmp_path, capsys):
@@ -104,7 +103,7 @@ def test_a_setting_that_is_newer_than_the_run_had_its_default(run):
 
 
 @pytest.mark.parametrize(("build", "kept"), [("4.10.0", True), ("5.0.0", False)])
-def test_another_build_of_the_real_game_starts_the_contest_again(run, build, kept):
+def test_another_build_of_the_real_game_retires_the_best(run, build, kept):
     folder, config = RunFolder(run), from_run(run).config
     folder.describe(
         config, SimpleNamespace(backend="sc2", game="blizzard", build="4.10.0"), 8, folder.origin()
@@ -117,8 +116,8 @@ def test_another_build_of_the_real_game_starts_the_contest_again(run, build, kep
 def test_a_finished_run_keeps_the_settings_that_it_was_trained_with(run, capsys):
     before = (run / "config.yaml").read_bytes()
     (run / "map/mine.yaml").write_text(MAP % 1)
-    sc2bot.train(save_dir=run, learning_rate=0.125, quiet=True)
-    assert re.search("is finished, so it does not change learning_rate .*; its map", capsys.readouterr().err)
+    sc2bot.train(save_dir=run, gain=0.125, quiet=True)
+    assert re.search("is finished, so it does not change gain .*; its map", capsys.readouterr().err)
     assert (run / "config.yaml").read_bytes() == before
 
 
@@ -130,14 +129,3 @@ def test_a_map_based_on_a_minigame_starts_from_its_shipped_policy(tmp_path):
     shipped = from_package(started.config.env).checkpoint.policy
     assert (started.checkpoint.policy["network/0"] == shipped["network/0"]).all()
     assert sc2bot.evaluate(run.save_dir, episodes=2).mean > 40
-
-
-def test_the_default_agent_names_a_new_map_a_shifted_window_and_an_unused_setting(tmp_path, capsys):
-    short = {"save_dir": tmp_path / "run", "num_envs": 2, "eval_episodes": 1, "xla": False, "quiet": True}
-    (mine := tmp_path / "mine.yaml").write_text("based_on: MoveToBeacon\nseconds: 2")
-    sc2bot.train(mine, number_steps=4, **short)
-    mine.write_text("based_on: MoveToBeacon\nseconds: 1")
-    sc2bot.train(mine, number_steps=8, screen_window=[1, 4, 23, 20], double_q=False, **short)
-    said = capsys.readouterr().err
-    assert "change with screen_window" in said and "and the map do not compare" in said
-    assert "soft rule, which does not use double_q" in said

@@ -1,14 +1,10 @@
-"""Training, resuming and testing a small DQN on the engine."""
+"""What a run folder does with a real learner. test_run_folder.py has the rest, with a NumPy agent."""
 
-import errno
-import json
 import os
 import shutil
-import signal
 from types import SimpleNamespace
 
 import gymnasium
-import numpy as np
 import psutil
 import pytest
 import tensorflow as tf
@@ -16,13 +12,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import sc2bot
 from sc2bot.agents.dqn.agent import Dqn
-from sc2bot.datafiles import shipped
+from sc2bot.agents.registry import AGENTS
 from sc2bot.errors import UserError
 from sc2bot.runs.checkpoints import Checkpoints
-from sc2bot.runs.folder import RunFolder
-from sc2bot.runs.loading import from_run
-from sc2bot.runs.metrics import MetricsWriter, read_metrics
-from sc2bot.runs.seeds import Purpose, game_seed
+from sc2bot.runs.metrics import read_metrics
+from tests.training.test_run_folder import files, newest, same
 
 SMALL = {
     "quiet": True,
@@ -59,30 +53,6 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def run(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "run")
-
-
-def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
-
-
-def newest(run):
-    return Checkpoints(run / "checkpoints").newest(resuming=True)
-
-
-def same(one, other):
-    return one.keys() == other.keys() and all(np.array_equal(one[name], other[name]) for name in one)
-
-
-def test_a_run_keeps_five_checkpoints_two_memories_and_the_best(run):
-    kept = {f"{step:012}.npz" for step in (120, 160, 200, 240, 280)}
-    memories = {f"{step:012}.memory.npz" for step in (240, 280)}
-    assert {each.name for each in (run / "checkpoints").iterdir()} == kept | memories | {"best.npz"}
-    (stage,) = json.loads((run / "run.json").read_text())["stages"]
-    assert (stage["backend"], stage["game"], stage["versions"]["sc2bot"]) == (
-        "builtin",
-        "engine",
-        sc2bot.__version__,
-    )
 
 
 def test_metrics_go_to_a_plain_file_and_to_tensorboard(run):
@@ -131,17 +101,6 @@ def test_a_resumed_run_goes_on_with_the_same_epsilon_optimiser_and_memory(run, m
     assert newest(run).training["optimizer/0"] == (320 - 20) // 6
 
 
-@pytest.mark.parametrize("victim", ["000000000280.npz", "000000000280.memory.npz"])
-def test_a_damaged_checkpoint_gives_way_to_the_one_before_and_no_row_repeats(run, capsys, victim):
-    os.truncate(run / "checkpoints" / victim, 300)
-    with (run / "metrics.jsonl").open("a") as metrics:
-        metrics.write('{"step": 300, "sec')
-    sc2bot.train(save_dir=run, number_steps=320, quiet=True)
-    assert "Falling back to step 240" in capsys.readouterr().err
-    lines = (run / "metrics.jsonl").read_text().splitlines()
-    assert [json.loads(line)["step"] for line in lines] == list(range(20, 321, 20))
-
-
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -170,100 +129,6 @@ def test_a_loss_that_turns_nan_stops_the_run_and_keeps_its_checkpoints(run):
     with pytest.raises(UserError, match="NaN"):
         sc2bot.train(save_dir=run, number_steps=400, learning_rate=1e38, loss="squared", quiet=True)
     assert files(run / "checkpoints") == before
-
-
-def test_a_full_disk_is_named_and_the_checkpoints_stay_whole(run, monkeypatch):
-    before, fsync = files(run / "checkpoints"), os.fsync
-
-    def full_for_large_files(descriptor):
-        if os.fstat(descriptor).st_size > 4000:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        fsync(descriptor)
-
-    monkeypatch.setattr(os, "fsync", full_for_large_files)
-    with pytest.raises(UserError, match=r"Cannot write .* No space left"):
-        sc2bot.train(save_dir=run, number_steps=400, quiet=True)
-    assert files(run / "checkpoints") == before
-
-
-def test_a_kill_between_any_two_file_operations_leaves_a_run_that_resumes(run, tmp_path, monkeypatch):
-    moments = []
-
-    def copying_first(operation):
-        def operate(*arguments, **options):
-            moments.append(shutil.copytree(run, tmp_path / f"moment{len(moments)}"))
-            return operation(*arguments, **options)
-
-        return operate
-
-    with monkeypatch.context() as patch:
-        for name in ("replace", "unlink", "truncate"):
-            patch.setattr(os, name, copying_first(getattr(os, name)))
-        sc2bot.train(save_dir=run, number_steps=320, quiet=True)
-    assert any(list(each.glob("checkpoints/.*.partial")) for each in moments)
-
-    steps = set()
-    for moment in moments:
-        with RunFolder(moment).claimed():
-            checkpoint = newest(moment)
-            MetricsWriter(moment, checkpoint.header.step)
-        assert RunFolder(moment).stored_config() and not list(moment.rglob("*.partial"))
-        assert checkpoint.memory["extent"][1] > checkpoint.header.step
-        assert [row["step"] for row in read_metrics(moment)] == list(
-            range(20, checkpoint.header.step + 1, 20)
-        )
-        steps.add(checkpoint.header.step)
-    assert steps == {280, 320}
-
-
-def test_the_only_checkpoint_outlives_its_damaged_memory(run, capsys):
-    for step in (120, 160, 200, 240):
-        (run / f"checkpoints/{step:012}.npz").unlink()
-    os.truncate(run / "checkpoints/000000000280.memory.npz", 300)
-    checkpoint = newest(run)
-    assert (checkpoint.header.step, checkpoint.memory) == (280, {})
-    assert "The memory starts empty" in capsys.readouterr().err
-
-
-def test_games_that_fail_to_start_for_an_evaluation_cost_no_training(run, monkeypatch):
-    def fail(*_):
-        raise UserError("The game did not start.")
-
-    monkeypatch.setattr("sc2bot.training.monitor.open_task", fail)
-    with pytest.raises(UserError, match="did not start"):
-        sc2bot.train(save_dir=run, number_steps=284, quiet=True)
-    assert newest(run).header.step == 284
-
-
-def test_ctrl_c_during_start_up_leaves_no_run(tmp_path, monkeypatch):
-    monkeypatch.setattr(Dqn, "memory_bytes", lambda _: signal.raise_signal(signal.SIGINT) or 0)
-    with pytest.raises(KeyboardInterrupt):
-        sc2bot.train("MoveToBeacon", save_dir=tmp_path / "run", **SMALL)
-    assert not (tmp_path / "run").exists()
-
-
-@pytest.mark.parametrize(("settings", "kept"), [({}, True), ({"game_steps_per_episode": 40}, False)])
-def test_the_best_score_is_a_bar_only_for_episodes_like_its_own(run, settings, kept):
-    checkpoints = Checkpoints(run / "checkpoints")
-    best = checkpoints.best()
-    best.header.eval_score = 1000
-    checkpoints.save_best(best)
-    sc2bot.train(save_dir=run, number_steps=284, learn_freq=1000, quiet=True, **settings)
-    assert checkpoints.best().header.step == (best.header.step if kept else 284)
-
-
-def test_without_evaluations_the_best_is_the_last(run):
-    result = sc2bot.train(save_dir=run, number_steps=284, learn_freq=1000, eval_episodes=0, quiet=True)
-    assert (result.best_score, from_run(run).checkpoint.header.step) == (None, 284)
-
-
-def test_a_memory_that_fits_only_once_is_resumed_from_the_disk(run, monkeypatch):
-    whole = newest(run).memory
-    size = sum(each.nbytes for each in whole.values())
-    with monkeypatch.context() as patch:
-        patch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=size * 3 // 2))
-        mapped = newest(run).memory
-    assert isinstance(mapped["screen"], np.memmap) and same(mapped, whole)
 
 
 @pytest.mark.parametrize(
@@ -295,71 +160,6 @@ def test_init_from_says_when_it_is_unused_or_does_not_fit(run, tmp_path, capsys)
         sc2bot.train("MoveToBeacon", save_dir=tmp_path / "new", init_from=run, **SMALL | {"trunk": []})
 
 
-def test_a_map_file_named_like_the_runs_minigame_is_told_apart(run, tmp_path):
-    own_map = shutil.copy(shipped("maps") / "MoveToBeacon.yaml", tmp_path)
-    with pytest.raises(UserError, match=r"is on MoveToBeacon, not /.*MoveToBeacon\.yaml"):
-        sc2bot.train(own_map, save_dir=run)
-
-
-def test_a_second_trainer_is_refused_while_a_test_works(run):
-    with RunFolder(run).claimed():
-        with pytest.raises(UserError, match="Another process is training"):
-            sc2bot.train(save_dir=run)
-        assert sc2bot.evaluate(run, episodes=2).episodes == 2
-
-
-def test_a_folder_of_other_files_is_left_alone(tmp_path):
-    (tmp_path / "config.yaml").write_text("mine")
-    with pytest.raises(UserError, match="holds other files and no run"):
-        sc2bot.train("MoveToBeacon", save_dir=tmp_path)
-    assert [each.name for each in tmp_path.iterdir()] == ["config.yaml"]
-
-
-def test_a_run_of_a_newer_format_is_refused(run):
-    (run / "run.json").write_text('{"format": 99}')
-    with pytest.raises(UserError, match="from a newer sc2bot"):
-        sc2bot.evaluate(run)
-
-
-def test_test_mode_repeats_itself_and_changes_nothing(run):
-    before = files(run)
-    result = sc2bot.evaluate(run, episodes=7, num_envs=3, checkpoint=200, game_steps_per_episode=0)
-    assert (result.backend, result.game, result.epsilon, len(result.scores)) == ("builtin", "engine", 0.01, 7)
-    assert sc2bot.evaluate(run, episodes=7, num_envs=3, checkpoint=200, game_steps_per_episode=0) == result
-    assert files(run) == before
-
-
-def test_no_checkpoint_is_an_error(run, tmp_path):
-    with pytest.raises(UserError, match=r"no checkpoint of step 7\. Its steps: 120, 160"):
-        sc2bot.evaluate(run, checkpoint=7)
-    shutil.rmtree(run / "checkpoints")
-    with pytest.raises(UserError, match="There is no checkpoint"):
-        sc2bot.evaluate(run)
-    with pytest.raises(UserError, match="There is no run"):
-        sc2bot.evaluate(tmp_path / "nowhere")
-
-
-def test_training_validation_and_test_seeds_never_meet():
-    for purpose in Purpose:
-        seeds = np.array([game_seed(purpose, seed) for seed in range(200)])
-        assert (seeds // 2**30 == purpose).all()
-        assert ((seeds + 4096) // 2**30 == purpose).all()
-
-
-def test_a_new_run_starts_from_anothers_weights_and_keeps_its_own_map(run, tmp_path):
-    own_map = shutil.copy(shipped("maps") / "MoveToBeacon.yaml", tmp_path / "mine.yaml")
-    stored = RunFolder(run).stored_config().data
-    view = {
-        key: stored[key]
-        for key in ("screen_resolution", "screen_window", "screen_layers", "functions", "counters")
-    }
-    settings = SMALL | view | {"number_steps": 8}
-    new = sc2bot.train(own_map, save_dir=tmp_path / "new", init_from=run, **settings).save_dir
-    assert same(newest(new).policy, Checkpoints(run / "checkpoints").best().policy)
-    own_map.unlink()
-    assert sc2bot.evaluate(new.rename(tmp_path / "moved"), episodes=1).env == "mine"
-
-
 def test_a_loaded_agent_plays_its_gymnasium_environment(run):
     player = sc2bot.load(run)
     with player.make_env() as env:
@@ -371,3 +171,25 @@ def test_a_loaded_agent_plays_its_gymnasium_environment(run):
     with gymnasium.make("sc2bot/MoveToBeacon-v0") as other, pytest.raises(UserError, match="make_env"):
         observation, info = other.reset(seed=0)
         player.act(observation, info["action_mask"])
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_each_agent_resumes_after_a_kill_that_damaged_its_newest_checkpoint(agent, tmp_path, capsys):
+    short = {
+        "num_envs": 2,
+        "save_steps": 40,
+        "log_steps": 40,
+        "eval_episodes": 0,
+        "xla": False,
+        "quiet": True,
+    }
+    sc2bot.train("CartPole-v1", agent=agent, save_dir=tmp_path, number_steps=200, **short)
+    checkpoints = Checkpoints(tmp_path / "checkpoints")
+    *_, whole, damaged = checkpoints.steps()
+    os.truncate(tmp_path / f"checkpoints/{damaged:012}.npz", 300)
+    with (tmp_path / "metrics.jsonl").open("a") as metrics:
+        metrics.write('{"step": 300, "sec')
+    result = sc2bot.train(save_dir=tmp_path, number_steps=400)
+    assert f"Resuming from step {whole}" in capsys.readouterr().err
+    steps = [row["step"] for row in read_metrics(tmp_path)]
+    assert steps == sorted(set(steps)) and steps[-1] == result.steps == newest(tmp_path).header.step >= 400
