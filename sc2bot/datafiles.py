@@ -168,7 +168,7 @@ def _make_plain(root: Any) -> None:
 
 def _parse(content: bytes, source: str) -> tuple[Any, Any]:
     """The data, and its root node."""
-    # It comes with text copied from a web page. YAML takes it for part of the key, and fails further on.
+    # Text copied from a web page has no-break spaces. YAML reads one as part of a key, and fails later.
     if found := re.search(rb"^ *(\w+:)?\xc2\xa0", content, re.MULTILINE):
         line = content.count(b"\n", 0, found.end()) + 1
         raise UserError(f"{source}, line {line}: a no-break space stands where YAML needs a plain one.")

@@ -27,9 +27,9 @@ PUBLISHED: dict[str, dict[str, float]] = {
 def baseline_scores(
     env: EnvName | str, game: EnvSettings | None = None, episodes: int = 100, seed: int = 0
 ) -> dict[str, float]:
-    """The random and scripted agents' means, where they can play without the real game.
+    """The mean scores of the random and scripted agents, on tasks that need no real game.
 
-    With `game`, the random agent has its action set, and both have its pace, episode length and rules.
+    Both take their step_mul, episode length and rules from `game`. The random agent also takes its actions.
     """
     env = env if isinstance(env, EnvName) else find_env(env)
     if env.kind == "installed_map":

@@ -49,7 +49,7 @@ def _row(group: Group, test: Callable[[Run], Evaluation]) -> Row:
     for statistic in (np.mean, interquartile_mean):
         interval = bootstrap_interval(scores, statistic).tolist() if len(scores) > 1 else [None, None]
         estimates += [float(statistic(scores)), *interval]
-    # All of the training counts as its cost, also what came after the best checkpoint.
+    # The steps and minutes include the training after the best checkpoint.
     last = [Checkpoints(RunFolder(run.folder).checkpoints).choose("last").header for run in group.runs]
     steps = [header.step for header in last]
     if max(steps) > _UNEQUAL_STEPS * min(steps):

@@ -53,9 +53,9 @@ class Run:
     rows: list[dict[str, Any]]
     seed: object
 
-    def curve(self, against: str, score: str) -> Curve:
-        """The rows that have both figures, averaged down to at most POINTS."""
-        pairs = [(row.get(against), row.get(score)) for row in self.rows]
+    def curve(self, x_metric: str, y_metric: str) -> Curve:
+        """The rows that have both metrics, averaged down to at most POINTS."""
+        pairs = [(row.get(x_metric), row.get(y_metric)) for row in self.rows]
         points = np.array([pair for pair in pairs if all(map(_is_number, pair))], float).reshape(-1, 2)
         points = points[np.argsort(points[:, 0], kind="stable")]
         if len(points) > POINTS:
@@ -126,7 +126,7 @@ def _warn_of_unequal_protocols(groups: Sequence[Group]) -> None:
 
 
 def band(curves: Sequence[Curve]) -> Band | None:
-    """The mean and its interval, where every curve has a value: a mean of fewer seeds would jump."""
+    """The mean and its interval, over the range that all curves cover. Beyond it, the mean would jump."""
     start, end = max(curve.x[0] for curve in curves), min(curve.x[-1] for curve in curves)
     if start > end:
         return None

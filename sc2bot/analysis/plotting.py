@@ -32,7 +32,7 @@ _STYLES: dict[str, dict] = {
 _BASELINE_COLOURS = {"random": "#8a8a8a", "scripted": "#222222"}
 _PUBLISHED_COLOURS = ("#7b3294", "#a6611a")
 # Names are text, not formulas, and stay text in an SVG.
-_LOOK: dict = {
+_RC_PARAMS: dict = {
     "text.parse_math": False,
     "svg.fonttype": "none",
     "axes.spines.top": False,
@@ -58,7 +58,7 @@ def plot(*runs: Any, out: str | os.PathLike[str] | None = None) -> Plot:
     path = None if out is None else Path(os.path.expanduser(str(out)))
     if path is not None and path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UserError(f"--out must end in .png, .svg or .pdf; got '{out}'.")
-    with matplotlib.rc_context(_LOOK):
+    with matplotlib.rc_context(_RC_PARAMS):
         figure = draw_plot(read_groups(run_folders(runs)))
     if path is not None:
         with atomic_write(path) as file:
@@ -68,7 +68,7 @@ def plot(*runs: Any, out: str | os.PathLike[str] | None = None) -> Plot:
 
 def _render(figure: Figure, file_format: str) -> bytes:
     file = io.BytesIO()
-    with matplotlib.rc_context(_LOOK):
+    with matplotlib.rc_context(_RC_PARAMS):
         figure.savefig(file, format=file_format, dpi=120, bbox_inches="tight")
     return file.getvalue()
 
@@ -94,10 +94,10 @@ def _draw_task(by_steps: Axes, by_time: Axes, groups: Sequence[Group]) -> None:
     for index, group in enumerate(groups):
         colour, seeds = f"C{index}", f" ({len(group.runs)} seeds)" if len(group.runs) > 1 else ""
         legend.append(Line2D([], [], color=colour, linewidth=4, label=printable(group.label) + seeds))
-        for axes, against, per in ((by_steps, "step", 1), (by_time, "seconds", seconds)):
+        for axes, x_metric, divisor in ((by_steps, "step", 1), (by_time, "seconds", seconds)):
             for score, style in _STYLES.items():
-                curves = (run.curve(against, score) for run in group.runs)
-                _draw_curves(axes, [Curve(x / per, y) for x, y in curves if len(x)], colour, style)
+                curves = (run.curve(x_metric, score) for run in group.runs)
+                _draw_curves(axes, [Curve(x / divisor, y) for x, y in curves if len(x)], colour, style)
     for score, name in (("eval_score", "evaluations"), ("score", "training episodes")):
         if any(len(run.curve("step", score).x) for run in runs):
             legend.append(Line2D([], [], color="#555555", label=name, **_STYLES[score]))
@@ -131,7 +131,7 @@ def _draw_curves(axes: Axes, curves: Sequence[Curve], colour: str, style: dict) 
 
 
 def _references(runs: Sequence[Run]) -> list[tuple[str, float, str, str]]:
-    """Label, score, colour and line style. Each is left out unless it was scored as all these runs were."""
+    """Each baseline's label, score, colour and line style, if it is scored as all these runs are."""
     run, env = runs[0], runs[0].settings["env"]
     if len({repr([each.settings[key] for key in (*EPISODE_KEYS, "map")]) for each in runs}) > 1:
         return []
@@ -147,10 +147,10 @@ def _references(runs: Sequence[Run]) -> list[tuple[str, float, str, str]]:
         game = validate(EnvSettings, stored, lambda path: str(run.folder / "config.yaml"))
         baselines = baseline_scores(run.playable_env, game, BASELINE_EPISODES)
     except UserError as error:
-        warn(f"no random or scripted line for {env}. {error}")
+        warn(f"There is no random or scripted line for {env}. {error}")
         return lines
     if len({repr([each.settings.get(key) for key in INTERFACE_KEYS]) for each in runs}) > 1:
-        del baselines["random"]  # it has the first run's actions
+        del baselines["random"]  # its score depends on the actions, and these runs' actions differ
     where = " (sc2bot's engine)" if run.game else ""
     return lines + [
         (f"{agent}{where}: {score:,.1f}", score, _BASELINE_COLOURS[agent], "--")

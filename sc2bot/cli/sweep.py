@@ -59,9 +59,8 @@ def plan_sweep(settings: dict[str, Any], flag_names: Iterable[str]) -> list[Swee
     runs = []
     for values in itertools.product(*swept.values()):
         combination = dict(zip(swept, values, strict=True))
-        for seed in seeds or [None]:
-            seeded = settings if seed is None else settings | {"seed": seed}
-            runs.append(_plan_one(root.path if root else None, combination, seeded))
+        for seeding in [{"seed": seed} for seed in seeds] or [{}]:
+            runs.append(_plan_one(root.path if root else None, combination, settings | seeding))
     return runs
 
 

@@ -42,7 +42,7 @@ def main(argv: Sequence[str]) -> int:
     command.option("seeds", "Train a run for each of these seeds, such as 0,1,2, one a core.")
     command.repeatable("sweep", "KEY=A,B trains a run for each value. Repeat it to train every combination.")
     command.option("reward", "The name of your reward function, in a module given by --import.")
-    command.option("network", "The name of your function that builds the network, likewise.")
+    command.option("network", "The name of your function that builds the network, in such a module.")
     command.switch("test", "Test the run that the other flags would train. Takes the flags of sc2bot test.")
     for group in (Invocation, RunSettings, EnvSettings, AgentSettings):
         define_settings(command, group)
@@ -95,7 +95,7 @@ def _test_planned(plan: "Plan", settings: dict[str, Any]) -> int:
 
 
 def _define_agent_settings(command: Subcommand) -> None:
-    """Each under the names of the agents that have it."""
+    """The help lists each setting under the names of the agents that have it."""
     groups = {name: kind.settings for name, kind in AGENTS.items()}
     groups |= {name: settings_class(agent) for name, agent in imported_agents().items()}
     for group in groups.values():

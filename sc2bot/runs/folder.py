@@ -25,7 +25,7 @@ from sc2bot.storage import PARTIAL_SUFFIX, atomic_write
 if TYPE_CHECKING:
     from sc2bot.training.parallel.pool import ActorPool
 
-RUN_FORMAT = 2  # 1 has fewer settings, and opens as it is
+RUN_FORMAT = 2  # format 1 has fewer settings
 FIRST_RULES_VERSION = 1
 _LOCK = ".lock"
 _LIBRARIES = ("tensorflow", "keras", "numpy", "numba", "gymnasium", "pysc2")
@@ -37,7 +37,7 @@ def default_run_dir(env: EnvName, agent: str, seed: int = 0) -> Path:
 
 
 def rules_version(game: str | None) -> int | None:
-    """Only our engine's rules have one."""
+    """The version of our engine's rules, or None for any other game."""
     return RULES_VERSION if game == "engine" else None
 
 
@@ -79,7 +79,7 @@ class RunFolder:
         return list(dict.fromkeys(stage.get("game") for stage in self._stages()))
 
     def rules_versions(self) -> list[int]:
-        """Of the engine, in order. A run from before they were recorded had the first."""
+        """The versions of the engine's rules that the run was trained under, in order."""
         on_engine = (stage for stage in self._stages() if stage.get("game") == "engine")
         return list(dict.fromkeys(stage.get("rules_version", FIRST_RULES_VERSION) for stage in on_engine))
 
@@ -108,7 +108,7 @@ class RunFolder:
         except OSError as error:
             raise UserError(f"Cannot write to the run folder {self.path}: {error.strerror}.") from None
         try:
-            # Not a test's recordings: one may be being written now.
+            # Remove a killed trainer's unfinished files. A test may be writing its own recordings now.
             for start in (".", "checkpoints/.", "map/.", "replays/.train"):
                 for leftover in self.path.glob(f"{start}*{PARTIAL_SUFFIX}"):
                     leftover.unlink()

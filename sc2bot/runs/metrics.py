@@ -20,12 +20,12 @@ _MAX_ROW_BYTES = 2**20
 
 
 def read_metrics(run_dir: Path) -> list[dict[str, Any]]:
-    """The whole rows. Safe while the run is training."""
+    """The complete rows. It is safe to call this while the run trains."""
     return [row for row, _ in _rows(run_dir / _FILE)]
 
 
 def _rows(path: Path) -> Iterator[tuple[dict[str, Any], int]]:
-    """Each whole row, and the offset of its end."""
+    """Each complete row, and the offset of its end."""
     if not path.is_file():
         return
     with cannot(f"read {path}"), path.open("rb") as file:
@@ -92,6 +92,7 @@ class FunctionShares:
             np.add.at(self._counts, actions, 1)
 
     def take(self) -> Metrics:
+        """Each function's fraction of the steps since the last call."""
         if not self._codec or not self._counts.any():
             return {}
         slots = self._codec.split(np.arange(self._codec.size))[0]

@@ -86,13 +86,13 @@ class TestSettings(Settings):
     episodes: Count = Field(100, ge=1, le=1_000_000)
     """How many episodes to play."""
     seed: Count = Field(0, ge=0)
-    """Chooses the games. Test games never share a seed with those of training."""
+    """Chooses the games, which training never plays. Without --save_dir, it also chooses that seed's run."""
     checkpoint: str | int = "best"
     """best, last, a step, or an earlier best such as best.1."""
     pretrained: bool = False
     """Play the policy that is shipped for --env."""
     test_epsilon: float | None = Field(None, ge=0, le=1)
-    """The share of random actions: by default 0.01 for the DQN, and 0 for the other agents."""
+    """The fraction of random actions: by default 0.01 for the DQN, and 0 for the other agents."""
     num_envs: Count | None = Field(None, ge=1, le=4096)
     """Games played in parallel: by default up to 100, or 2 with --backend=sc2."""
     save_replay: bool = False

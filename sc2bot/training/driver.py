@@ -8,14 +8,14 @@ from sc2bot.envs.task import EpisodeResult
 
 
 class Driver(ABC):
-    """How experience reaches an agent: in this thread, or from those in `parallel`."""
+    """Feeds experience to an agent: from this thread, or from the threads or actors in `parallel`."""
 
     @abstractmethod
     def advance(self) -> list[EpisodeResult]:
-        """Train for a moment, raising the agent's `steps`. Returns the episodes that ended meanwhile."""
+        """Takes one or a few steps, and adds them to the agent's `steps`. Returns the episodes that ended."""
 
     def paused(self) -> contextlib.AbstractContextManager[object]:
-        """Holds the agent still while the loop evaluates or saves it."""
+        """Stops the agent's learning while the loop evaluates or saves it."""
         return contextlib.nullcontext()
 
     def metrics(self) -> Metrics:

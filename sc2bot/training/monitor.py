@@ -60,11 +60,11 @@ class Monitor:
 
     @property
     def seconds(self) -> float:
-        """Of training, over all invocations."""
+        """The training time, summed over all invocations."""
         return self._earlier_seconds + self.elapsed
 
     def after_step(self, driver: Driver, episodes: list[EpisodeResult], last: bool) -> None:
-        """Logs, evaluates and saves, where each is due."""
+        """Logs, evaluates and saves when each is due. `last` marks the final step of training."""
         settings = self._config.run
         self._count(episodes)
         score = float(np.mean(self._recent_scores)) if self._recent_scores else None
@@ -109,7 +109,7 @@ class Monitor:
         try:
             answers = [callback(dict(row)) for callback in self._callbacks]
         except Exception:
-            self.save()  # the fault is not the agent's
+            self.save()  # the user's callback failed, and the weights are still good
             raise
         self.stopped = any(answer is False or answer is np.False_ for answer in answers)
 
@@ -132,8 +132,8 @@ class Monitor:
     @cached_property
     def _validation_task(self) -> Task:
         config = self._config
-        plain = config.env_settings.model_copy(update={"randomize": False})
-        task = open_task(config.env, plain, games_for(config.run.eval_episodes, plain))
+        unrandomized = config.env_settings.model_copy(update={"randomize": False})
+        task = open_task(config.env, unrandomized, games_for(config.run.eval_episodes, unrandomized))
         return self._cleanup.enter_context(contextlib.closing(task))
 
     def save(self) -> None:

@@ -78,10 +78,10 @@ def train(
 
     with Interruption() as interruption, contextlib.ExitStack() as stack:
         stack.enter_context(folder.claimed())
-        free = free_memory()  # before the checkpoint takes some for a moment
+        free = free_memory()  # measured before the checkpoint is loaded into it
         checkpoint = Checkpoints(folder.checkpoints).newest(resuming=True)
         if checkpoint and invocation.init_from is not None:
-            warn(f"--init_from is not used: the run in {folder.path} has weights of its own.")
+            warn(f"--init_from is not used: the run in {folder.path} already has weights.")
         resumed: Header | None = checkpoint.header if checkpoint else None
         task = _open_games(resolved, invocation, resumed.step if resumed else 0, interruption.requested)
         stack.callback(task.close)
@@ -92,7 +92,7 @@ def train(
         if "tensorflow" in sys.modules:  # an agent that does without it should not wait for it to load
             stack.enter_context(explaining_exhaustion(resolved))
         learner.prepare(resolved.env.label, resumed.settings if resumed else {})
-        del checkpoint  # it holds a second copy of the memory
+        del checkpoint  # it holds a second copy of the replay buffer
         interruption.raise_if_requested()  # so that an interrupted start leaves the stored settings alone
 
         finished = learner.steps >= resolved.run.number_steps
@@ -183,7 +183,7 @@ def _open_driver(
 ) -> Driver:
     if not isinstance(task, Task):
         return ApexDriver(agent, task)
-    # A resumed run must not play its first games over again.
+    # The seed depends on the step, so that a resumed run does not repeat its first games.
     seed = game_seed(Purpose.TRAINING, config.run.seed, agent.steps)
     task = with_reward(task, config)
     if workers := agent.other_workers():

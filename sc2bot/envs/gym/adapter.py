@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def map_inside(env: gymnasium.Env) -> "OpenMap | None":
-    """Our map under a wrapper that has kept its actions, and a screen that lies over its clicks."""
+    """Our map inside a wrapper, if the wrapper keeps the map's actions and the size of its screen."""
     inner: OpenMap | None = getattr(env.unwrapped, "sc2bot_map", None)
     if inner is None or env.action_space != env.unwrapped.action_space:
         return None
@@ -70,7 +70,7 @@ class Adapter:
         return [*masks, env.get_wrapper_attr("action_masks")()] if self._has_mask_method else masks
 
     def observe(self, observations: list[Any], masks: Sequence[Sequence[Any]]) -> Observation:
-        """With one frame of the screen. An action is offered if all of its environment's masks allow it."""
+        """The batch, before frames are stacked. An action is available if all of its masks allow it."""
         arrays, codec = self._observed.batch(observations), self.spec.codec
         if codec is None:
             return arrays
