@@ -124,14 +124,14 @@ def _read_header(archive: zipfile.ZipFile, path: Path, kind: str, newest_version
 
 def _check_members(archive: zipfile.ZipFile, members: dict[str, zipfile.ZipInfo], names: object) -> None:
     """No checksum covers a zip's directory, where one wrong bit can hide entries or change their sizes."""
+    for member in members.values():
+        with archive.open(member) as stream:
+            _read_layout(stream, member)
     # An older archive lists no names. There, hidden entries show as the comment of the one before.
     entries = archive.infolist()
     is_whole = len(entries) == len(members) + 1 and not any(each.comment for each in entries)
     if not is_whole or names not in (None, list(members)):
         raise ValueError("entries are missing")
-    for member in members.values():
-        with archive.open(member) as stream:
-            _read_layout(stream, member)
 
 
 def _read_layout(stream: IO[bytes], member: zipfile.ZipInfo) -> tuple[tuple[int, ...], bool, np.dtype]:
