@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+from sc2bot.backends.functions import parse_function
 from sc2bot.datafiles import shipped
 from sc2bot.engine.games import Games
 from sc2bot.engine.maps import load_map
@@ -157,3 +158,18 @@ def test_what_a_locked_camera_misses_is_seen_and_clicked_on_the_minimap(load, te
     settings = EnvSettings(**default_settings(load(text)))
     assert "Move_minimap" in settings.functions and "neutral" in settings.minimap_layers
     assert settings.minimap_size == (64, 64)
+
+
+def test_the_offered_functions_open_the_gate_and_take_the_shard(load):
+    game_map = load(GATE)
+    offered = {name: parse_function(name).id for name in default_settings(game_map)["functions"]}
+    games = Games(game_map, screen_size=(24, 24))
+    games.reset([0], [0])
+    for name, x in (("select_army", 0), ("Move_screen", 19), ("select_point", 12)):
+        games.call(np.array([(offered[name], 0, x, 9, 0, 0, 0)], CALL))
+        games.advance(100)
+    assert games.state["score"][0] == 0
+    for name, x in (("Morph_SupplyDepot_Lower_quick", 0), ("select_army", 0), ("Move_screen", 19)):
+        games.call(np.array([(offered[name], 0, x, 9, 0, 0, 0)], CALL))
+        games.advance(100)
+    assert games.state["score"][0] == 1
