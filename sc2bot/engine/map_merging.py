@@ -74,6 +74,10 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 def _on_base(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     outdated = {"description", *(("minimap_area", "camera") if _moves_the_edges(base, changes) else ())}
     inherited = {key: value for key, value in base.items() if key not in outdated}
+    if "camera" in inherited and _look_up(changes, ("camera", "start")):
+        # A span of no length locks the camera at the base's start, which no longer holds.
+        camera = inherited["camera"].items()
+        inherited["camera"] = {key: span for key, span in camera if span and span[0] != span[1]}
     if "groups" in base:
         inherited["groups"] = dict(base["groups"])
         for name, group in base["groups"].items():

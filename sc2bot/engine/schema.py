@@ -169,10 +169,12 @@ class Camera(Section):
         """Fills in what is left out, so that the camera shows all of `playable` and moves only if it must."""
         half, starts, spans = CAMERA_WIDTH / 2, [], []
         for axis, ((low, high), drop) in enumerate(((playable.x, 0), (playable.y, CAMERA_DROP))):
-            least, most = sorted((low + half, high - half))
+            span = (self.x, self.y)[axis]
+            least, most = span or sorted((low + half, high - half))
             start = self.start[axis] if self.start else min(max((low + high) / 2 - drop, least, 0), most)
+            first, last = span or (low + half, high - half)
             starts.append(start)
-            spans.append((self.x, self.y)[axis] or (min(start, low + half), max(start, high - half)))
+            spans.append((min(start, first), max(start, last)))
         return Camera(start=(starts[0], starts[1]), x=spans[0], y=spans[1])
 
 

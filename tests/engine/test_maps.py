@@ -215,3 +215,17 @@ def test_what_a_map_says_of_itself():
     assert (marines.makes("SCV"), marines.makes("Barracks")) == (("SupplyDepot", "Barracks"), ("Marine",))
     assert (marines.has_enemies, roaches.has_enemies, roaches.wall_grid.any()) == (False, True, False)
     assert (load_map("CollectMineralShards").most_units, roaches.most_units) == (22, state.MAX_UNITS)
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "limits"),
+    [
+        (BASE + "camera: {x: [30, 30], y: [29, 31]}", (30, 29), ((30, 30), (29, 31))),
+        (BASE + "camera: {start: [33, 20]}", (33, 20), ((33, 33), (20, 24))),
+        ("based_on: BuildMarines\ncamera: {start: [33, 27]}", (33, 27), ((32, 34), (27, 27))),
+        ("based_on: FindAndDefeatZerglings\ncamera: {start: [20, 30]}", (20, 30), ((20, 42), (16, 40))),
+    ],
+)
+def test_the_camera_starts_within_its_limits(map_file, text, start, limits):
+    camera = load_map(map_file(text)).camera
+    assert (camera.start, camera.limits) == (start, limits)
