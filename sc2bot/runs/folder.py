@@ -16,6 +16,7 @@ from ruamel.yaml import YAML
 from sc2bot._version import __version__
 from sc2bot.datafiles import MAX_BYTES, Document, read_yaml
 from sc2bot.engine import RULES_VERSION
+from sc2bot.engine.maps import copies_of
 from sc2bot.envs.catalog import EnvName
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError, cannot
@@ -135,9 +136,10 @@ class RunFolder:
         flat = config.flat()
         if config.env.kind == "map_file":
             # The run keeps its own copy, so that it can be moved and the original edited.
-            source = Path(config.env.name)
-            flat["env"] = f"map/{source.name}"
-            _write(self.path / flat["env"], source.read_bytes())
+            copies = copies_of(config.env.name)
+            flat["env"] = f"map/{next(iter(copies))}"
+            for name, content in reversed(copies.items()):  # the bases first, so that none is ever missing
+                _write(self.path / "map" / name, content)
         writer = YAML(typ="safe", pure=True)
         writer.width, writer.sort_base_mapping_type_on_output = 110, False  # type: ignore[assignment]
         with atomic_write(self._config) as file:

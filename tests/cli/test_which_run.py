@@ -97,6 +97,15 @@ def test_an_edited_or_a_moved_map_is_the_same_task():
     assert from_run("model/arena-Tiny", "last").checkpoint.policy["weight"] == 16
 
 
+def test_a_run_keeps_the_files_that_its_map_is_based_on():
+    write("a/base.yaml", BEACON % 1)
+    write("arena.yaml", "based_on: a/base.yaml")
+    assert train("--env=arena.yaml --save_dir=run") == 0
+    shutil.rmtree("a")
+    assert train("--save_dir=run --number_steps=12") == 0
+    assert sc2bot.evaluate("run", episodes=1).env == "arena"
+
+
 @pytest.mark.parametrize(("first", "second"), [("a", "b"), ("a", "empty"), ("a", None), (None, "a")])
 def test_another_config_does_not_take_over_a_default_folder(first, second, capsys):
     for name, text in {"a": "gain: 2", "b": "gain: 3", "empty": ""}.items():
