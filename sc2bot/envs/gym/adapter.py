@@ -34,7 +34,7 @@ class Adapter:
             )
         self._id, self._has_warned = env_id, False
         space, own = env.observation_space, inner.task.spec if inner else None
-        self._observed = observation_format(env_id, space, own)
+        self._observed = observation_format(env_id, space, own, settings.flatten_stacks)
         codec, bounds, self.unbatch, self._flatten_mask = action_format(env_id, env.action_space)
         self._has_mask_key = isinstance(space, spaces.Dict) and MASK_KEY in space.spaces
         self._has_mask_method = env.has_wrapper_attr("action_masks")

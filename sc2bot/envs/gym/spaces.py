@@ -38,7 +38,9 @@ class ActionFormat(NamedTuple):
     flatten_mask: Callable[[Any], Any] = lambda mask: mask  # the environment's, to a flag for each action
 
 
-def observation_format(env_id: str, space: spaces.Space, of_map: TaskSpec | None = None) -> ObservationFormat:
+def observation_format(
+    env_id: str, space: spaces.Space, of_map: TaskSpec | None = None, flatten_stacks: bool = False
+) -> ObservationFormat:
     """Up to two images, and all else as one vector. `of_map` is what the map inside a wrapper shows."""
     is_dict = isinstance(space, spaces.Dict)
     rest = _entries(space)
@@ -47,7 +49,7 @@ def observation_format(env_id: str, space: spaces.Space, of_map: TaskSpec | None
         parts = {key: (key, part) for key, part in _parts_of_map(rest, of_map).items()}
         rest = {name: each for name, each in rest.items() if name not in (*parts, "choices")}
     for key in (key for key in _IMAGES if key not in parts):
-        images = [name for name, each in rest.items() if _is_image(each)]
+        images = [name for name, each in rest.items() if _is_image(each, flatten_stacks)]
         if images:
             name = key if key in images else images[0]
             parts[key] = name, _image_part(rest.pop(name).shape or ())
@@ -111,10 +113,11 @@ def _flat_part(env_id: str, space: spaces.Space) -> _Part:
     return _Part(_floats(size), batch)
 
 
-def _is_image(space: spaces.Space) -> bool:
+def _is_image(space: spaces.Space, flatten_stacks: bool) -> bool:
     if not isinstance(space, spaces.Box):
         return False
-    return space.dtype == np.uint8 and len(space.shape) in (2, 3) and space.high.max() == 255
+    ranks = (2, 3) if flatten_stacks else (2, 3, 4)  # grey, colour, and a stack of colour frames
+    return space.dtype == np.uint8 and len(space.shape) in ranks and space.high.max() == 255
 
 
 def _image_part(
@@ -122,7 +125,8 @@ def _image_part(
 ) -> _Part:
     """All axes but the rows and the columns after them become channels. `span` is scaled to 0..255."""
     if rows_axis is None:
-        rows_axis = int(len(shape) == 3 and shape[0] <= _MAX_LEADING_CHANNELS < shape[2])
+        is_channels_first = len(shape) >= 3 and shape[-3] <= _MAX_LEADING_CHANNELS < shape[-1]
+        rows_axis = len(shape) - 2 if is_channels_first else max(len(shape) - 3, 0)
     height, width = shape[rows_axis : rows_axis + 2]
     axes, channels = (rows_axis + 1, rows_axis + 2), math.prod(shape) // (height * width)
 

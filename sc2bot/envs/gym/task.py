@@ -23,7 +23,14 @@ if TYPE_CHECKING:
 # For a task with no limit of its own, where a policy that stands still would play for ever.
 FALLBACK_EPISODE_STEPS = 10_000
 
-_SETTINGS_THAT_APPLY = ("reward_scaling", "time_cost", "game_steps_per_episode", "frames", "as_map")
+_SETTINGS_THAT_APPLY = (
+    "reward_scaling",
+    "time_cost",
+    "game_steps_per_episode",
+    "frames",
+    "as_map",
+    "flatten_stacks",
+)
 
 
 class GymnasiumTask(Task):

@@ -8,7 +8,7 @@ from gymnasium import spaces
 
 from sc2bot.agents.random_agent import RandomPolicy
 from sc2bot.envs.catalog import open_task
-from sc2bot.envs.gym.spaces import action_format
+from sc2bot.envs.gym.spaces import action_format, observation_format
 from sc2bot.envs.gym.task import FALLBACK_EPISODE_STEPS
 from sc2bot.errors import UserError
 from sc2bot.settings.env import EnvSettings
@@ -90,6 +90,20 @@ def test_no_frame_of_an_episode_shows_in_the_next(counter):
 @pytest.mark.parametrize(("shape", "expected"), [((3, 6, 8), (6, 8, 3)), ((6, 8), (6, 8, 1))])
 def test_images_become_channels_last(counter, shape, expected):
     assert counter(observations=spaces.Box(0, 255, shape, np.uint8)).reset(0)["screen"].shape[1:] == expected
+
+
+@pytest.mark.parametrize("channels_first", [False, True])
+def test_stacked_colour_frames_are_one_image(channels_first):
+    frames = np.random.default_rng(0).integers(256, size=(4, 6, 8, 3), dtype=np.uint8)
+    given = np.moveaxis(frames, 3, 1) if channels_first else frames
+    space = spaces.Box(0, 255, given.shape, np.uint8)
+    [screen] = observation_format("Stacked-v0", space).batch([given])["screen"]
+    assert np.array_equal(screen, np.concatenate(frames, axis=-1))
+
+
+def test_a_stack_can_stay_a_vector_for_an_older_run(counter):
+    task = counter({"flatten_stacks": True}, observations=spaces.Box(0, 255, (4, 6, 8, 3), np.uint8))
+    assert task.reset(0)["vector"].shape == (1, 4 * 6 * 8 * 3)
 
 
 def test_discrete_spaces_need_not_start_at_zero(counter):
