@@ -11,6 +11,7 @@ from typing import Any
 from unittest import mock
 from urllib.parse import urlsplit
 
+import grpc
 import psutil
 import ray
 
@@ -100,12 +101,19 @@ def _check_answers(address: str) -> None:
     parts = urlsplit(f"//{address}")
     try:
         socket.create_connection((parts.hostname, parts.port or 0), _ANSWER_SECONDS).close()
+        # Another program may hold the port: Redis has the same default. A plain channel cannot check TLS.
+        if os.environ.get("RAY_USE_TLS", "0").lower() not in ("1", "true"):
+            with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
+                grpc.channel_ready_future(channel).result(_ANSWER_SECONDS)
+        return
+    except grpc.FutureTimeoutError:
+        reason = "something else listens there"
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise UserError(
-            f"No Ray cluster answers at {address}: {reason}. Give the address that `ray start --head` "
-            "printed, or leave out --ray_address to start Ray on this machine."
-        ) from None
+        reason = getattr(error, "strerror", None) or str(error)
+    raise UserError(
+        f"No Ray cluster answers at {address}: {reason}. Give the address that `ray start --head` printed, "
+        "or leave out --ray_address to start Ray on this machine."
+    )
 
 
 def _init(address: str, **options: Any) -> None:

@@ -140,3 +140,12 @@ def test_an_address_that_does_not_answer_gets_one_message(namespace, tmp_path):
     [line] = learner.output().splitlines()
     assert line.startswith(f"sc2bot: No Ray cluster answers at {HEAD}: Connection refused.")
     assert not (tmp_path / "run").exists()
+
+
+def test_a_port_that_another_program_holds_is_refused(namespace, tmp_path):
+    other = namespace.python("-u", "-m", "http.server", "--bind=127.0.0.1", f"--directory={tmp_path}", 6379)
+    namespace.wait_until(lambda: "Serving" in other.output(), other)
+    learner = train(namespace, tmp_path / "run", "--env=CartPole-v1", "--actors=1", f"--ray_address={HEAD}")
+    assert learner.wait(120) == 2
+    [line] = learner.output().splitlines()
+    assert "something else listens there" in line
