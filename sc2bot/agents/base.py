@@ -1,7 +1,7 @@
 """What the training loop needs of a learning agent."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -41,13 +41,12 @@ class Agent(ABC):
         self.steps = 0  # summed over the games; `learn` advances it, and the loop saves and restores it
 
     @property
-    def unwrapped(self) -> "Agent":
-        """The agent that learns, if this one only translates for it."""
-        return self
-
-    @property
     def progress(self) -> float:
         return min(self.steps / self.run.number_steps, 1.0)
+
+    def decayed(self, final_share: float) -> float:
+        """The factor of something that falls linearly over the run, from 1 to `final_share`."""
+        return 1 - self.progress * (1 - final_share)
 
     def begin(self, observation: Observation) -> None:  # noqa: B027
         """The games have been reset: at the start of a run, and again when it resumes."""
@@ -112,20 +111,22 @@ class Worker(Protocol):
     def learn(self, decision: Decision, step: Step) -> None: ...
 
 
-def pack(prefix: str, variables: Iterable[Any]) -> Arrays:
-    """TensorFlow variables, named by their order."""
-    return {f"{prefix}/{index}": np.asarray(each.numpy()) for index, each in enumerate(variables)}
+def pack(prefix: str, variables: Sequence[Any], names: Sequence[str] = ()) -> Arrays:
+    """TensorFlow variables by their `names`, or else by their order."""
+    pairs = zip(names or range(len(variables)), variables, strict=True)
+    return {f"{prefix}/{name}": np.asarray(each.numpy()) for name, each in pairs}
 
 
-def unpack(prefix: str, variables: Iterable[Any], arrays: Mapping[str, np.ndarray]) -> None:
+def unpack(
+    prefix: str, variables: Sequence[Any], arrays: Mapping[str, np.ndarray], names: Sequence[str] = ()
+) -> None:
     """The inverse of `pack`."""
-    variables = list(variables)
-    stored = [arrays.get(f"{prefix}/{index}") for index in range(len(variables) + 1)]
-    expected = [*(tuple(each.shape) for each in variables), None]
-    if [None if each is None else each.shape for each in stored] != expected:
+    by_key = dict(zip((f"{prefix}/{name}" for name in names or range(len(variables))), variables, strict=True))
+    stored = {key: each.shape for key, each in arrays.items() if key.startswith(f"{prefix}/")}
+    if stored != {key: tuple(each.shape) for key, each in by_key.items()}:
         raise UserError(
             f"The checkpoint's {prefix} does not fit these settings. Leave out the flags that change it, "
             "or train in another --save_dir."
         )
-    for variable, array in zip(variables, stored, strict=False):
-        variable.assign(array)
+    for key, variable in by_key.items():
+        variable.assign(arrays[key])

@@ -3,7 +3,6 @@
 import numpy as np
 
 from sc2bot.agents.policy import Decision
-from sc2bot.envs.minigame.actions import any_true
 from sc2bot.envs.task import Observation, TaskSpec
 
 
@@ -23,11 +22,7 @@ class RandomPolicy:
             return Decision(self._continuous(count))
         available = observation["available"]
         slots = np.where(available, self._random.random(available.shape), -1).argmax(axis=1)
-        if layout := self._spec.choices:
-            choices = observation["choices"]
-            places = any_true((choices >= 0) & (layout.slots == slots[:, None]), self._random)
-            return Decision(choices[np.arange(count), places].astype(np.int64))
-        return Decision(codec.random_clicks(slots, observation.get("screen"), self._random))
+        return Decision(codec.random_clicks(slots, observation, self._random))
 
     def _continuous(self, count: int) -> np.ndarray:
         assert self._spec.action_bounds is not None

@@ -28,16 +28,10 @@ AGENTS = {
     "a3c": AgentKind(A3cSettings, "sc2bot.agents.policy_gradient.actor_critic", "A3c"),
     "ppo": AgentKind(PpoSettings, "sc2bot.agents.policy_gradient.ppo", "Ppo"),
 }
-_SOFT_DQN = AgentKind(DqnSettings, "sc2bot.agents.dqn.soft_agent", "SoftDqn")
 BASELINES = ("random", "scripted")
 
 
 def build_agent(name: str, spec: TaskSpec, settings: AgentSettings, run: RunSettings) -> "Agent":
     start_tensorflow()
-    kind = _SOFT_DQN if getattr(settings, "learning_rule", None) == "soft" else AGENTS[name]
-    agent_class = getattr(importlib.import_module(kind.module), kind.class_name)
-    if spec.choices and (spec.network or not settings.has_layer_lists):
-        from sc2bot.agents.on_choices import OnChoices
-
-        return OnChoices(lambda narrowed: agent_class(narrowed, settings, run), spec, settings)
-    return agent_class(spec, settings, run)
+    kind = AGENTS[name]
+    return getattr(importlib.import_module(kind.module), kind.class_name)(spec, settings, run)

@@ -11,12 +11,13 @@ from sc2bot.datafiles import Document, read_yaml, shipped
 from sc2bot.envs.gym.registration import MINIGAME_IDS
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError, suggest
-from sc2bot.interface import MINIGAMES
+from sc2bot.interface import CAMERA_WIDTH, MINIGAMES
 from sc2bot.settings.env import WILDCARDS, EnvSettings, with_wildcards
 
 MAX_ENVS = 4096
 _MAX_NAME_LENGTH = 4096
 _MAX_LABEL_LENGTH = 60
+_ON_EVERY_MAP = {"grid_resolution": CAMERA_WIDTH, "click_masks": True, "history": True}
 
 
 class EnvName(NamedTuple):
@@ -53,7 +54,7 @@ def default_task(env: EnvName) -> Document:
     from sc2bot.envs.minigame.defaults import FOR_ANY_MAP, default_settings
 
     settings = dict(FOR_ANY_MAP) if env.kind == "installed_map" else default_settings(load_map(env.name))
-    return Document(f"the defaults for {env.name}", settings, {})
+    return Document(f"the defaults for {env.name}", _ON_EVERY_MAP | settings, {})
 
 
 def task_config(env: EnvName | str) -> Document | None:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from sc2bot.interface import Snapshot
-from sc2bot.settings.features import BEARINGS
 
 if TYPE_CHECKING:
     from sc2bot.envs.minigame.actions import ActionCodec
@@ -18,38 +17,19 @@ if TYPE_CHECKING:
 #   "minimap"    uint8 [N, H, W, C], 0..255
 #   "vector"     float32 [N, D]; player counters scaled to about 0..1, or a Gymnasium task's vector
 #   "available"  bool [N, codec.num_slots], whenever actions are discrete
+#   "click_masks"  uint8 [N, spatial functions, H, W]; 0 where a function may not click, else GROUND or UNIT
+#   "history"    float32 [N, D]; see HISTORY_FEATURES
 # With the setting unit_list, also:
 #   "units"      float32 [N, unit_list, features]; see UNIT_FEATURES
-#   "polar"      float32 [N, BEARINGS, features]; the screen and minimap around the selected units
-#   "summary"    float32 [N, D]; totals of the units, the time, and the last function called
-#   "choices"    int32 [N, spec.choices.size]; the actions on offer, and -1 for those that are not
+#   "unit_cells" int32 [N, unit_list]; y * W + x of the cell that clicks each unit, or -1
+#   "summary"    float32 [N, D]; totals of all the units on the screen
 Observation = dict[str, np.ndarray]
+MASKS = ("available", "click_masks")  # the keys that say which actions are on offer
 
 
 class ArraySpec(NamedTuple):
     shape: tuple[int, ...]  # without the batch axis
     dtype: np.dtype
-
-
-class ChoiceLayout(NamedTuple):
-    """The order of "choices": the non-spatial actions, each listed unit's clicks, then each bearing's."""
-
-    other_size: int
-    units: int
-    on_units: tuple[int, ...]  # the slot of each click that a unit has
-    on_ground: tuple[int, ...]  # the slot of each click that a bearing has
-
-    @property
-    def ground_start(self) -> int:
-        return self.other_size + self.units * len(self.on_units)
-
-    @property
-    def size(self) -> int:
-        return self.ground_start + BEARINGS * len(self.on_ground)
-
-    @property
-    def slots(self) -> np.ndarray:
-        return np.array([*range(self.other_size), *self.on_units * self.units, *self.on_ground * BEARINGS])
 
 
 @dataclass(frozen=True)
@@ -62,7 +42,6 @@ class TaskSpec:
     vector_names: tuple[str, ...] = ()
     frames: int = 1  # "screen" holds this many frames along its channels, oldest first
     network: Callable[["TaskSpec"], Any] | None = None  # gives a Keras model, in place of the config's layers
-    choices: ChoiceLayout | None = None
 
 
 class EpisodeResult(NamedTuple):
@@ -82,11 +61,6 @@ class Step(NamedTuple):
     # bool [N]: the game died, or `stagger` cut it. Also truncated; the rest of the step means nothing.
     broken: np.ndarray
     episodes: list[EpisodeResult]  # those that ended in this step, but for broken ones
-
-    @property
-    def reached(self) -> Observation:
-        """The first release's name for `next_observation`."""
-        return self.next_observation
 
 
 class Task(ABC):

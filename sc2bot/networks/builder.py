@@ -1,14 +1,12 @@
 """A two-head network made of the layer lists in a config."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
 import tensorflow as tf
 
-from sc2bot.envs.minigame.actions import ActionCodec
-from sc2bot.envs.task import TaskSpec
 from sc2bot.networks.layers.builder import LayerBuilder, Symbol, apply
+from sc2bot.networks.network import Network
 
 
 class NetworkBuilder(LayerBuilder):
@@ -54,35 +52,13 @@ class NetworkBuilder(LayerBuilder):
         value = self.output(self.block("value_head", self._settings.value_head, trunk), 1, scale)
         return apply(lambda column: column[:, 0], value)
 
-    def model(self, outputs: Any) -> "Network":
-        return Network(
-            keras.Model(self._inputs, outputs),
-            [weight for layer in self._weighted for weight in layer.weights],
-        )
+    def model(self, actions: Symbol, *others: Symbol | None) -> Network:
+        """It gives a tuple like these arguments. Checkpoints rely on the weights being in the config's order."""
+        outputs = actions, *others
+        model = keras.Model(self._inputs, [each for each in outputs if each is not None])
 
+        def call(observation: dict[str, Any]) -> tuple[Any, ...]:
+            results = iter(tf.nest.flatten(model({name: observation[name] for name in self._inputs})))
+            return tuple(None if each is None else next(results) for each in outputs)
 
-class Network:
-    """A model that takes an Observation. Checkpoints rely on `variables` being in the config's order."""
-
-    def __init__(self, model: Callable[[dict[str, Any]], Any], variables: Sequence[Any]) -> None:
-        self._model, self.variables = model, list(variables)
-
-    def __call__(self, observation: dict[str, Any]) -> Any:
-        return self._model({name: each for name, each in observation.items() if name != "available"})
-
-
-def input_signature(spec: TaskSpec) -> dict[str, tf.TensorSpec]:
-    """An Observation of any batch size."""
-    return {name: tf.TensorSpec((None, *each.shape), each.dtype) for name, each in spec.observations.items()}
-
-
-def action_mask(codec: ActionCodec, observation: dict[str, Any]) -> tf.Tensor:
-    """`codec.mask` inside a graph."""
-    available, cells = observation["available"], codec.height * codec.width
-    parts = [available[:, : codec.other_size]]
-    for slot in range(codec.other_size, codec.num_slots):
-        allowed = tf.ones([1, cells], tf.bool)
-        if slot in codec.aims:
-            allowed = tf.reshape(codec.aimed_cells(slot, observation["screen"]), [-1, cells])
-        parts.append(allowed & available[:, slot, None])
-    return tf.concat(parts, 1)
+        return Network(model, [weight for layer in self._weighted for weight in layer.weights], call)

@@ -12,40 +12,27 @@ import tensorflow as tf
 
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.networks.builder import Network
+from sc2bot.networks.network import Network
 
-NEEDS_VALUE = (
-    "This agent needs a network that gives a pair: the actions' outputs, and the state's value, such as a "
-    "Dense(1) of its last features. The DQN with --learning_rule=max needs no value."
-)
 _TRIAL_BATCH = 2
 _IN_USE: weakref.WeakSet[keras.Model] = weakref.WeakSet()
 
 
-def given_network(spec: TaskSpec, seed: int, finish: Callable[[tf.Tensor, tf.Tensor | None], Any]) -> Network:
-    """`finish` makes the agent's outputs from the model's: [B, actions], and a value [B] or None."""
+def given_network(spec: TaskSpec, build: Callable[[TaskSpec], Any], seed: int, with_value: bool) -> Network:
+    """It gives the model's outputs, [B, actions], and a value [B] if that is wanted and the model has one."""
     with _seeded(seed):
-        model, heads = _built(spec)
-        finish(*_tried(heads, spec))
+        model, heads = _built(spec, build)
+        _tried(heads, spec)
     if model.non_trainable_weights:
         raise UserError(
             "network must have only trainable weights, and so no frozen layer or BatchNormalization."
         )
-    return Network(lambda observation: finish(*heads(observation)), model.trainable_weights)
 
+    def call(observation: dict[str, Any]) -> tuple[tf.Tensor, tf.Tensor | None]:
+        actions, value = heads(observation)
+        return actions, value if with_value else None
 
-class Gathered(keras.Model):
-    """The user's model of the combined actions, read at an observation's "choices"."""
-
-    def __init__(self, spec: TaskSpec) -> None:
-        super().__init__()
-        self.model, self._heads = _built(spec)
-        _tried(self._heads, spec)
-
-    def call(self, observation: dict[str, Any]) -> Any:
-        actions, value = self._heads(observation)
-        actions = tf.gather(actions, tf.maximum(observation["choices"], 0), batch_dims=1)
-        return actions if value is None else (actions, value)
+    return Network(model, model.trainable_weights, call)
 
 
 @contextlib.contextmanager
@@ -60,11 +47,10 @@ def _seeded(seed: int) -> Iterator[None]:
         np.random.set_state(numpy_state)
 
 
-def _built(spec: TaskSpec) -> tuple[keras.Model, Callable[..., Any]]:
-    assert spec.network is not None
-    if isinstance(spec.network, keras.Model):
+def _built(spec: TaskSpec, build: Callable[[TaskSpec], Any]) -> tuple[keras.Model, Callable[..., Any]]:
+    if isinstance(build, keras.Model):
         raise UserError("network should be a function that builds the model from a spec; got a model.")
-    model = spec.network(spec)
+    model = build(spec)
     if not isinstance(model, keras.Model):
         raise UserError(f"network must give a Keras model; it gave {type(model).__name__}.")
     if model in _IN_USE:  # a target network would be the online one

@@ -1,119 +1,256 @@
-"""The default network for every map: the screen and the unit list in, a map head and an other head out.
+"""The default network: convolutions over the screen, a map head over the x/y grid, and an other head.
 
-B is the batch, U the listed units, R the ring of bearings around the selected units, and W the width.
-"polar" is the screen's planes summed by bearing and distance, and "summary" counts the units by type.
+B is the batch, H x W the grid, h x w its patches of 3 x 3 world cells, U the listed units and F the spatial
+functions. A patch has `filters` features, a unit has `width`, and the context has twice `width`.
 """
 
 import math
+import os
 from typing import Any
 
 import keras
 import numpy as np
 import tensorflow as tf
 
+
+from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.task import TaskSpec
-from sc2bot.settings.features import BEARINGS, UNIT_FEATURES
+from sc2bot.interface import CAMERA_WIDTH
+from sc2bot.settings.features import HISTORY_FEATURES, PLACE_SCALE, UNIT_COLUMN
 
-_COLUMN = {name: index for index, name in enumerate(UNIT_FEATURES)}
+relu = tf.nn.relu
+X = lambda k, d: type(d)(os.environ.get("X_" + k, d))
+_PATCH = X("PATCH", 3)  # world cells a side
 _HEAD_GAIN = 0.05  # of the heads' first weights, so that all actions start about equal
-_REACH = 7 / 8  # of a unit's neighbours: 7 cells, and the list's x and y count 8 as one
-
-
-def dense(units: int, gain: float = math.sqrt(2)) -> keras.Layer:
-    return keras.layers.Dense(units, kernel_initializer=keras.initializers.VarianceScaling(gain**2))
-
-
-class RingConv(keras.Layer):
-    """A circular convolution of size 3 over [B, R, channels], as one product: XLA's own is slow on a CPU."""
-
-    def __init__(self, filters: int) -> None:
-        super().__init__()
-        self.kernel = dense(filters)
-
-    def call(self, ring: tf.Tensor) -> tf.Tensor:
-        return self.kernel(tf.concat([tf.roll(ring, 1, 1), ring, tf.roll(ring, -1, 1)], -1))
+_REACH = 7 / PLACE_SCALE  # of a unit's neighbours
 
 
 class TwoHeadNetwork(keras.Model):
-    """Gives an advantage for each of the observation's "choices", [B, choices], and the state's value, [B].
+    """Gives an output for each combined action, [B, actions], and if asked the state's value, [B]."""
 
-    With `as_logits`, a function's clicks share its probability, however many there are.
-    """
+    def __init__(self, spec: TaskSpec, filters: int, width: int, with_value: bool) -> None:
+        super().__init__(name="two_head")
+        assert isinstance(spec.codec, GameCodec)
+        self.codec = codec = spec.codec
+        self.units = UnitEncoder(width) if "units" in spec.observations else None
+        self.screen = MapTower(spec, "screen", filters)
+        has_minimap = "minimap" in spec.observations or any(codec.on_minimap)
+        self.minimap = MapTower(spec, "minimap", filters) if has_minimap else None
+        self.context_1, self.context_2 = _dense("context_1", 2 * width), _dense("context_2", 2 * width)
+        self.other_head = _dense("other_head", codec.num_slots, _HEAD_GAIN)
+        self.unit_head = _dense("unit_head", len(self.screen.functions), _HEAD_GAIN) if self.units and self.screen.functions else None
+        self.value_head = (_dense("value_1", 2 * width), _dense("value_2", 1, 0.3)) if with_value else None
 
-    def __init__(self, spec: TaskSpec, width: int, as_logits: bool) -> None:
-        super().__init__()
-        assert spec.choices is not None and spec.codec is not None
-        self.layout, self.as_logits = spec.choices, as_logits
-        self.function_of_choice = np.eye(spec.codec.num_slots, dtype=np.float32)[spec.choices.slots]
-        self.unit_1, self.unit_2, self.unit_3 = dense(width), dense(width), dense(width)
-        self.from_neighbours = dense(width, 0.7)
-        self.context_1, self.context_2 = dense(2 * width), dense(2 * width)
-        self.to_units, self.to_ring, self.to_map_head = (dense(width, 0.5) for _ in range(3))
-        self.ring_1, self.ring_2, self.ring_3 = dense(width), RingConv(width), dense(width)
-        self.unit_clicks = dense(max(len(self.layout.on_units), 1), _HEAD_GAIN)
-        self.ring_clicks = dense(len(self.layout.on_ground) + self.unit_clicks.units, _HEAD_GAIN)
-        self.functions = dense(spec.codec.num_slots, _HEAD_GAIN)
-        self.value_1, self.value_2 = dense(2 * width), dense(1, 0.3)
+    def call(self, observation: dict[str, Any]) -> Any:
+        towers = [tower for tower in (self.screen, self.minimap) if tower]
+        planes = [tower.planes(observation) for tower in towers]  # each [B, H, W, C]
 
-    def call(self, observation: dict[str, Any]) -> tuple[tf.Tensor, tf.Tensor]:
-        listed, relu = observation["units"], tf.nn.relu
-        present = listed[..., _COLUMN["present"], None]
+        # The context, [B, 2 x width], starts from all that has no place on the grid.
+        facts = [observation[name] for name in ("vector", "history", "summary") if name in observation]
+        if self.units:
+            units = self.units.by_neighbours(observation["units"])
+            facts.append(_sums_by_side(observation["units"], units))
+        else:
+            facts += [tf.sqrt(tf.reduce_mean(each, [1, 2])) for each in planes]
+        context = relu(_normalized(self.context_1(tf.concat(facts, 1))))
+        listed = None
+        if self.units:
+            units = self.units.in_context(observation["units"], units, context)  # [B, U, width]
+            listed = observation["units"], units
 
-        # Each unit by itself and with its neighbours, [B, U, W], then what they add up to, [B, 2W].
-        units = relu(self.unit_1(listed))
-        units = relu(self.unit_2(units) + self.from_neighbours(_nearness(listed) @ units))
-        totals = [_by_side(listed, units), observation["summary"], observation.get("vector")]
-        context = relu(_normalized(self.context_1(tf.concat([x for x in totals if x is not None], 1))))
-        units = relu(self.unit_3(units) + self.to_units(context)[:, None]) * present
-
-        # The screen's planes and the units, by bearing, through convolutions around the ring: [B, R, W].
-        bearings = _bearings(listed)
-        ring = tf.concat([observation["polar"], bearings @ units], -1)
-        ring = relu(self.ring_1(ring) + self.to_ring(context)[:, None])
-        ring += relu(self.ring_2(ring))
-        pooled = tf.concat([context, tf.reduce_mean(ring, 1), tf.reduce_max(units, 1)], 1)
-        context += relu(_normalized(self.context_2(pooled)))
-
-        # The map head says where to click: on which unit, or on the ground at which bearing and distance.
-        ring = relu(self.ring_3(ring) + self.to_map_head(context)[:, None])
-        on_ground, toward_units = tf.split(self.ring_clicks(ring), [-1, self.unit_clicks.units], -1)
-        on_units = self.unit_clicks(units) + tf.matmul(bearings, toward_units, transpose_a=True)
-        clicks = [_flat(on_units[..., : len(self.layout.on_units)]), _flat(on_ground)]
+        # The convolutions give [B, h, w, filters] for the screen and for the minimap. The context sees both.
+        patches = [
+            tower.convolve(each, observation, context, listed if tower is self.screen else None)
+            for tower, each in zip(towers, planes, strict=True)
+        ]
+        pooled = [tf.reduce_mean(each, [1, 2]) for each in patches]
+        pooled += [tf.reduce_max(units, 1)] if self.units else []
+        context += relu(_normalized(self.context_2(tf.concat([context, *pooled], 1))))
 
         # The other head values each non-spatial action, and each spatial function as a whole.
-        advantages = tf.pad(tf.concat(clicks, 1), [[0, 0], [self.layout.other_size, 0]])
-        advantages += self.functions(context) @ self.function_of_choice.T
-        if self.as_logits:
-            advantages -= log_choice_counts(observation["choices"] >= 0, self.layout.slots)
-        return advantages, self.value_2(relu(self.value_1(context)))[:, 0]
+        other, functions = tf.split(self.other_head(context), [self.codec.other_size, -1], 1)
+        outputs = [other]
+
+        # The map head says where to click, [B, H x W] for each function. A listed unit adds to its own cell.
+        maps = {}
+        for tower, each in zip(towers, patches, strict=True):
+            if tower.functions:
+                cells = tower.map_head(each, context)
+                if self.unit_head and tower is self.screen:
+                    cells = _add_at_cells(cells, self.unit_head(units), observation["unit_cells"], self.codec)
+                maps |= {function: cells[:, at] for at, function in enumerate(tower.functions)}
+        outputs += [maps[function] + functions[:, function, None] for function in sorted(maps)]
+
+        actions = tf.concat(outputs, 1)
+        if self.value_head is None:
+            return actions
+        hidden, last = self.value_head
+        return actions, last(relu(hidden(context)))[:, 0]
 
 
-def log_choice_counts(offered: tf.Tensor, slots: np.ndarray) -> tf.Tensor:
-    """bool [B, choices] and each one's function, to the log of how many that function has on offer."""
-    function_of = np.eye(slots.max() + 1, dtype=np.float32)[slots]
-    return tf.math.log(tf.maximum(tf.cast(offered, tf.float32) @ function_of, 1.0)) @ function_of.T
+class UnitEncoder(keras.Layer):
+    """A graph convolution over the unit list, [B, U, features] to [B, U, width]."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(name="units")
+        self.first, self.second, self.third = (_dense(f"dense_{at}", width) for at in (1, 2, 3))
+        self.from_neighbours = _dense("from_neighbours", width, 0.7)
+        self.from_context = _dense("from_context", width, 0.5)
+
+    def by_neighbours(self, listed: tf.Tensor) -> tf.Tensor:
+        x, y, present = (listed[..., getattr(UNIT_COLUMN, name)] for name in ("x", "y", "present"))
+        squares = (x[:, None] - x[..., None]) ** 2 + (y[:, None] - y[..., None]) ** 2
+        near = relu(1 - squares / _REACH**2) ** 2 * present[:, None] * (1 - tf.eye(listed.shape[1]))
+        near *= tf.math.rsqrt(1 + tf.reduce_sum(near, -1, keepdims=True))  # a crowd counts as its root
+        units = relu(self.first(listed))
+        return relu(self.second(units) + self.from_neighbours(near @ units))
+
+    def in_context(self, listed: tf.Tensor, units: tf.Tensor, context: tf.Tensor) -> tf.Tensor:
+        present = listed[..., UNIT_COLUMN.present, None]
+        return relu(self.third(units) + self.from_context(context)[:, None]) * present
 
 
-def _nearness(listed: tf.Tensor) -> tf.Tensor:
-    """[B, U, U]: the weights of a graph convolution. Each row's sum grows as the root of its neighbours."""
-    x, y, present = (listed[..., _COLUMN[name]] for name in ("x", "y", "present"))
-    squares = (x[:, None] - x[..., None]) ** 2 + (y[:, None] - y[..., None]) ** 2
-    near = tf.nn.relu(1 - squares / _REACH**2) ** 2 * present[:, None] * (1 - tf.eye(listed.shape[1]))
-    return near * tf.math.rsqrt(1 + tf.reduce_sum(near, -1, keepdims=True))
+class MapTower(keras.Layer):
+    """The convolutions and the map head of one image, the screen or the minimap."""
+
+    def __init__(self, spec: TaskSpec, image: str, filters: int) -> None:
+        super().__init__(name=image)
+        codec = spec.codec
+        assert isinstance(codec, GameCodec)
+        self.functions = [at for at, each in enumerate(codec.on_minimap) if each == (image == "minimap")]
+        self.grid, self.first_click = (codec.height, codec.width), len(HISTORY_FEATURES) + codec.other_size
+        names = spec.plane_names if image == "screen" else spec.minimap_plane_names
+        # Counted from the end, where the newest frame is.
+        self.centre_planes = [names.index(name) - len(names) for name in ("selected", "own") if name in names]
+        cell = codec.window[2] / codec.screen_size[0] * CAMERA_WIDTH / codec.width  # in world cells
+        self.patch = patch = max(round(_PATCH / cell), 1)
+        self.patch_size = patch * cell / PLACE_SCALE
+
+        def places(count: int, step: int) -> np.ndarray:
+            return np.float32((np.arange(0, count, step) + (step - count) / 2) * cell / PLACE_SCALE)
+
+        self.cell_y, self.cell_x = (places(count, 1) for count in self.grid)
+        y, x = np.meshgrid(*(places(count, patch) for count in self.grid), indexing="ij")
+        self.patch_y, self.patch_x, self.patches = y.ravel(), x.ravel(), y.shape
+
+        self.pixels = Conv2D(filters, patch, patch, "same", kernel_initializer=_initializer(X("PIXGAIN", 1.0)), name="pixels")
+        self.convolutions = [
+            Conv2D(filters, 3, padding="same", kernel_initializer=_initializer(1), name=f"conv_{at + 1}")
+            for at in range(X("CONVS", 2))
+        ]
+        self.from_place, self.from_context = _dense("from_place", filters, 1), _dense("from_context", filters, 0.5)
+        if image == "screen" and "units" in spec.observations:
+            self.from_units = _dense("from_units", 2 * filters, 1)
+        if self.functions:
+            self.head_1, self.head_context = _dense("head_1", filters), _dense("head_context", filters, 0.5)
+            self.head_2 = _dense("head_2", len(self.functions) * patch**2, _HEAD_GAIN)
+
+    def planes(self, observation: dict[str, Any]) -> tf.Tensor:
+        """[B, H, W, C], from 0 to 1. A minimap is stretched over the grid."""
+        image = observation.get(self.name)
+        if image is None:
+            return tf.zeros_like(observation["screen"][..., :1], tf.float32)
+        for axis, cells in enumerate(self.grid, 1):
+            if image.shape[axis] != cells:
+                image = tf.gather(image, (2 * np.arange(cells) + 1) * image.shape[axis] // (2 * cells), axis=axis)
+        return tf.cast(image, tf.float32) / 255
+
+    def convolve(
+        self, planes: tf.Tensor, observation: dict[str, Any], context: tf.Tensor, listed: Any
+    ) -> tf.Tensor:
+        """[B, H, W, C] to [B, h, w, filters]. `listed` is the unit list and its units' features, or None."""
+        centre_x, centre_y = self._centre(planes)
+        dx, dy = self.patch_x - centre_x, self.patch_y - centre_y  # [B, h x w]
+        distance = tf.sqrt(dx * dx + dy * dy + 1e-4)
+        dx, dy = dx / (distance + 0.05), dy / (distance + 0.05)
+
+        def in_line_with(x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:
+            """[B, K] places to [B, h x w, K]: 1 for the patches that lie in their direction from the centre."""
+            x, y = x - centre_x, y - centre_y
+            scale = tf.math.rsqrt(x * x + y * y + 2e-3)
+            cosine = relu(dx[..., None] * (x * scale)[:, None] + dy[..., None] * (y * scale)[:, None])
+            return tf.square(tf.square(tf.square(cosine)))
+
+        # Each patch knows its place: on the grid, from the selected units, and against the last click.
+        to_edge = np.minimum(self.cell_x[-1] - abs(self.patch_x), self.cell_y[-1] - abs(self.patch_y))
+        place = [dx, dy, distance, relu(1 - 2 * distance)]
+        place += [tf.zeros_like(dx) + each for each in (self.patch_x, self.patch_y, to_edge)]
+        if (history := observation.get("history")) is not None and self.functions:
+            clicked_here = tf.add_n([history[:, self.first_click + each, None] for each in self.functions])
+            click_x, click_y = history[:, 1:2] * self.cell_x[-1], history[:, 2:3] * self.cell_y[-1]
+            place.append(clicked_here * in_line_with(click_x, click_y)[..., 0])
+        x = self.from_place(tf.stack(place, -1)) + self.from_context(context)[:, None]
+
+        # A listed unit joins the patches where it stands, and those that lie in its direction.
+        if listed:
+            unit_x, unit_y = listed[0][..., UNIT_COLUMN.x], listed[0][..., UNIT_COLUMN.y]
+            near = relu(1 - abs(self.patch_x[:, None] - unit_x[:, None]) / self.patch_size)
+            near *= relu(1 - abs(self.patch_y[:, None] - unit_y[:, None]) / self.patch_size)
+            here, ahead = tf.split(self.from_units(listed[1]) * listed[0][..., :1], 2, -1)
+            x += near @ here + 0.5 * in_line_with(unit_x, unit_y) @ ahead
+
+        x = relu(self.pixels(planes) + tf.reshape(x, [-1, *self.patches, x.shape[-1]]))
+        for convolution in self.convolutions:
+            x += relu(convolution(x))
+        return x
+
+    def map_head(self, patches: tf.Tensor, context: tf.Tensor) -> tf.Tensor:
+        """[B, h, w, filters] to [B, F, H x W]. Each patch gives a value for each of its cells."""
+        (h, w), (height, width), count = self.patches, self.grid, len(self.functions)
+        cells = self.head_2(relu(self.head_1(patches) + self.head_context(context)[:, None, None]))
+        cells = tf.transpose(tf.reshape(cells, [-1, h, w, count, self.patch, self.patch]), [0, 3, 1, 4, 2, 5])
+        cells = tf.reshape(cells, [-1, count, h * self.patch, w * self.patch])[:, :, :height, :width]
+        return tf.reshape(cells, [-1, count, height * width])
+
+    def _centre(self, planes: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """x and y, each [B, 1], of the selected units, or else of the agent's, or else of the grid's middle."""
+        y, x = np.meshgrid(self.cell_y, self.cell_x, indexing="ij")
+        moments = np.zeros((*self.grid, planes.shape[-1], 3), np.float32)
+        for plane, weight in zip(self.centre_planes, (1, 1e-4), strict=False):
+            moments[:, :, plane] = weight * np.stack([x, y, np.ones_like(x)], -1)
+        sums = tf.reshape(planes, [-1, moments.size // 3]) @ moments.reshape(-1, 3)
+        return sums[:, :1] / (sums[:, 2:] + 1e-9), sums[:, 1:2] / (sums[:, 2:] + 1e-9)
 
 
-def _by_side(listed: tf.Tensor, units: tf.Tensor) -> tf.Tensor:
-    """[B, 3W]: sums over the own, other and selected units, which grow as the root of their number."""
-    present, own, selected = (listed[..., _COLUMN[name]] for name in ("present", "own", "selected"))
+class Conv2D(keras.layers.Conv2D):
+    """Keras's layer, computed as one matrix product, since XLA's own convolution is slow on a CPU.
+
+    The stride is 1 or the kernel's size. With the second, only the bottom and the right are padded.
+    """
+
+    def convolution_op(self, image: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
+        if X("NATIVE", 0):
+            return super().convolution_op(image, kernel)
+        (size, _), (_, height, width, channels) = self.kernel_size, image.shape
+        if self.strides[0] == 1:
+            image = tf.pad(image, [[0, 0], [size // 2] * 2, [size // 2] * 2, [0, 0]])
+            taps = [image[:, y : y + height, x : x + width] for y in range(size) for x in range(size)]
+            windows = tf.concat(taps, -1)
+        else:
+            image = tf.pad(image, [[0, 0], [0, -height % size], [0, -width % size], [0, 0]])
+            windows = tf.nn.space_to_depth(image, size)
+        flat = tf.reshape(windows, [-1, size * size * channels]) @ tf.reshape(kernel, [-1, self.filters])
+        return tf.reshape(flat, [-1, *windows.shape[1:3], self.filters])
+
+
+def _add_at_cells(cells: tf.Tensor, values: tf.Tensor, unit_cells: tf.Tensor, codec: GameCodec) -> tf.Tensor:
+    """[B, F, H x W] plus each unit's values, [B, U, F], at its cell, [B, U]."""
+    if X("SCATTER", 1):
+        batch, count, size = tf.shape(cells)[0], cells.shape[1], cells.shape[2]
+        places = (tf.range(batch)[:, None, None] * count + tf.range(count)) * size + tf.maximum(unit_cells, 0)[..., None]
+        values *= tf.cast(unit_cells >= 0, tf.float32)[..., None]
+        return tf.reshape(tf.tensor_scatter_nd_add(tf.reshape(cells, [-1]), tf.reshape(places, [-1, 1]), tf.reshape(values, [-1])), [-1, count, size])
+    rows, columns = tf.one_hot(unit_cells // codec.width, codec.height), tf.one_hot(unit_cells % codec.width, codec.width)
+    by_row = tf.reshape(values[..., None] * rows[:, :, None], [-1, values.shape[1], values.shape[2] * codec.height])
+    return cells + tf.reshape(tf.matmul(by_row, columns, transpose_a=True), [-1, *cells.shape[1:]])
+
+
+def _sums_by_side(listed: tf.Tensor, units: tf.Tensor) -> tf.Tensor:
+    """[B, 3 x width]: sums over the own, other and selected units, which grow as the root of their number."""
+    present, own, selected = (listed[..., getattr(UNIT_COLUMN, name)] for name in ("present", "own", "selected"))
     members = tf.stack([own, present - own, selected], 1)
-    return _flat(members * 0.5 * tf.math.rsqrt(tf.reduce_sum(members, -1, keepdims=True) + 1) @ units)
-
-
-def _bearings(listed: tf.Tensor) -> tf.Tensor:
-    """[B, R, U]: each unit is shared between the two bearings nearest to its own."""
-    steps = tf.abs(listed[:, None, :, _COLUMN["bearing"]] * BEARINGS - tf.range(float(BEARINGS))[:, None])
-    off_centre = tf.cast(listed[:, None, :, _COLUMN["distance"]] > 1e-3, tf.float32)
-    return 0.5 * off_centre * tf.nn.relu(1 - tf.minimum(steps, BEARINGS - steps))
+    members *= 0.5 * tf.math.rsqrt(tf.reduce_sum(members, -1, keepdims=True) + 1)
+    return tf.reshape(members @ units, [-1, 3 * units.shape[-1]])
 
 
 def _normalized(features: tf.Tensor) -> tf.Tensor:
@@ -121,5 +258,9 @@ def _normalized(features: tf.Tensor) -> tf.Tensor:
     return features * tf.math.rsqrt(tf.reduce_mean(features**2, -1, keepdims=True) + 1e-5)
 
 
-def _flat(features: tf.Tensor) -> tf.Tensor:
-    return tf.reshape(features, [tf.shape(features)[0], features.shape[1] * features.shape[2]])
+def _dense(name: str, units: int, gain: float = math.sqrt(2)) -> keras.Layer:
+    return keras.layers.Dense(units, kernel_initializer=_initializer(gain), name=name)
+
+
+def _initializer(gain: float) -> keras.Initializer:
+    return keras.initializers.VarianceScaling(gain**2)

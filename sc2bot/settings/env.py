@@ -92,12 +92,6 @@ def _known(name: str, known: Iterable[str], what: str, advice: str = "") -> str:
     return name.lower()
 
 
-def _function_name(text: str) -> str:
-    """As in screen_layers, a plane's name may be in any letter case."""
-    words = (word.lower() if word.lower() in SCREEN_PLANES else word for word in text.split())
-    return parse_function(" ".join(words)).name
-
-
 Resolution = Annotated[int | str, BeforeValidator(_resolution)]
 Names = Annotated[tuple[Annotated[str, Field(max_length=80)], ...], BeforeValidator(_names)]
 Edge = Annotated[float, Field(ge=0, le=CAMERA_WIDTH * MAX_RESOLUTION / MIN_RESOLUTION)]
@@ -117,6 +111,9 @@ class EnvSettings(Settings):
     """The screen in pixels: N, or WIDTHxHEIGHT."""
     screen_window: Annotated[tuple[Edge, Edge, Edge, Edge] | None, BeforeValidator(_edges)] = None
     """See and click only this part of the screen: left, top, right, bottom, in 24ths of its width."""
+    grid_resolution: int | None = Field(None, ge=MIN_RESOLUTION, le=MAX_RESOLUTION)
+    """The screen is seen and clicked as a grid of at most this many cells across. At 24 a cell is one world
+    cell. With null, each pixel is a cell."""
     screen_layers: Names = Field(("own", "enemy", "neutral", "selected", "health"), max_length=MAX_PLANES)
     """Planes of the screen: own, enemy, neutral, selected, health, a unit type such as Marine, and more.
     unit_type is one plane for each type that the map can hold."""
@@ -131,18 +128,18 @@ class EnvSettings(Settings):
     counters: Names = Field((), max_length=MAX_PLANES)
     """Figures shown beside the screen: minerals, food_left, idle_worker_count, game_loop, and more."""
     unit_list: int = Field(0, ge=0, le=256)
-    """Also see a list of up to this many of the screen's units, and click on them or around the selection."""
+    """Also see a list of up to this many of the screen's units. With 0 there is no list."""
     unit_types: Names = Field((), max_length=MAX_PLANES)
-    """The types that the unit list tells apart, such as Marine."""
+    """The types that the unit list and the click masks tell apart, such as Marine."""
+    history: bool = False
+    """Also see the last action, and how much of the episode's time has passed."""
     functions: Names = Field(
         ("no_op", "select_army", "select_point", "Attack_screen", "Move_screen"), max_length=MAX_FUNCTIONS
     )
-    """The pysc2 functions that the agent may call, with any fixed arguments (select_unit select 0), and any
-    planes that bound its clicks (select_point on own off selected). all is whatever the map can offer."""
-    fallback_functions: Names = Field((), max_length=MAX_FUNCTIONS)
-    """Those of the functions to offer only while none of the others is available."""
-    take_turns: bool = False
-    """Offer selections and commands in turn, wherever both are available."""
+    """The pysc2 functions that the agent may call, with any fixed arguments (select_unit select 0).
+    all is whatever the map can offer."""
+    click_masks: bool = False
+    """A function may click only what it is meant for, such as an own unit or free ground."""
     reward_scaling: float = Field(1.0, gt=0, le=1000)
     """Multiplies the game's reward, before any other term. Reported scores stay the game's own."""
     damage_reward: Cost = 0.0
@@ -171,6 +168,11 @@ class EnvSettings(Settings):
     def screen_size(self) -> tuple[int, int]:
         """Width and height."""
         return _size(self.screen_resolution)
+
+    @property
+    def grid_width(self) -> int:
+        """Cells across the whole screen, before it is cropped to its window."""
+        return min(self.grid_resolution or MAX_RESOLUTION, self.screen_size[0])
 
     @property
     def minimap_size(self) -> tuple[int, int]:
@@ -216,7 +218,7 @@ class EnvSettings(Settings):
     def _check_functions(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         if not names:
             raise ValueError("name at least one function")
-        return _distinct(map(_function_name, names))
+        return _distinct(parse_function(name).name for name in names)
 
     @field_validator("game_version", mode="before")
     @classmethod
@@ -225,11 +227,6 @@ class EnvSettings(Settings):
         if version is not None and not (isinstance(version, str) and re.fullmatch(r"[\w.]{1,20}", version)):
             raise ValueError(f"expected all three numbers, such as 4.10.0; got {version!r:.60}")
         return version
-
-    @field_validator("fallback_functions")
-    @classmethod
-    def _check_fallback_functions(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        return _distinct(map(_function_name, names))
 
     @model_validator(mode="after")
     def _check_window(self) -> Self:
@@ -242,13 +239,4 @@ class EnvSettings(Settings):
                     f"{name}_window {list(window or ())} holds no pixel of the {name}. "
                     f"Its edges are left, top, right and bottom, and the {name} is {width} wide"
                 )
-        return self
-
-    @model_validator(mode="after")
-    def _check_aims(self) -> Self:
-        # The default functions have no aim, and reading them would load pysc2 for a Gymnasium task.
-        for name in self.functions if "functions" in self.model_fields_set else ():
-            for _, plane in parse_function(name).aim:
-                if plane not in self.screen_layers:
-                    raise ValueError(f"the function '{name}' needs the plane '{plane}' among screen_layers")
         return self

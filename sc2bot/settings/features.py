@@ -1,6 +1,7 @@
 """What an observation can hold: planes made from pysc2's feature layers, and counters."""
 
-from typing import NamedTuple
+from collections import namedtuple
+from typing import Any, NamedTuple
 
 from sc2bot.interface import ENEMY, NEUTRAL, OWN
 
@@ -59,11 +60,16 @@ COUNTER_SCALES = {
     "game_loop": 14_400,
 }
 
-BEARINGS = 16  # of the polar planes, and of clicks on the ground
+GROUND, UNIT = 1, 2  # what a click would hit, in an observation's "click_masks"; 0 forbids the click
+PLACE_SCALE = 8  # world cells that count as 1 in a place's x and y, measured from the grid's middle
+
 # Of each listed unit. One more for each of the settings' unit_types follows them.
 UNIT_FEATURES = (
-    "present", "own", "enemy", "neutral", "selected", "bearing", "x", "y", "dx", "dy", "distance",
-    "ring_0", "ring_1", "ring_2", "ring_3", "life", "frailty", "wounds", "cooldown", "orders", "working",
-    "building", "harvesters", "speed_x", "speed_y", "speed_away", "to_friend", "to_stranger",
-    "to_unselected_stranger", "friends_near", "strangers_near",
+    "present", "own", "enemy", "neutral", "selected", "x", "y", "dx", "dy", "distance",
+    "ring_0", "ring_1", "ring_2", "ring_3", "life", "inverse_life", "life_lost", "cooldown", "orders",
+    "working", "building", "harvesters", "speed_x", "speed_y", "speed_away", "to_ally", "to_other_side",
+    "to_unselected_other", "allies_near", "other_side_near",
 )  # fmt: skip
+UNIT_COLUMN: Any = namedtuple("UnitColumn", UNIT_FEATURES)(*range(len(UNIT_FEATURES)))  # type: ignore[misc]
+# The first columns of "history". One more for each function follows them, and marks the last one called.
+HISTORY_FEATURES = ("time", "click_x", "click_y")

@@ -80,14 +80,17 @@ class Layer(Settings):
 
 
 Block = Annotated[tuple[Layer, ...], Field(max_length=32)]
+Optimizer = Literal["adam", "rmsprop", "sgd", "soap"]
 LAYER_LISTS = ("trunk", "map_head", "other_head", "value_head")
 
 
 class AgentSettings(Settings):
     """The network. Each learning agent's settings extend these."""
 
+    filters: int = Field(16, ge=1, le=256)
+    """Channels of the convolutions in the default network, which a run without layer lists has."""
     width: int = Field(32, ge=1, le=1024)
-    """Features for each unit and bearing in the default network, which a run without layer lists has."""
+    """Features for each listed unit in the default network. Its dense layers have twice as many."""
     trunk: Block = ()
     """The layers that the heads share, such as [{kind: conv, filters: 16}, {kind: dense, units: 64}]."""
     map_head: Block = ()

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from sc2bot.settings.network import AgentSettings
+from sc2bot.settings.network import AgentSettings, Optimizer
 from sc2bot.settings.run import Count
 
 
@@ -15,8 +15,8 @@ class PolicyGradientSettings(AgentSettings):
     """The optimiser's step size."""
     final_rate_share: float = Field(1.0, ge=0, le=1)
     """The learning rate falls linearly to this share of itself over number_steps."""
-    optimizer: Literal["adam", "rmsprop", "sgd"] = "adam"
-    """adam, rmsprop or sgd."""
+    optimizer: Optimizer = "adam"
+    """adam, rmsprop, sgd or soap."""
     gamma: float = Field(0.99, ge=0, le=1)
     """The discount for each step."""
     max_gradient_norm: float = Field(5.0, ge=0)

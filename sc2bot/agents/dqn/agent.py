@@ -1,51 +1,75 @@
-"""The DQN: acts epsilon-greedily, remembers, and updates from samples of its memory."""
+"""The DQN: it acts, stores each transition, and updates from samples of its replay buffer."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from sc2bot.agents.base import Arrays, DivergedError, Metrics, pack, unpack
-from sc2bot.agents.dqn.base import BaseDqn
-from sc2bot.agents.dqn.exploration import Explorer, q_figures
-from sc2bot.agents.dqn.learner import Learner
-from sc2bot.agents.dqn.mirror import mirrored
-from sc2bot.agents.dqn.replay_buffer import ReplayBuffer, memory_bytes
-from sc2bot.agents.dqn.split_learner import SplitLearner
+from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
+from sc2bot.agents.dqn.exploration import Explorer, HeldNoise, epsilon_at, q_metrics
+from sc2bot.agents.dqn.learner import DqnLearner, Evaluation, Update
+from sc2bot.agents.dqn.replay_buffer import ReplayBuffer, Transitions, memory_bytes
+from sc2bot.agents.normalizers import RewardScaler, RunningMoments
 from sc2bot.agents.policy import Decision, Policy
-from sc2bot.agents.scripted import scripted_policy
 from sc2bot.envs.task import Observation, Step, TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.settings.dqn import WITHOUT_DEMONSTRATIONS, DqnSettings
+from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.run import RunSettings
 
-
-class EpsilonGreedy:
-    def __init__(self, learner: Learner, explorer: Explorer, epsilon: float | np.ndarray) -> None:
-        self._learner, self._explorer, self.epsilon = learner, explorer, epsilon
-
-    def act(self, observation: Observation, first: np.ndarray) -> Decision:
-        best, q = self._learner.act(observation)
-        greedy = self._explorer.break_ties(best)
-        actions, explored = self._explorer.choose(greedy, observation, first, self.epsilon)
-        return Decision(actions, q, explored)
+_SMALLEST_SCALE = 0.1  # or the first rewards of a sparse task would be enormous
+_SMALLEST_TD_STD, _TD_STD_RATE = 1e-3, 0.02
 
 
-class Dqn(BaseDqn):
+@dataclass
+class Scales:
+    """From what the network learns to the reward's own units."""
+
+    centre: float = 0.0  # the network learns (Q - centre) / scale
+    scale: float = 1.0
+    td_std: float = 0.1  # the TD errors' running deviation, in the network's units
+    alpha: float = 0.0  # the targets widen each gap between Q values by 1 / (1 - alpha)
+
+    def q_values(self, evaluation: Evaluation) -> np.ndarray:
+        q = evaluation.gaps * np.float32(self.scale * (1 - self.alpha))
+        q += (self.centre + self.scale * evaluation.value)[:, None]
+        return q
+
+
+class Dqn(Agent):
+    """An update runs in a thread of its own while the games go on.
+
+    They are played with the weights from before that update, however long it takes, so one seed gives one run.
+    """
+
+    value_kind = "q"
+    default_test_epsilon = 0.01
+    staggers_episodes = True
+
     def __init__(self, spec: TaskSpec, settings: DqnSettings, run: RunSettings) -> None:
-        super().__init__(spec, settings, run)
-        if settings.mirror != "none" and not self._codec.spatial_size:
-            raise UserError("mirror needs a task with spatial actions. Set --mirror=none.")
+        if spec.codec is None:
+            raise UserError("The DQN needs discrete actions, and this task's are continuous. Use --agent=ppo.")
         smallest_memory = 2 * run.num_envs * (spec.frames + 1)
         if settings.mem_size < smallest_memory:
             raise UserError(f"mem_size must be at least {smallest_memory} for {run.num_envs} parallel games.")
-        self.learner = Learner(spec, settings, run.seed)
-        self._updater: Learner | SplitLearner = self.learner
-        self.teacher: Policy | None = None  # plays the first demonstration_steps
-        self._behaviour = EpsilonGreedy(self.learner, self._explorer, 1.0)
-        self._tails = np.zeros(0, np.int64)
+        super().__init__(spec, run)
+        self.settings, self._codec = settings, spec.codec
+        self.learner = DqnLearner(spec, settings, run.seed)
+        self.scales = Scales(alpha=settings.gap_weight if settings.learning_rule == "max" else 0.0)
+        self.epsilon_exponent = 1.0  # each of several actors has its own
+        self.updates = 0
+        self._steps_owed = 0  # taken since training_start, and not yet matched by updates
+        self._rng = np.random.default_rng(run.seed)
+        self._explorer = Explorer(spec.codec, settings.other_action_probability, settings.explore_hold, self._rng)
+        self._noise = HeldNoise(settings.noise_hold, self._rng)
+        self._returns = RunningMoments("returns")
+        self._streams: dict[int, tuple[np.ndarray, RewardScaler]] = {}  # each batch of games' latest rows
+        self._acting_weights = self.learner.weights
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="sc2bot-learner")
+        self._running: tuple[np.ndarray, Future[Update]] | None = None  # an update's rows, and its result
         self._losses: list[float] = []
         self._latest: tuple[np.ndarray, Observation] | None = None  # Q values, and what they were of
 
@@ -54,99 +78,120 @@ class Dqn(BaseDqn):
         return ReplayBuffer(self.spec, self.settings)
 
     @property
-    def _present_teacher(self) -> Policy | None:
-        return self.teacher if self.steps < self.settings.demonstration_steps else None
+    def epsilon(self) -> float:
+        return epsilon_at(self.steps, self.settings) ** self.epsilon_exponent
 
-    def prepare(self, map_name: str, resumed_settings: Mapping[str, Any]) -> None:
-        """Takes the map's script as its teacher, if there are demonstrations still to see."""
-        if self.steps >= self.settings.demonstration_steps:
-            return
-        # The memory would take the DQN's own earlier steps for demonstrations too.
-        if self.steps > (shown := resumed_settings.get("demonstration_steps", 0)):
-            raise UserError(
-                f"Demonstrations are a run's first steps, and this run is past its {shown:,}. "
-                f"Resume with --demonstration_steps={shown}, or start a new run with --init_from."
-            )
-        try:
-            self.teacher = scripted_policy(map_name, self.spec, self.run.num_envs, self.run.seed)
-        except UserError as error:
-            raise UserError(f"{error} {WITHOUT_DEMONSTRATIONS}") from None
-
-    def split_over(self, devices: Sequence[str]) -> None:
-        self._updater = SplitLearner(self.learner, self.spec, self.settings.batch_size, devices)
-
-    def begin(self, observation: Observation) -> None:
-        self._tails = self.memory.start(observation)
+    def begin(self, observation: Observation, stream: int = 0) -> None:
+        """Several batches of games can feed one agent, each as a `stream` of its own."""
+        self._streams[stream] = self.memory.start(observation), RewardScaler(self._returns, self.settings.gamma)
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
-        self._behaviour.epsilon = self.epsilon
-        decision = self._behaviour.act(observation, first)
-        assert decision.values is not None
-        self._latest = decision.values, observation
-        if teacher := self._present_teacher:
-            return Decision(teacher.act(observation, first).actions, decision.values)
-        return decision
+        settings = self.settings
+        evaluation = self.learner.evaluate(self._acting_weights, observation)
+        if settings.learning_rule == "soft":
+            sharpness = settings.final_sharpness**self.progress / settings.munchausen_tau
+            chosen = self._noise.sample(evaluation.gaps * np.float32(sharpness) + evaluation.log_prior)
+        else:
+            chosen = self._explorer.best(evaluation.gaps)
+        actions, explored = self._explorer.choose(chosen, observation, first, self.epsilon)
+        self._latest = self.scales.q_values(evaluation), observation
+        return Decision(actions, self._latest[0], explored)
 
-    def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
-        if self._present_teacher:
-            self.memory.mark_demonstrated()
-        self._tails = self.memory.add(self._tails, decision.actions, step)
-        self.catch_up(len(decision.actions))
-
-    def catch_up(self, new_steps: int) -> None:
-        """Counts steps that have entered the memory, and makes the updates that they call for."""
-        self.count_steps(new_steps)
-        updates = self._take_due_updates()
+    def learn(self, observation: Observation, decision: Decision, step: Step, stream: int = 0) -> None:
+        settings, (tails, scaler) = self.settings, self._streams[stream]
+        self._streams[stream] = self.memory.add(tails, decision, step), scaler
+        if settings.normalize_returns:
+            scaler.track(step.reward[None], (step.terminated | step.truncated)[None], step.broken[None])
+        self.steps += len(tails)
+        self._steps_owed += min(len(tails), max(self.steps - settings.training_start, 0))
+        updates, self._steps_owed = divmod(self._steps_owed, settings.learn_freq)
         for _ in range(updates if self.memory.can_sample else 0):
-            self._update()
+            self._start_update()
 
-    def _update(self) -> None:
-        settings, progress = self.settings, self.progress
-        importance = settings.importance_exponent + progress * (1 - settings.importance_exponent)
-        rows, batch = self.memory.sample(settings.batch_size, importance, self._rng)
-        if settings.mirror != "none":
-            batch = mirrored(batch, self._codec, settings.mirror)
-        rate = settings.learning_rate * self._decayed(settings.final_rate_share)
-        loss, errors = self._updater.update(batch, rate)
-        if not math.isfinite(loss):
-            raise DivergedError
-        self.memory.set_errors(rows, errors)
-        self._losses.append(loss)
+    def _start_update(self) -> None:
+        settings, scales = self.settings, self.scales
+        importance = settings.importance_exponent + self.progress * (1 - settings.importance_exponent)
+        rows, batch = self.memory.sample(importance, self._rng)
+        self._finish_update()
+        if settings.normalize_returns:
+            scales.centre = float(self._returns.mean)
+            scales.scale = max(math.sqrt(self._returns.variance), _SMALLEST_SCALE)
+            batch = batch._replace(reward=(batch.reward - scales.centre * (1 - batch.discount)) / scales.scale)
+        scales.alpha = settings.gap_weight
+        if settings.learning_rule == "soft":
+            # Munchausen's entropy weight is (1 - alpha) x tau. Tied to the TD errors, it fits any task.
+            entropy_weight = settings.temperature * self.decayed(settings.final_temperature_share) * scales.td_std
+            scales.alpha = max(1 - entropy_weight / settings.munchausen_tau, 0.0)
+        error_scale = scales.td_std if settings.normalize_returns else 1.0
+        rate = settings.learning_rate * self.decayed(settings.final_rate_share)
         self.updates += 1
-        if settings.target_update and self.updates % settings.target_update == 0:
+        self._running = rows, self._thread.submit(self._update, batch, scales.alpha, error_scale, rate, self.updates)
+
+    def _update(self, batch: Transitions, alpha: float, error_scale: float, rate: float, number: int) -> Update:
+        result = self.learner.update(batch, alpha, error_scale, rate)
+        if not math.isfinite(result.loss):
+            raise DivergedError
+        if self.settings.target_update and number % self.settings.target_update == 0:
             self.learner.sync_target()
+        return result
+
+    def _finish_update(self) -> None:
+        if self._running is None:
+            return
+        rows, (loss, errors) = self._running[0], self._running[1].result()
+        self._running, self._acting_weights = None, self.learner.weights
+        self._losses.append(loss)
+        self.memory.set_errors(rows, errors)
+        deviation = max(float(errors[rows >= 0].std()), _SMALLEST_TD_STD)
+        self.scales.td_std += _TD_STD_RATE * (deviation - self.scales.td_std)
+
+    def _settled_learner(self) -> DqnLearner:
+        """Waits for the running update. Training goes on just as if nobody had looked."""
+        if self._running:
+            self._running[1].result()
+        return self.learner
 
     def metrics(self) -> Metrics:
         metrics: Metrics = {"epsilon": self.epsilon, "updates": self.updates}
         if self._losses:
-            metrics["loss"] = float(np.mean(self._losses))
+            metrics |= {"loss": float(np.mean(self._losses)), "td_std": self.scales.scale * self.scales.td_std}
             self._losses.clear()
-        return metrics | self.q_metrics()
-
-    def q_metrics(self) -> Metrics:
-        """Of the latest `act`."""
-        return q_figures(self._codec, *self._latest) if self._latest else {}
+        return metrics | (q_metrics(self._codec, *self._latest) if self._latest else {})
 
     def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
-        return EpsilonGreedy(self.learner, self._test_explorer(seed), epsilon)
+        explorer = Explorer(self._codec, self.settings.other_action_probability, 1, np.random.default_rng(seed))
+        return EpsilonGreedy(self._settled_learner(), self.scales, explorer, epsilon)
 
     def policy_state(self) -> Arrays:
-        return pack("network", self.learner.online.variables)
+        network = self._settled_learner().network
+        scales = {"scales": np.array(astuple(self.scales))}
+        return pack("network", network.variables, network.names) | scales | self._returns.state()
 
     def load_policy_state(self, arrays: Arrays) -> None:
-        unpack("network", self.learner.online.variables, arrays)
-        self.learner.sync_target()
+        learner = self._settled_learner()
+        unpack("network", learner.network.variables, arrays, learner.network.names)
+        self._acting_weights = learner.weights = learner.target_weights = learner.network.joined()
+        self.scales = Scales(*arrays["scales"].tolist())
+        self._returns.load(arrays)
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
-        return self._counters(), pack("target", self.learner.target.variables) | pack(
-            "optimizer", self.learner.optimizer.variables
-        )
+        learner = self._settled_learner()
+        values = {"updates": self.updates, "steps_owed": self._steps_owed, "rng": self._rng.bit_generator.state}
+        return values, {"target": learner.target_weights.numpy()} | pack("optimizer", learner.optimizer.variables)
 
     def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
-        if self.settings.target_update:
-            unpack("target", self.learner.target.variables, arrays)
+        self.learner.load_target(arrays["target"])
         unpack("optimizer", self.learner.optimizer.variables, arrays)
-        self._load_counters(values)
+        self.updates, self._steps_owed = int(values["updates"]), int(values["steps_owed"])
+        self._rng.bit_generator.state = values["rng"]
+
+    def split_over(self, devices: Sequence[str]) -> None:
+        if self.settings.runs_in_batch < len(devices):
+            raise UserError(
+                f"batch_size ({self.settings.batch_size}) must hold a run of n_step ({self.settings.n_step}) "
+                f"steps for each of --devices ({len(devices)})."
+            )
+        self.learner.devices = devices
 
     def memory_bytes(self) -> int:
         return memory_bytes(self.spec, self.settings.mem_size)
@@ -156,3 +201,16 @@ class Dqn(BaseDqn):
 
     def load_memory_state(self, arrays: Arrays) -> None:
         self.memory.load(arrays)
+
+
+class EpsilonGreedy:
+    """How either learning rule plays a test."""
+
+    def __init__(self, learner: DqnLearner, scales: Scales, explorer: Explorer, epsilon: float) -> None:
+        self._learner, self._scales, self._explorer, self._epsilon = learner, scales, explorer, epsilon
+
+    def act(self, observation: Observation, first: np.ndarray) -> Decision:
+        evaluation = self._learner.evaluate(self._learner.weights, observation)
+        best = self._explorer.best(evaluation.gaps)
+        actions, explored = self._explorer.choose(best, observation, first, self._epsilon)
+        return Decision(actions, self._scales.q_values(evaluation), explored)

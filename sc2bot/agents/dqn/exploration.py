@@ -1,17 +1,17 @@
-"""Epsilon-greedy choices over the combined action space."""
+"""How the DQN explores the combined action space: random actions, and samples of a softmax."""
 
 import numpy as np
 
 from sc2bot.agents.base import Metrics
 from sc2bot.envs.minigame.actions import ActionCodec, any_true
-from sc2bot.envs.task import Observation
+from sc2bot.envs.task import MASKS, Observation
 from sc2bot.settings.dqn import DqnSettings
 
 
-def q_figures(codec: ActionCodec, q: np.ndarray, observation: Observation) -> Metrics:
+def q_metrics(codec: ActionCodec, q: np.ndarray, observation: Observation) -> Metrics:
     """The range of the available Q values, and the mean of each non-spatial action's."""
     available = observation["available"]
-    allowed = q[codec.mask(available, observation.get("screen"))]
+    allowed = q[codec.allowed(observation)]
     metrics: Metrics = {"q_max": float(allowed.max()), "q_min": float(allowed.min())}
     for slot in np.flatnonzero(available.any(axis=0) & ~codec.is_click & codec.has_few_slots):
         metrics[f"q/{codec.names[slot]}"] = float(q[available[:, slot], slot].mean())
@@ -26,20 +26,21 @@ def epsilon_at(steps: int, settings: DqnSettings) -> float:
 class HeldNoise:
     """Samples a softmax as the best action under Gumbel noise, which each game keeps for a while.
 
-    With fresh noise at every step, a policy can rely on luck to get out of a loop, and greedy play has none.
+    With new noise at every step, the policy learns to rely on noise to get unstuck, and then sticks in a test.
     """
 
     def __init__(self, hold: float, rng: np.random.Generator) -> None:
         self._hold, self._rng = hold, rng
         self._noise = np.zeros((0, 0), np.float32)
 
-    def sample(self, log_probabilities: np.ndarray) -> np.ndarray:
+    def sample(self, logits: np.ndarray) -> np.ndarray:
         """[N, A] to [N]."""
-        renewed = self._rng.random(len(log_probabilities)) < 1 / self._hold
-        if self._noise.shape != log_probabilities.shape:
-            self._noise, renewed[:] = np.empty_like(log_probabilities), True
-        self._noise[renewed] = self._rng.gumbel(size=(renewed.sum(), self._noise.shape[1]))
-        return (log_probabilities + self._noise).argmax(1)
+        renewed = self._rng.random(len(logits)) < 1 / self._hold
+        if self._noise.shape != logits.shape:
+            self._noise, renewed[:] = np.empty_like(logits), True
+        waits = self._rng.standard_exponential((renewed.sum(), logits.shape[1]), np.float32)
+        self._noise[renewed] = -np.log(waits + 1e-20)  # Gumbel noise, at a fifth of NumPy's cost
+        return (logits + self._noise).argmax(1)
 
 
 class Explorer:
@@ -55,27 +56,26 @@ class Explorer:
         self._codec, self._other_probability, self._hold, self._rng = codec, other_probability, hold, rng
         self._held = np.zeros(0, np.int64)  # the click that each game may repeat, or -1
 
-    def break_ties(self, best: np.ndarray) -> np.ndarray:
-        """bool [N, A], the available actions of the highest value, to one of them."""
-        return any_true(best, self._rng)
+    def best(self, values: np.ndarray) -> np.ndarray:
+        """[N, A] to an action of the highest value in each row. Ties are broken at random."""
+        return any_true(~(values < values.max(axis=1, keepdims=True)), self._rng)
 
     def choose(
-        self, greedy: np.ndarray, observation: Observation, first: np.ndarray, epsilon: float | np.ndarray
+        self, greedy: np.ndarray, observation: Observation, first: np.ndarray, epsilon: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The actions, and which of them are random. `epsilon` may differ by game."""
-        count, available, screen = len(greedy), observation["available"], observation.get("screen")
+        """The actions, and which of them are random."""
+        count = len(greedy)
         if len(self._held) != count:
             self._held = np.full(count, -1)
         repeat, begin = self._rng.random((2, count))
         repeats = (self._held >= 0) & ~first & (repeat >= 1 / self._hold)
         if repeats.any():
-            repeats &= self._codec.allows(np.maximum(self._held, 0), available, screen)
+            repeats &= self._codec.allows(np.maximum(self._held, 0), observation)
         begins = ~repeats & (begin < epsilon / (self._hold * (1 - epsilon) + epsilon))
         actions = np.where(repeats, self._held, greedy)
         if begins.any():
-            actions[begins] = self._codec.random_clicks(
-                self._random_slots(available[begins]), None if screen is None else screen[begins], self._rng
-            )
+            masks = {name: observation[name][begins] for name in MASKS if name in observation}
+            actions[begins] = self._codec.random_clicks(self._random_slots(masks["available"]), masks, self._rng)
         explored = repeats | begins
         self._held = np.where(explored & self._codec.is_click[self._codec.split(actions)[0]], actions, -1)
         return actions, explored

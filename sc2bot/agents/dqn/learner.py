@@ -1,131 +1,165 @@
-"""The DQN's networks and their compiled steps."""
+"""The DQN's online and target networks, and the compiled steps that act and learn with them."""
 
+import contextlib
+import functools
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import keras
 import numpy as np
 import tensorflow as tf
 
-from sc2bot.agents.dqn import losses
-from sc2bot.agents.dqn.replay_buffer import Batch
+from sc2bot.agents.dqn import targets
+from sc2bot.agents.dqn.replay_buffer import Transitions
+from sc2bot.agents.dqn.targets import QValues
+from sc2bot.cores import even_parts, map_on_cores
 from sc2bot.envs.task import Observation, TaskSpec
-from sc2bot.networks.builder import Network, NetworkBuilder, action_mask, input_signature
-from sc2bot.networks.given import given_network
-from sc2bot.networks.graphs import gradients_of, graph_function
-from sc2bot.networks.layers.builder import apply
-from sc2bot.networks.soap import Soap
+from sc2bot.networks.action_space import is_offered, log_prior
+from sc2bot.networks.choice import build_network
+from sc2bot.networks.distributions import IMPOSSIBLE
+from sc2bot.networks.graphs import graph_function, input_signature
+from sc2bot.networks.optimizers import create_optimizer
 from sc2bot.settings.dqn import DqnSettings
 
-_OPTIMIZERS = {"adam": keras.optimizers.Adam, "soap": Soap, "sgd": keras.optimizers.SGD}
+import os
+# Rows that go through the network at once on a CPU: few enough to fit a core's cache.
+_LEARNING_SHARD, _ACTING_SHARD = int(os.environ.get("X_LS", 128)), int(os.environ.get("X_AS", 64))
 _FIRST_OUTPUT_SCALE = 0.1  # the maximum over many cells starts near 0, not far above it
 
 
+class Evaluation(NamedTuple):
+    value: np.ndarray  # [N], as in QValues
+    gaps: np.ndarray  # [N, A], as in QValues, but IMPOSSIBLE for an action that is not on offer
+    log_prior: np.ndarray  # [N, A]
+
+
 class Update(NamedTuple):
-    loss: Any
-    errors: Any  # [B], target less Q
+    loss: float
+    errors: np.ndarray  # [T, R]: target less Q
 
 
-def q_network(spec: TaskSpec, settings: DqnSettings, seed: int) -> Network:
-    if spec.network:
-        return given_network(spec, seed, lambda q, value: q if value is None else losses.dueling_q(value, q))
-    builder = NetworkBuilder(spec, settings, seed)
-    trunk = builder.trunk()
-    q = builder.actions(trunk, _FIRST_OUTPUT_SCALE)
-    if settings.dueling:
-        q = apply(losses.dueling_q, builder.value(trunk, _FIRST_OUTPUT_SCALE), q)
-    return builder.model(q)
+class DqnLearner:
+    """A set of weights is one vector, and an argument of each compiled step.
 
-
-def batch_signature(spec: TaskSpec) -> Batch:
-    observation, floats = input_signature(spec), tf.TensorSpec([None])
-    return Batch(observation, tf.TensorSpec([None], tf.int32), floats, floats, observation, floats, floats)
-
-
-class Learner:
-    """`update` is one compiled step. Its parts are offered singly too, for use across devices."""
+    So one network serves as the online and the target network, and any thread or device can run it.
+    """
 
     def __init__(self, spec: TaskSpec, settings: DqnSettings, seed: int) -> None:
         assert spec.codec is not None
-        self._spec, self._codec, self._settings, self._seed = spec, spec.codec, settings, seed
-        self.online = q_network(spec, settings, seed)
+        self._spec, self._codec, self._settings = spec, spec.codec, settings
+        self.network = build_network(spec, settings, seed, settings.dueling, _FIRST_OUTPUT_SCALE)
+        self.weights = self.target_weights = self.network.joined()
+        self.devices: Sequence[str] = [each.name for each in tf.config.list_logical_devices("GPU")[:1]]
 
     @cached_property
-    def target(self) -> Network:
-        if not self._settings.target_update:
-            return self.online
-        return q_network(self._spec, self._settings, self._seed)
+    def optimizer(self) -> Any:
+        return create_optimizer(self._settings.optimizer, self.network.variables)
 
-    @cached_property
-    def optimizer(self) -> keras.Optimizer:
-        optimizer = _OPTIMIZERS[self._settings.optimizer]()
-        optimizer.build(self.online.variables)
-        return optimizer
+    def evaluate(self, weights: tf.Tensor, observation: Observation) -> Evaluation:
+        forward, count = self._compiled_forward, len(observation["available"])
 
-    def act(self, observation: Observation) -> tuple[np.ndarray, np.ndarray]:
-        """Whether each action is a best available one, and all Q values. Both are [N, A]."""
-        best, q = self._compiled_act(observation)
-        return np.asarray(best), np.asarray(q)
+        def work(rows: slice) -> list[np.ndarray]:
+            return [np.asarray(x) for x in forward(weights, {name: x[rows] for name, x in observation.items()})]
 
-    def update(self, batch: Batch, learning_rate: float) -> Update:
-        loss, errors = self._compiled_update(batch, np.float32(learning_rate))
-        return Update(float(loss), errors.numpy())
+        shards = even_parts(count, 1 if self.devices else -(-count // _ACTING_SHARD))
+        return Evaluation(*map(np.concatenate, zip(*map_on_cores(work, shards), strict=True)))
 
-    def compute_gradients(self, batch: Batch) -> tuple[list[tf.Tensor], Update]:
-        targets = self._targets(batch)
-        with tf.GradientTape() as tape:
-            q = self.online(batch.observation)
-            taken = losses.chosen(q, batch.action)
-            if self._settings.gap_weight:
-                gap = losses.best_value(q, self._mask(batch.observation)) - taken
-                targets -= self._settings.gap_weight * tf.stop_gradient(gap)
-            errors = targets - taken
-            loss = losses.td_loss(errors, tf.convert_to_tensor(batch.weight), self._settings.loss == "huber")
-            if self._settings.demonstration_steps:
-                mask, temperature = self._mask(batch.observation), self._settings.imitation_temperature
-                unlike = losses.imitation_loss(q, taken, mask, temperature)
-                loss += tf.reduce_mean(batch.demonstrated * unlike)
-        return gradients_of(tape, loss, self.online.variables), Update(loss, errors)
+    def update(self, batch: Transitions, alpha: float, error_scale: float, learning_rate: float) -> Update:
+        gradient, result = self.compute_gradient(batch, alpha, error_scale)
+        self.apply_gradient(gradient, learning_rate)
+        return result
 
-    def apply_gradients(self, gradients: Sequence[tf.Tensor], learning_rate: float | tf.Tensor) -> None:
-        if self._settings.max_gradient_norm:
-            gradients, _ = tf.clip_by_global_norm(gradients, self._settings.max_gradient_norm)
-        self.optimizer.learning_rate = learning_rate
-        self.optimizer.apply(gradients, self.online.variables)
+    def compute_gradient(self, batch: Transitions, alpha: float, error_scale: float) -> tuple[np.ndarray, Update]:
+        """The batch's runs are shared among the devices, or else among the cores."""
+        gradient_of, runs = self._compiled_gradient, batch.action.shape[1]
+        shards = even_parts(runs, min(len(self.devices) or -(-batch.action.size // _LEARNING_SHARD), runs))
+        target_weights = self.target_weights if self._settings.target_update else self.weights
+
+        def work(index: int) -> list[np.ndarray]:
+            shard = tf.nest.map_structure(lambda each: each[:, shards[index]], batch)
+            with tf.device(self.devices[index]) if self.devices else contextlib.nullcontext():
+                return [np.asarray(x) for x in gradient_of(self.weights, target_weights, shard, alpha, error_scale)]
+
+        gradients, losses, errors = zip(*map_on_cores(work, range(len(shards))), strict=True)
+        return functools.reduce(np.add, gradients), Update(float(sum(losses)), np.concatenate(errors, 1))
+
+    def apply_gradient(self, gradient: np.ndarray, learning_rate: float) -> None:
+        self.weights = self._compiled_apply(gradient, learning_rate)
 
     def sync_target(self) -> None:
-        for target, online in zip(self.target.variables, self.online.variables, strict=True):
-            target.assign(online)
+        self.target_weights = self.weights
 
-    def _targets(self, batch: Batch) -> tf.Tensor:
-        valuing = choosing = self.target(batch.next_observation)
-        if self._settings.double_q and self.target is not self.online:
-            choosing = self.online(batch.next_observation)
-        reward, discount = tf.convert_to_tensor(batch.reward), tf.convert_to_tensor(batch.discount)
-        return losses.td_target(reward, discount, choosing, valuing, self._mask(batch.next_observation))
+    def load_target(self, weights: np.ndarray) -> None:
+        self.target_weights = tf.constant(weights.reshape(self.weights.shape), tf.float32)
 
-    def _mask(self, observation: Observation) -> tf.Tensor:
-        return action_mask(self._codec, observation)
+    def _q(self, weights: tf.Tensor, observation: Observation) -> QValues:
+        outputs, value = self.network.with_weights(weights, observation)
+        prior = log_prior(self._codec, observation)
+        if self._settings.learning_rule == "soft":
+            return targets.soft_q(outputs, value, prior, self._settings.munchausen_tau)
+        return targets.hard_q(outputs, value, prior)
+
+    def _td_targets(self, weights: tf.Tensor, target_weights: tf.Tensor, batch: Transitions, alpha: tf.Tensor) -> tf.Tensor:
+        """[T, R]: the lambda-return from the target network, plus alpha x its gap of the action played."""
+        settings, steps = self._settings, batch.action.shape[0]
+        is_soft = settings.learning_rule == "soft"
+        widens_gaps = is_soft or settings.gap_weight > 0
+        observation = _steps_of(batch.observation, slice(0 if widens_gaps else 1, None))
+        target = self._q(target_weights, observation)
+        online = self._q(weights, observation) if settings.double_q else None
+        if is_soft:
+            values = targets.soft_state_value(target, online, settings.munchausen_tau, alpha)
+        else:
+            values = targets.hard_state_value(target, online)
+        next_values = tf.reshape(values, [steps + widens_gaps, -1])[-steps:]
+        lambdas = settings.td_lambda * tf.cast(batch.continues, tf.float32)
+        returns = targets.lambda_returns(batch.reward, batch.discount, next_values, lambdas)
+        if widens_gaps:
+            actions = tf.reshape(tf.pad(batch.action, [[0, 1], [0, 0]]), [-1])
+            returns += alpha * tf.reshape(targets.at_action(target.gaps, actions), [steps + 1, -1])[:-1]
+        return returns
+
+    def _gradient(
+        self, weights: tf.Tensor, target_weights: tf.Tensor, batch: Transitions, alpha: tf.Tensor, error_scale: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        td_targets = self._td_targets(weights, target_weights, batch, alpha)
+        with tf.GradientTape() as tape:
+            tape.watch(weights)
+            q = self._q(weights, _steps_of(batch.observation, slice(None, -1)))
+            played = q.value + targets.at_action(q.gaps, tf.reshape(batch.action, [-1]))
+            errors = tf.where(batch.weight > 0, td_targets - tf.reshape(played, tf.shape(td_targets)), 0.0)
+            losses = targets.td_loss(errors / error_scale, huber=self._settings.loss == "huber")
+            loss = error_scale * tf.reduce_sum(batch.weight * losses) / self._settings.batch_size
+        return tape.gradient(loss, weights), loss, errors
 
     @cached_property
-    def _compiled_act(self) -> Callable[..., Any]:
-        def act(observation: Observation) -> tuple[tf.Tensor, tf.Tensor]:
-            q = self.online(observation)
-            return losses.is_best(q, self._mask(observation)), q
+    def _compiled_forward(self) -> Callable[..., Any]:
+        def forward(weights: tf.Tensor, observation: Observation) -> tuple[tf.Tensor, ...]:
+            q = self._q(weights, observation)
+            return q.value, tf.where(is_offered(q.log_prior), q.gaps, IMPOSSIBLE), q.log_prior
 
-        return graph_function(act, [input_signature(self._spec)], self._settings.xla)
+        return graph_function(forward, [tf.TensorSpec(self.weights.shape), input_signature(self._spec)], self._settings.xla)
 
     @cached_property
-    def _compiled_update(self) -> Callable[..., Any]:
-        compute_gradients, xla = self.compute_gradients, self._settings.xla
-        if self._settings.optimizer == "soap":  # XLA's eigendecomposition is slow
-            compute_gradients, xla = tf.function(compute_gradients, jit_compile=xla, autograph=False), False
+    def _compiled_gradient(self) -> Callable[..., Any]:
+        steps, weights, number = self._settings.n_step, tf.TensorSpec(self.weights.shape), tf.TensorSpec([])
+        floats, actions, flags = (tf.TensorSpec([steps, None], each) for each in (tf.float32, tf.int32, tf.bool))
+        batch = Transitions(input_signature(self._spec, (steps + 1, None)), actions, floats, floats, flags, floats)
+        return graph_function(self._gradient, [weights, weights, batch, number, number], self._settings.xla)
 
-        def update(batch: Batch, learning_rate: tf.Tensor) -> Update:
-            gradients, result = compute_gradients(batch)
-            self.apply_gradients(gradients, learning_rate)
-            return result
+    @cached_property
+    def _compiled_apply(self) -> Callable[..., Any]:
+        optimizer, limit = self.optimizer, self._settings.max_gradient_norm
 
-        _ = self.target, self.optimizer  # variables cannot be made while tracing
-        return graph_function(update, [batch_signature(self._spec), tf.TensorSpec([])], xla)
+        def apply(gradient: tf.Tensor, learning_rate: tf.Tensor) -> tf.Tensor:
+            optimizer.learning_rate = learning_rate
+            optimizer.apply(self.network.split(tf.clip_by_norm(gradient, limit) if limit else gradient))
+            return self.network.joined()
+
+        # XLA's eigendecomposition is slow.
+        return graph_function(apply, [tf.TensorSpec(self.weights.shape), tf.TensorSpec([])], xla=False)
+
+
+def _steps_of(observation: Observation, steps: slice) -> Observation:
+    """Some steps of [T + 1, R, ...] as one batch."""
+    return {name: tf.reshape(each[steps], [-1, *each.shape[2:]]) for name, each in observation.items()}

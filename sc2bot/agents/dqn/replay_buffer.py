@@ -1,7 +1,7 @@
 """The DQN's store of transitions.
 
 It is a ring with one row for each observation. A row holds only the newest frame, and points to the rows
-before and after it in its episode; stacks of frames and n-step returns are put together when sampled.
+before and after it in its game; stacks of frames and runs of steps are put together when sampled.
 Rows are named by serial numbers that never repeat, so a pointer to an overwritten row can be told.
 """
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from sc2bot.agents.base import Arrays
 from sc2bot.agents.dqn.sum_tree import SumTree
+from sc2bot.agents.policy import Decision
 from sc2bot.envs.task import ArraySpec, Observation, Step, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.settings.dqn import DqnSettings
@@ -22,19 +23,21 @@ _LINKS = {
     "action": ArraySpec((), np.dtype(np.int32)),
     "reward": ArraySpec((), np.dtype(np.float32)),
     "terminated": ArraySpec((), np.dtype(bool)),
+    "explored": ArraySpec((), np.dtype(bool)),
     "previous": ArraySpec((), np.dtype(np.int64)),  # an episode's first row points to itself
-    "next": ArraySpec((), np.dtype(np.int64)),
+    "next": ArraySpec((), np.dtype(np.int64)),  # an episode's last row points to the next one's first
 }
 
 
-class Batch(NamedTuple):
-    observation: Observation
-    action: np.ndarray  # int32 [B]
-    reward: np.ndarray  # float32 [B], discounted over up to n steps
-    discount: np.ndarray  # float32 [B]: gamma to the number of those steps, or 0 after a termination
-    next_observation: Observation
-    weight: np.ndarray  # float32 [B]
-    demonstrated: np.ndarray  # float32 [B]: 1 where the action was a teacher's
+class Transitions(NamedTuple):
+    """R runs of T consecutive steps. Step t leads from observation t to observation t + 1."""
+
+    observation: Observation  # [T + 1, R, ...]
+    action: np.ndarray  # int32 [T, R]
+    reward: np.ndarray  # float32 [T, R]
+    discount: np.ndarray  # float32 [T, R]: gamma, or 0 where the episode terminated
+    continues: np.ndarray  # bool [T, R]: the next step is of the same episode, and its action was not random
+    weight: np.ndarray  # float32 [T, R]: the importance weight, or 0 where there is no transition
 
 
 def _columns(spec: TaskSpec) -> dict[str, ArraySpec]:
@@ -69,7 +72,6 @@ class ReplayBuffer:
         self._oldest = 0
         self._written = 0
         self._highest_priority = 1.0
-        self._demonstrated = 0  # rows with a lower serial number were played by a teacher
 
     def __len__(self) -> int:
         return self._written - self._oldest
@@ -82,60 +84,62 @@ class ReplayBuffer:
         """Stores the first observations of new episodes, and returns their tails."""
         return self._append(observation, None)
 
-    def mark_demonstrated(self) -> None:
-        """Of every row so far, and so of the actions that the next `add` stores."""
-        self._demonstrated = self._written
-
-    def add(
-        self, tails: np.ndarray, actions: np.ndarray, step: Step, errors: np.ndarray | None = None
-    ) -> np.ndarray:
-        """Stores one step of each game, and returns the new tails.
-
-        `errors` are first TD errors. Without them a transition gets the highest priority seen.
-        """
+    def add(self, tails: np.ndarray, decision: Decision, step: Step) -> np.ndarray:
+        """Stores one step of each game at the highest priority seen, and returns the new tails."""
         # Room is made first, so that the tails which are alive now stay so.
         ended = step.terminated | step.truncated
         self._evict(len(tails) + int(ended.sum()))
         new_tails = self._append(step.next_observation, np.where(tails >= self._oldest, tails, _NO_ROW))
         whole = ~step.broken & self._stack_is_alive(tails)
         rows = tails[whole] % self._capacity
-        self._columns["action"][rows] = actions[whole]
+        self._columns["action"][rows] = decision.actions[whole]
+        self._columns["explored"][rows] = decision.explored is not None and decision.explored[whole]
         self._columns["reward"][rows] = step.reward[whole]
         self._columns["terminated"][rows] = step.terminated[whole]
         self._columns["next"][rows] = new_tails[whole]
-        self._tree.set(rows, self._highest_priority if errors is None else self._priorities(errors[whole]))
+        self._tree.set(rows, self._highest_priority)
         if ended.any():
-            new_tails[ended] = self.start({name: each[ended] for name, each in step.observation.items()})
+            # Runs go on into the next episode, or its first steps would be in fewer runs than the others.
+            firsts = self.start({name: each[ended] for name, each in step.observation.items()})
+            self._columns["next"][new_tails[ended] % self._capacity] = new_tails[ended] = firsts
         return new_tails
 
-    def sample(
-        self, count: int, importance_exponent: float, rng: np.random.Generator
-    ) -> tuple[np.ndarray, Batch]:
-        """Rows, for `set_errors` before the next `add`, and their transitions."""
-        rows = self._tree.sample(count, rng)
-        weight = self._tree.priorities[rows] ** -importance_exponent
-        reward, discount = np.zeros(count, np.float32), np.ones(count, np.float32)
-        last = rows
-        for _ in range(self._settings.n_step):
-            following = self._columns["next"][last]
-            goes_on = following != _NO_ROW
-            reward += goes_on * discount * self._columns["reward"][last]
-            discount[goes_on] *= self._settings.gamma
-            discount[goes_on & self._columns["terminated"][last]] = 0
-            last = np.where(goes_on, following % self._capacity, last)
-        return rows, Batch(
+    def sample(self, importance_exponent: float, rng: np.random.Generator) -> tuple[np.ndarray, Transitions]:
+        """A batch of runs of n_step steps, each drawn by the priority of its first step.
+
+        Also gives the serial number of each step, [T, R], or -1 where there is no transition.
+        """
+        settings, columns = self._settings, self._columns
+        rows = np.empty((settings.n_step + 1, settings.runs_in_batch), np.int64)
+        rows[0] = self._tree.sample(settings.runs_in_batch, rng)
+        for t in range(settings.n_step):
+            following = columns["next"][rows[t]]
+            rows[t + 1] = np.where(following == _NO_ROW, rows[t], following % self._capacity)
+        steps = rows[:-1]
+        # A row with no priority is an episode's last or the newest, or has lost its earlier frames.
+        is_transition = self._tree.priorities[steps] > 0
+        continues = np.zeros_like(is_transition)
+        continues[:-1] = is_transition[1:] & ~columns["explored"][steps[1:]]
+        is_transition[settings.batch_size - settings.n_step * (settings.runs_in_batch - 1) :, -1] = False
+        weight = self._tree.priorities[rows[0]] ** -importance_exponent
+        serials = self._oldest + (steps - self._oldest) % self._capacity
+        return np.where(is_transition, serials, _NO_ROW), Transitions(
             self._observation(rows),
-            self._columns["action"][rows],
-            reward,
-            discount,
-            self._observation(last),
-            (weight / weight.max()).astype(np.float32),
-            ((rows - self._oldest) % self._capacity < self._demonstrated - self._oldest).astype(np.float32),
+            columns["action"][steps],
+            columns["reward"][steps],
+            np.float32(settings.gamma) * ~columns["terminated"][steps],
+            continues,
+            (is_transition * weight / weight.max()).astype(np.float32),
         )
 
-    def set_errors(self, rows: np.ndarray, errors: np.ndarray) -> None:
-        if self._settings.prioritized:
-            self._tree.set(rows, self._priorities(errors))
+    def set_errors(self, serials: np.ndarray, errors: np.ndarray) -> None:
+        """The TD errors of a sample become priorities, for those of its steps that are still kept."""
+        if not self._settings.prioritized:
+            return
+        kept = self._stack_is_alive(serials)
+        priorities = (np.abs(errors[kept]) + _SMALLEST_ERROR) ** self._settings.priority_exponent
+        self._highest_priority = float(priorities.max(initial=self._highest_priority))
+        self._tree.set(serials[kept] % self._capacity, priorities)
 
     def state(self) -> Arrays:
         """Views, not copies."""
@@ -144,7 +148,6 @@ class ReplayBuffer:
             "priority": self._tree.priorities[:used],
             "extent": np.array([self._oldest, self._written, self._capacity]),
             "highest_priority": np.array(self._highest_priority),
-            "demonstrated": np.array(self._demonstrated),
         }
 
     def load(self, state: Arrays) -> None:
@@ -155,7 +158,6 @@ class ReplayBuffer:
         oldest, self._written, stored_capacity = (int(each) for each in state["extent"])
         self._oldest = max(oldest, self._written - self._capacity)
         self._highest_priority = float(state["highest_priority"]) if self._settings.prioritized else 1.0
-        self._demonstrated = int(state.get("demonstrated", 0))
         serials = np.arange(self._oldest, self._written)
         source, rows = serials % stored_capacity, serials % self._capacity
         for part in np.array_split(np.arange(len(rows)), len(rows) // 4096 + 1):
@@ -163,13 +165,6 @@ class ReplayBuffer:
                 column[rows[part]] = state[name][source[part]]
         priorities = state["priority"][source] * self._stack_is_alive(serials)
         self._tree.set(rows, priorities if self._settings.prioritized else priorities > 0)
-
-    def _priorities(self, errors: np.ndarray) -> np.ndarray | float:
-        if not self._settings.prioritized:
-            return 1.0
-        priorities = (np.abs(errors) + _SMALLEST_ERROR) ** self._settings.priority_exponent
-        self._highest_priority = float(priorities.max(initial=self._highest_priority))
-        return priorities
 
     def _append(self, observation: Observation, previous: np.ndarray | None) -> np.ndarray:
         count = len(observation["available"])

@@ -6,14 +6,12 @@ non-spatial action, then one for each spatial function.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, reduce
-from operator import and_
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sc2bot.backends.functions import NO_OP, Function, parse_function
+from sc2bot.backends.functions import NO_OP, parse_function
+from sc2bot.envs.minigame.grid import minimap_grid, screen_grid
 from sc2bot.interface import CALL
 from sc2bot.settings.env import MAX_FUNCTIONS, EnvSettings
 
@@ -40,8 +38,8 @@ class ActionCodec:
         self.slot_sizes = np.array([1] * self.other_size + [height * width] * self.spatial_size)
         self.is_click = np.arange(self.num_slots) >= self.other_size
         self.has_few_slots = self.num_slots <= MAX_FUNCTIONS + 1  # so each may have a column of metrics
-        # For each slot whose clicks are bounded: channels of the screen, and whether each must be lit.
-        self.aims: dict[int, tuple[tuple[int, bool], ...]] = {}
+        # In a softmax, the clicks of a function share one weight. See `networks.action_space.log_prior`.
+        self.clicks_share_weight = False
 
     def split(self, actions: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Slot, y and x of each action. y and x are 0 for a non-spatial one."""
@@ -56,58 +54,36 @@ class ActionCodec:
         spatial = self.other_size + ((slot - self.other_size) * self.height + y) * self.width + x
         return np.where(slot < self.other_size, slot, spatial)
 
-    def aimed_cells(self, slot: int, screen: Any) -> Any:
-        """[..., H, W, C], an array or a tensor, to bool [..., H, W]: where a slot in `aims` may click."""
-        return reduce(
-            and_, (screen[..., at] > 0 if lit else screen[..., at] < 1 for at, lit in self.aims[slot])
-        )
-
-    def mask(self, available: np.ndarray, screen: np.ndarray | None = None) -> np.ndarray:
-        """bool [..., num_slots] to bool [..., size]. `screen` is needed if there are `aims`."""
-        mask = np.empty((*available.shape[:-1], self.size), bool)
-        mask[..., : self.other_size] = available[..., : self.other_size]
-        for slot in range(self.other_size, self.num_slots):
-            start = self.other_size + (slot - self.other_size) * self._cells
-            mask[..., start : start + self._cells] = available[..., slot, None]
-            if slot in self.aims:
-                cells = self.aimed_cells(slot, screen)
-                mask[..., start : start + self._cells] &= cells.reshape(*cells.shape[:-2], self._cells)
-        return mask
-
     def allowed(self, observation: Mapping[str, np.ndarray]) -> np.ndarray:
         """bool [..., size]: the actions that an observation, or each of a batch, offers."""
-        if "choices" not in observation:
-            return self.mask(observation["available"], observation.get("screen"))
-        choices = observation["choices"]
-        mask = np.zeros((*choices.shape[:-1], self.size + 1), bool)  # the last place takes each -1
-        np.put_along_axis(mask, choices, True, axis=-1)
-        return mask[..., :-1]
+        available = observation["available"]
+        mask = np.repeat(available, self.slot_sizes, axis=-1)
+        if "click_masks" in observation:
+            mask[..., self.other_size :] &= observation["click_masks"].reshape(*available.shape[:-1], -1) > 0
+        return mask
 
     def slots_of(self, mask: np.ndarray) -> np.ndarray:
-        """The inverse of `mask`."""
+        """bool [..., size] to bool [..., num_slots]: the slots that have an action in `mask`."""
         return np.logical_or.reduceat(mask, self.join(np.arange(self.num_slots)), axis=-1)
 
-    def allows(self, actions: np.ndarray, available: np.ndarray, screen: np.ndarray | None) -> np.ndarray:
-        """`mask` at one action of each row."""
+    def allows(self, actions: np.ndarray, observation: Mapping[str, np.ndarray]) -> np.ndarray:
+        """`allowed` at one action of each row."""
         rows, (slots, y, x) = np.arange(len(actions)), self.split(actions)
-        allowed = available[rows, slots]
-        if screen is not None and self.aims:
-            clicked = screen[rows, y, x]
-            for slot in self.aims:
-                allowed &= (slots != slot) | self.aimed_cells(slot, clicked)
+        allowed = observation["available"][rows, slots]
+        if "click_masks" in observation:
+            rows = rows[self.is_click[slots]]
+            allowed[rows] &= observation["click_masks"][rows, slots[rows] - self.other_size, y[rows], x[rows]] > 0
         return allowed
 
     def random_clicks(
-        self, slots: np.ndarray, screen: np.ndarray | None, rng: np.random.Generator
+        self, slots: np.ndarray, observation: Mapping[str, np.ndarray], rng: np.random.Generator
     ) -> np.ndarray:
-        """An action for each of the available `slots`, at any cell that it may click."""
-        y, x = rng.integers((self.height, self.width), size=(len(slots), 2)).T
-        for slot in self.aims:
-            rows = np.flatnonzero(slots == slot)
-            if screen is not None and len(rows):
-                cells = self.aimed_cells(slot, screen[rows]).reshape(len(rows), -1)
-                y[rows], x[rows] = np.divmod(any_true(cells, rng), self.width)
-        return self.join(slots, y, x)
+        """An action for each row's available slot, at any cell that it may click."""
+        cells = rng.integers(self._cells, size=len(slots))
+        if "click_masks" in observation and (rows := self.is_click[slots].nonzero()[0]).size:
+            masks = observation["click_masks"][rows, slots[rows] - self.other_size]
+            cells[rows] = any_true(masks.reshape(len(rows), -1) > 0, rng)
+        return self.join(slots, *np.divmod(cells, self.width))
 
     def checked(self, actions: ArrayLike, count: int) -> np.ndarray:
         """`actions` as int64 [count], or a ValueError: a negative index would silently wrap around."""
@@ -135,76 +111,50 @@ class GameCodec(ActionCodec):
         listed = [parse_function(name) for name in settings.functions]
         other = [NO_OP, *(each for each in listed if each.target is None and each != NO_OP)]
         spatial = [each for each in listed if each.target is not None]
-        left, top, right, bottom = settings.window_pixels
-        super().__init__(
-            [each.name for each in other], [each.name for each in spatial], bottom - top, right - left
-        )
+        self.grid = screen_grid(settings)
+        super().__init__([each.name for each in other], [each.name for each in spatial], *self.grid.shape)
         self.functions = (*other, *spatial)
-        self._ids = np.array([each.id for each in self.functions])
-        self._is_fallback = np.array([each.name in settings.fallback_functions for each in self.functions])
-        self._no_op_is_listed = NO_OP in listed
-        self._selects = np.array([each.selects for each in self.functions])
-        self._take_turns = settings.take_turns
-        planes = settings.screen_layers  # counted from the end, where the newest frame is
-        self.aims = {
-            slot: tuple((planes.index(plane) - len(planes), side == "on") for side, plane in function.aim)
-            for slot, function in enumerate(self.functions)
-            if function.aim
-        }
-        left_edge, top_edge, right_edge, bottom_edge = settings.minimap_pixels
-        self.minimap_window = (left_edge, top_edge, right_edge - left_edge, bottom_edge - top_edge)
+        self.clicks_share_weight = settings.click_masks
         self.screen_size, self.minimap_size = settings.screen_size, settings.minimap_size
-        self.window = (left, top, self.width, self.height)  # the grid's place on the screen, in pixels
+        # Left, top, width and height of the pixels that the grid covers.
+        self.window, self.minimap_window = self.grid.window, minimap_grid(settings).window
         self.on_minimap = tuple(each.target == "minimap" for each in spatial)
+        self._no_op_is_listed = NO_OP in listed
+        self._calls = np.zeros(self.num_slots, CALL)
+        for field, values in zip(("function", "mode", "index"), ("id", "mode", "index"), strict=True):
+            self._calls[field] = [getattr(each, values) for each in self.functions]
+        self._box_radii = np.array([each.box_radius or 0 for each in self.functions])
+        self._is_box = np.array([each.box_radius is not None for each in self.functions])
+        left, top, width, height = self.minimap_window
+        on_minimap = (
+            left + (2 * np.arange(self.width) + 1) * width // (2 * self.width),
+            top + (2 * np.arange(self.height) + 1) * height // (2 * self.height),
+        )
+        nowhere = np.zeros(self.width, int), np.zeros(self.height, int)
+        pixels = {"screen": self.grid.centres(), "minimap": on_minimap, None: nowhere}
+        self._x, self._y = (np.array([pixels[each.target][axis] for each in self.functions]) for axis in (0, 1))
 
-    def available(
-        self, functions: np.ndarray, screen: np.ndarray | None = None, previous: np.ndarray | None = None
-    ) -> np.ndarray:
-        """The game's bool [N, NUM_FUNCTIONS] to bool [N, num_slots]. No row is all False.
-
-        `previous` are the actions just played, if the episodes have begun.
-        """
-        slots = functions.take(self._ids, axis=1)
-        for slot in self.aims:
-            slots[:, slot] &= self.aimed_cells(slot, screen).any(axis=(1, 2))
-        if self._take_turns and previous is not None:
-            slots[:, 0] = False
-            in_turn = slots & (self._selects != self._selects[self.split(previous)[0], None])
-            slots = np.where(in_turn.any(axis=1, keepdims=True), in_turn, slots)
-        slots[:, 0] = self._no_op_is_listed
-        if self._is_fallback.any():
-            # A listed no_op is always available, and would hide the fallbacks for good.
-            has_another = (slots & ~self._is_fallback)[:, 1:].any(axis=1, keepdims=True)
-            slots &= ~(self._is_fallback & has_another)
-        if not self._no_op_is_listed:
-            slots[:, 0] = ~slots.any(axis=1)
+    def available(self, functions: np.ndarray) -> np.ndarray:
+        """The game's bool [N, NUM_FUNCTIONS] to bool [N, num_slots]. No row is all False."""
+        slots = functions.take(self._calls["function"], axis=1)
+        slots[:, 0] = self._no_op_is_listed or ~slots[:, 1:].any(axis=1)
         return slots
 
     def calls(self, actions: np.ndarray) -> np.ndarray:
-        return self._call_of_action.take(actions)
+        slots, rows, columns = self.split(np.atleast_1d(actions))
+        return self.calls_at(slots, *self.pixels(slots, rows, columns))
 
-    @cached_property
-    def _call_of_action(self) -> np.ndarray:
-        table = np.zeros(self.size, CALL)
-        _, y, x = self.split(np.arange(self.size))
-        ends = np.cumsum(self.slot_sizes)
-        for function, start, end in zip(self.functions, ends - self.slot_sizes, ends, strict=True):
-            calls = table[start:end]
-            calls["function"], calls["mode"], calls["index"] = function.id, function.mode, function.index
-            self._aim(calls, function, y[start:end], x[start:end])
-        return table
+    def pixels(self, slots: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The x and y of the middle of each cell, on the screen or the minimap, whichever its slot clicks."""
+        return self._x[slots, columns], self._y[slots, rows]
 
-    def _aim(self, calls: np.ndarray, function: Function, y: np.ndarray, x: np.ndarray) -> None:
-        left, top, _, _ = self.window
-        if function.target == "minimap":
-            left, top, width, height = self.minimap_window
-            calls["x"] = left + (2 * x + 1) * width // (2 * self.width)
-            calls["y"] = top + (2 * y + 1) * height // (2 * self.height)
-        elif function.box_radius is not None:
-            width, height = self.screen_size
-            calls["x"] = np.maximum(left + x - function.box_radius, 0)
-            calls["y"] = np.maximum(top + y - function.box_radius, 0)
-            calls["x2"] = np.minimum(left + x + function.box_radius, width - 1)
-            calls["y2"] = np.minimum(top + y + function.box_radius, height - 1)
-        elif function.target == "screen":
-            calls["x"], calls["y"] = left + x, top + y
+    def calls_at(self, slots: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Each slot's pysc2 call at a pixel. select_rect draws its box around that pixel."""
+        calls = self._calls[slots]
+        calls["x"], calls["y"] = x, y
+        if (boxes := self._is_box[slots].nonzero()[0]).size:
+            radii = self._box_radii[slots[boxes]]
+            for name, pixels, size in zip("xy", (x[boxes], y[boxes]), self.screen_size, strict=True):
+                calls[name][boxes] = np.maximum(pixels - radii, 0)
+                calls[f"{name}2"][boxes] = np.minimum(pixels + radii, size - 1)
+        return calls

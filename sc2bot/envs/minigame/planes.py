@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sc2bot.cores import in_parts
 from sc2bot.engine.compiling import cached_njit
+from sc2bot.envs.minigame.grid import Grid
 from sc2bot.settings.features import Plane
 
 _LAYER_VALUES = 2**16
@@ -14,30 +14,36 @@ _RUN = 4  # words tested for emptiness at once
 
 
 class PlaneEncoder:
-    def __init__(
-        self, planes: Sequence[Plane], size: tuple[int, int], window: tuple[int, int, int, int] | None = None
-    ) -> None:
-        """`size` is the layers' width and height; `window` is the left, top, right and bottom to keep."""
-        width, height = size
-        left, top, right, bottom = window or (0, 0, width, height)
+    """Each cell of the grid gets the mean of its pixels."""
+
+    def __init__(self, planes: Sequence[Plane], size: tuple[int, int], grid: Grid) -> None:
+        """`size` is the layers' width and height."""
         self.layers = tuple(dict.fromkeys(plane.layer for plane in planes))
-        self.shape = (bottom - top, right - left, len(planes))
+        self.shape = (*grid.shape, len(planes))
         passes = _passes(planes)
         self._layer_of_pass = np.array([self.layers.index(layer) for layer, _ in passes], np.int64)
         self._tables = np.array([table for _, table in passes], np.uint8).reshape(-1, _LAYER_VALUES, 2)
-        offsets = np.full((height, width), -1, np.int32)
-        cells = np.arange(self.shape[0] * self.shape[1]).reshape(self.shape[:2])
-        offsets[top:bottom, left:right] = cells * len(planes)
-        self._offset_of_pixel = offsets.ravel()
+        left, top, width, height = grid.window
+        window = np.s_[top : top + height, left : left + width]
+        cells = grid.row_of[:, None] * self.shape[1] + grid.column_of
+        offsets, weights = np.full(size[::-1], -1, np.int32), np.zeros(size[::-1], np.uint8)
+        offsets[window], weights[window] = cells * len(planes), _weights(cells)
+        self._offset_of_pixel, self._weight_of_pixel = offsets.ravel(), weights.ravel()
 
-    def encode(self, layers: np.ndarray, games: np.ndarray) -> np.ndarray:
-        """Rows `games` of int16 [N, len(self.layers), H, W], as a fresh uint8 [len(games), *self.shape]."""
-        planes = np.empty((len(games), *self.shape), np.uint8)
+    def encode(self, layers: np.ndarray, games: np.ndarray, planes: np.ndarray) -> None:
+        """Rows `games` of int16 [N, len(self.layers), H, W] fill `planes`, uint8 [len(games), *self.shape]."""
         pixels = layers.view(np.uint16).reshape(len(layers), len(self.layers), len(self._offset_of_pixel))
-        flat = planes.reshape(len(games), -1)
-        tables = self._layer_of_pass, self._tables, self._offset_of_pixel
-        in_parts(lambda part: _encode(pixels, games[part], *tables, flat[part]), len(games))
-        return planes
+        tables = self._layer_of_pass, self._tables, self._offset_of_pixel, self._weight_of_pixel
+        _encode(pixels, games, *tables, planes.reshape(len(games), -1))
+
+
+def _weights(cells: np.ndarray) -> np.ndarray:
+    """Each pixel's weight in its cell. A cell's weights are whole numbers that add up to 255."""
+    flat = cells.ravel()
+    order, counts = np.argsort(flat, kind="stable"), np.bincount(flat)
+    ranks = np.empty_like(flat)
+    ranks[order] = np.arange(len(flat)) - (counts.cumsum() - counts)[flat[order]]
+    return (255 * (ranks + 1) // counts[flat] - 255 * ranks // counts[flat]).reshape(cells.shape)
 
 
 def _passes(planes: Sequence[Plane]) -> list[tuple[str, np.ndarray]]:
@@ -69,6 +75,7 @@ def _encode(
     layer_of_pass: np.ndarray,
     tables: np.ndarray,
     offset_of_pixel: np.ndarray,
+    weight_of_pixel: np.ndarray,
     planes: np.ndarray,
 ) -> None:
     # Layers are mostly empty: clear the output, then visit only the runs of pixels that hold something.
@@ -93,8 +100,8 @@ def _encode(
                     pixel = index(run * _RUN * _WORD + step)
                     offset, value = offset_of_pixel[pixel], layer[pixel]
                     if offset >= 0:
-                        out[index(offset + table[value, 0])] = table[value, 1]
+                        out[index(offset + table[value, 0])] += table[value, 1] * weight_of_pixel[pixel] // 255
             for last in range(in_runs, len(layer)):
                 offset, value = offset_of_pixel[last], layer[last]
                 if offset >= 0:
-                    out[offset + table[value, 0]] = table[value, 1]
+                    out[offset + table[value, 0]] += table[value, 1] * weight_of_pixel[last] // 255

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from sc2bot.compat import enable_pysc2
 from sc2bot.engine.maps import find_map, load_map
 from sc2bot.engine.schema import UnitType
@@ -34,6 +36,13 @@ def unit_types(names: Sequence[str], map_name: str) -> dict[str, UnitType]:
             raise UserError(f"unit_types: {map_name} has no unit type '{name}'.{suggest(name, known)}")
         types[spelled] = known[spelled]
     return types
+
+
+def kinds_by_id(types: Sequence[UnitType]) -> np.ndarray:
+    """For each type id, the type's place in `types`. Any other id gets `len(types)`."""
+    kinds = np.full(_LARGEST_ID + 1, len(types), np.int64)
+    kinds[[each.id for each in types]] = range(len(types))
+    return kinds
 
 
 def _of_the_map_file(map_name: str) -> dict[str, int]:

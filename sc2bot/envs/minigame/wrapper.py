@@ -9,7 +9,7 @@ from sc2bot.backends.base import Ending, Frames, GameSpec
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.minigame.observations import ObservationEncoder
-from sc2bot.envs.task import EpisodeResult, Observation, Step, Task
+from sc2bot.envs.task import MASKS, EpisodeResult, Observation, Step, Task
 from sc2bot.errors import UserError
 from sc2bot.interface import Snapshot
 from sc2bot.settings.env import EnvSettings
@@ -31,7 +31,7 @@ class MinigameTask(Task):
         self._totals = np.zeros(num_envs, np.float32)  # of the shaping that each episode has earned
         self.scores = np.zeros(num_envs)  # the game's own, at the latest `next_observation`
         self._cuts: np.ndarray | None = None  # the steps that each first episode has left
-        self._offer: Observation = {}  # what of the latest observation decides the available actions
+        self._offer: Observation = {}  # the masks of the latest observation
         self._last_moments: dict[int, Snapshot] = {}
         game = GameSpec(
             map_name,
@@ -39,7 +39,7 @@ class MinigameTask(Task):
             num_envs,
             settings.step_mul,
             settings.game_steps_per_episode,
-            feature_units=settings.unit_list > 0,
+            feature_units=self._encoder.needs_units,
             randomize=settings.randomize,
         )
         self._games = open_backend(settings.backend, game, settings.game_timeout, settings.game_version)
@@ -63,9 +63,9 @@ class MinigameTask(Task):
             raise RuntimeError("Call reset before step.")
         actions = self.codec.checked(actions, self.num_envs)
         # no_op is harmless even where the settings hide it.
-        is_valid = self._allows(actions) | (actions == _NO_OP)
+        is_valid = self.codec.allows(actions, self._offer) | (actions == _NO_OP)
         played = np.where(is_valid, actions, _NO_OP)
-        frames = self._games.step(self.codec.calls(played))
+        frames = self._games.step(self._encoder.calls(played))
         self._lengths += 1
         if self._cuts is not None:
             self._cut_short(frames, self._cuts)
@@ -114,13 +114,7 @@ class MinigameTask(Task):
 
     def _remember_mask(self, observation: Observation) -> None:
         """Copies, since the caller may change its arrays."""
-        keys = ["choices"] if self.spec.choices else ["available"] + ["screen"] * bool(self.codec.aims)
-        self._offer = {key: observation[key].copy() for key in keys}
-
-    def _allows(self, actions: np.ndarray) -> np.ndarray:
-        if self.spec.choices:
-            return (self._offer["choices"] == actions[:, None]).any(axis=1)
-        return self.codec.allows(actions, self._offer["available"], self._offer.get("screen"))
+        self._offer = {key: observation[key].copy() for key in MASKS if key in observation}
 
     def _shaped(self, frames: Frames, played: np.ndarray, is_valid: np.ndarray) -> np.ndarray:
         settings = self._settings

@@ -1,0 +1,40 @@
+"""A Keras model as the agents use it, whoever built it."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+
+class Network:
+    def __init__(
+        self, model: keras.Model, variables: Sequence[Any], call: Callable[[dict[str, Any]], Any]
+    ) -> None:
+        """`call` takes an Observation."""
+        self.model, self.variables, self._call = model, list(variables), call
+        # In checkpoints. Keras's automatic names depend on what the process has built before, so the
+        # weights of layer lists and of a user's model are named by their order.
+        self.names = [str(index) for index in range(len(self.variables))]
+
+    def __call__(self, observation: dict[str, Any]) -> Any:
+        return self._call(observation)
+
+    def with_weights(self, joined: tf.Tensor, observation: dict[str, Any]) -> Any:
+        """As a call, but with these weights in the variables' place."""
+        with keras.StatelessScope(list(zip(self.variables, self.split(joined), strict=True))):
+            return self._call(observation)
+
+    def joined(self) -> tf.Tensor:
+        """The variables' values as one vector."""
+        return join(self.variables)
+
+    def split(self, joined: tf.Tensor) -> list[tf.Tensor]:
+        parts = tf.split(joined, [math.prod(each.shape) for each in self.variables])
+        return [tf.reshape(part, each.shape) for part, each in zip(parts, self.variables, strict=True)]
+
+
+def join(tensors: Sequence[Any]) -> tf.Tensor:
+    """Weights or their gradients as one vector."""
+    return tf.concat([tf.reshape(each, [-1]) for each in tensors], 0)
