@@ -1,5 +1,6 @@
 """A two-head network made of the layer lists in a config."""
 
+import math
 from typing import Any
 
 import keras
@@ -42,7 +43,7 @@ class NetworkBuilder(LayerBuilder):
                 # As in FullyConv: a function, then its point. Otherwise the cells crowd out all else.
                 other, functions = tf.split(other, [codec.other_size, codec.spatial_size], 1)
                 points = tf.nn.log_softmax(tf.reshape(cells, [-1, codec.spatial_size, count]))
-                cells = functions[..., None] + points
+                cells = functions[..., None] + points + (math.log(count) if codec.clicks_share_weight else 0)
             return tf.concat([other, tf.reshape(cells, [-1, size])], 1)
 
         return apply(combined, other, cells)
@@ -52,13 +53,13 @@ class NetworkBuilder(LayerBuilder):
         value = self.output(self.block("value_head", self._settings.value_head, trunk), 1, scale)
         return apply(lambda column: column[:, 0], value)
 
-    def model(self, actions: Symbol, *others: Symbol | None) -> Network:
+    def model(self, actions: Symbol | None, value: Symbol | None, *others: Symbol | None) -> Network:
         """It gives a tuple like these arguments. Checkpoints rely on the weights being in the config's order."""
-        outputs = actions, *others
+        outputs = actions, value, *others
         model = keras.Model(self._inputs, [each for each in outputs if each is not None])
 
         def call(observation: dict[str, Any]) -> tuple[Any, ...]:
             results = iter(tf.nest.flatten(model({name: observation[name] for name in self._inputs})))
             return tuple(None if each is None else next(results) for each in outputs)
 
-        return Network(model, [weight for layer in self._weighted for weight in layer.weights], call)
+        return Network(model, [weight for layer in self._weighted for weight in layer.weights], call, value is not None)

@@ -16,10 +16,6 @@ class Categorical:
     def __init__(self, parameters: tf.Tensor) -> None:
         self.parameters = parameters
 
-    @classmethod
-    def masked(cls, logits: tf.Tensor, mask: tf.Tensor) -> "Categorical":
-        return cls(tf.nn.log_softmax(tf.where(mask, logits, IMPOSSIBLE)))
-
     def log_probability(self, actions: tf.Tensor) -> tf.Tensor:
         """int [B] to [B]."""
         return tf.reduce_sum(self.parameters * tf.one_hot(actions, self.parameters.shape[1]), 1)

@@ -22,7 +22,7 @@ def given_network(spec: TaskSpec, build: Callable[[TaskSpec], Any], seed: int, w
     """It gives the model's outputs, [B, actions], and a value [B] if that is wanted and the model has one."""
     with _seeded(seed):
         model, heads = _built(spec, build)
-        _tried(heads, spec)
+        has_value = _tried(heads, spec)[1] is not None
     if model.non_trainable_weights:
         raise UserError(
             "network must have only trainable weights, and so no frozen layer or BatchNormalization."
@@ -32,7 +32,7 @@ def given_network(spec: TaskSpec, build: Callable[[TaskSpec], Any], seed: int, w
         actions, value = heads(observation)
         return actions, value if with_value else None
 
-    return Network(model, model.trainable_weights, call)
+    return Network(model, model.trainable_weights, call, with_value and has_value)
 
 
 @contextlib.contextmanager

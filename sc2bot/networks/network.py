@@ -10,13 +10,13 @@ import tensorflow as tf
 
 class Network:
     def __init__(
-        self, model: keras.Model, variables: Sequence[Any], call: Callable[[dict[str, Any]], Any]
+        self, model: keras.Model, variables: Sequence[Any], call: Callable[[dict[str, Any]], Any], has_value: bool
     ) -> None:
-        """`call` takes an Observation."""
-        self.model, self.variables, self._call = model, list(variables), call
+        """`call` takes an Observation. It gives the actions' outputs, and then the state's value or None."""
+        self.model, self.variables, self._call, self.has_value = model, list(variables), call, has_value
         # In checkpoints. Keras's automatic names depend on what the process has built before, so the
-        # weights of layer lists and of a user's model are named by their order.
-        self.names = [str(index) for index in range(len(self.variables))]
+        # weights of layer lists and of a user's model have none, and go by their order.
+        self.names: list[str] = []
 
     def __call__(self, observation: dict[str, Any]) -> Any:
         return self._call(observation)

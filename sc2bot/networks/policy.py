@@ -1,6 +1,5 @@
 """The network of a policy-gradient agent: a distribution over actions and, with a critic, a value."""
 
-import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,14 +7,19 @@ import tensorflow as tf
 
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.networks.builder import Network, action_mask
+from sc2bot.networks.action_space import log_prior
+from sc2bot.networks.choice import build_network, uses_layer_lists
 from sc2bot.networks.distributions import Categorical, Distribution, Gaussian
-from sc2bot.networks.given import NEEDS_VALUE, given_network
 from sc2bot.networks.layers.builder import Symbol
 from sc2bot.networks.layers.recurrent import RecurrentBuilder
+from sc2bot.networks.network import Network
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings, PpoSettings
 
 _POLICY_SCALE = 0.01  # so that all actions start about equally likely
+_NEEDS_VALUE = (
+    "This agent needs a network that gives a pair: the actions' outputs, and the state's value, such as a "
+    "Dense(1) of its last features."
+)
 _UNBOUNDED = 1e30  # some tasks write "no bound" as the largest float
 
 
@@ -57,6 +61,9 @@ class PolicyNetwork:
         self.state_size = 2 * self._lstm_units * len(layout)
         self.groups = [list(tower.variables) for tower in self._towers]
         self.variables = [variable for group in self.groups for variable in group]
+        # In checkpoints. Layer lists and users' models have none, and go by their order.
+        self.names = [f"{'critic/' * index}{name}" for index, tower in enumerate(self._towers) for name in tower.names]
+        self.model = self._towers[0].model
         self.family: type[Distribution] = Categorical if spec.codec else Gaussian
         if spec.action_bounds is not None:
             self.action_range = ActionRange.between(*spec.action_bounds)
@@ -68,51 +75,44 @@ class PolicyNetwork:
 
     def __call__(self, inputs: dict[str, Any]) -> Outputs:
         observation = {name: inputs[name] for name in self._spec.observations}
-        heads: dict[str, tf.Tensor] = {}
-        states = []
+        outputs = []
         for index, tower in enumerate(self._towers):
             if self.state_size:
-                state = tf.split(inputs["state"], len(self._towers), 1)[index]
-                heads |= tower(observation | {"state": state, "first": inputs["first"]})
-                states.append(heads["state"])
-            else:
-                heads |= tower(observation)
-        policy = heads["policy"]
+                observation["state"] = tf.split(inputs["state"], len(self._towers), 1)[index]
+                observation["first"] = inputs["first"]
+            outputs.append(tower(observation))
+        policy, value = outputs[0][0], outputs[-1][1]
         return Outputs(
             self._distribution(policy, observation),
-            heads["value"] if "value" in heads else tf.zeros_like(policy[:, 0]),
-            tf.concat(states, 1) if states else policy[:, :0],
+            tf.zeros_like(policy[:, 0]) if value is None else value,
+            tf.concat([each[2] for each in outputs], 1) if self.state_size else policy[:, :0],
         )
 
     def _distribution(self, policy: tf.Tensor, observation: dict[str, Any]) -> Distribution:
         if codec := self._spec.codec:
-            return Categorical.masked(policy, action_mask(codec, observation))
+            return Categorical(tf.nn.log_softmax(policy + log_prior(codec, observation)))
         mean = policy * self.action_range.radius + self.action_range.centre
         return Gaussian(tf.concat([mean, tf.zeros_like(mean) + self._log_std], 1))
 
     def _tower(self, heads: list[str], seed: int) -> Network:
-        if self._spec.network:
+        """It gives the policy's outputs, the value, and with an LSTM its state. A missing head is None."""
+        spec, settings = self._spec, self._settings
+        if not uses_layer_lists(spec, settings):
             if self._lstm_units:
-                raise UserError("lstm_units needs a network of layer lists, such as --config=minigame.")
-            return given_network(self._spec, seed, functools.partial(_named_heads, heads))
-        builder = RecurrentBuilder(self._spec, self._settings, seed)
-        trunk, outputs = builder.trunk(), {}
+                raise UserError("lstm_units needs a network of layer lists, such as --config=fullyconv.")
+            network = build_network(spec, settings, seed, "value" in heads, _POLICY_SCALE)
+            if "value" in heads and not network.has_value:
+                raise UserError(_NEEDS_VALUE)
+            return network
+        builder = RecurrentBuilder(spec, settings, seed)
+        trunk, state = builder.trunk(), None
         if self._lstm_units:
-            trunk, outputs["state"] = builder.remember(trunk, self._lstm_units)
-        if "policy" in heads:
-            outputs["policy"] = self._policy_head(builder, trunk)
-        if "value" in heads:
-            outputs["value"] = builder.value(trunk)
-        return builder.model(outputs)
+            trunk, state = builder.remember(trunk, self._lstm_units)
+        policy = self._policy_head(builder, trunk) if "policy" in heads else None
+        return builder.model(policy, builder.value(trunk) if "value" in heads else None, state)
 
     def _policy_head(self, builder: RecurrentBuilder, trunk: Symbol) -> Symbol:
         if self._spec.action_bounds is None:
             return builder.actions(trunk, _POLICY_SCALE)
         features = builder.block("other_head", self._settings.other_head, trunk)
         return builder.output(features, len(self._spec.action_bounds[0]), _POLICY_SCALE)
-
-
-def _named_heads(heads: list[str], policy: tf.Tensor, value: tf.Tensor | None) -> dict[str, tf.Tensor]:
-    if value is None and "value" in heads:
-        raise UserError(NEEDS_VALUE)
-    return {name: {"policy": policy, "value": value}[name] for name in heads}

@@ -16,6 +16,7 @@ import tensorflow as tf
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.task import TaskSpec
 from sc2bot.interface import CAMERA_WIDTH
+from sc2bot.networks.quick_layers import Conv2D, Dense
 from sc2bot.settings.features import HISTORY_FEATURES, PLACE_SCALE, UNIT_COLUMN
 
 relu = tf.nn.relu
@@ -40,6 +41,9 @@ class TwoHeadNetwork(keras.Model):
         self.other_head = _dense("other_head", codec.num_slots, _HEAD_GAIN)
         self.unit_head = _dense("unit_head", len(self.screen.functions), _HEAD_GAIN) if self.units and self.screen.functions else None
         self.value_head = (_dense("value_1", 2 * width), _dense("value_2", 1, 0.3)) if with_value else None
+
+    def build(self, shapes: Any) -> None:
+        """Each layer makes its weights when it is first called."""
 
     def call(self, observation: dict[str, Any]) -> Any:
         towers = [tower for tower in (self.screen, self.minimap) if tower]
@@ -69,19 +73,16 @@ class TwoHeadNetwork(keras.Model):
 
         # The other head values each non-spatial action, and each spatial function as a whole.
         other, functions = tf.split(self.other_head(context), [self.codec.other_size, -1], 1)
-        outputs = [other]
 
-        # The map head says where to click, [B, H x W] for each function. A listed unit adds to its own cell.
-        maps = {}
-        for tower, each in zip(towers, patches, strict=True):
-            if tower.functions:
-                cells = tower.map_head(each, context)
-                if self.unit_head and tower is self.screen:
-                    cells = _add_at_cells(cells, self.unit_head(units), observation["unit_cells"], self.codec)
-                maps |= {function: cells[:, at] for at, function in enumerate(tower.functions)}
-        outputs += [maps[function] + functions[:, function, None] for function in sorted(maps)]
-
-        actions = tf.concat(outputs, 1)
+        # The map head says where to click, [B, F, H x W]. A listed unit adds to the value of its own cell.
+        maps = [tower.map_head(each, context) for tower, each in zip(towers, patches, strict=True) if tower.functions]
+        if self.unit_head:
+            maps[0] = _add_at_cells(maps[0], self.unit_head(units), observation["unit_cells"])
+        actions = other
+        if maps:
+            cells, order = tf.concat(maps, 1), np.argsort([at for tower in towers for at in tower.functions])
+            cells = (tf.gather(cells, order, axis=1) if len(maps) > 1 else cells) + functions[..., None]
+            actions = tf.concat([other, tf.reshape(cells, [-1, self.codec.size - self.codec.other_size])], 1)
         if self.value_head is None:
             return actions
         hidden, last = self.value_head
@@ -212,37 +213,13 @@ class MapTower(keras.Layer):
         return sums[:, :1] / (sums[:, 2:] + 1e-9), sums[:, 1:2] / (sums[:, 2:] + 1e-9)
 
 
-class Conv2D(keras.layers.Conv2D):
-    """Keras's layer, computed as one matrix product, since XLA's own convolution is slow on a CPU.
-
-    The stride is 1 or the kernel's size. With the second, only the bottom and the right are padded.
-    """
-
-    def convolution_op(self, image: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
-        if X("NATIVE", 0):
-            return super().convolution_op(image, kernel)
-        (size, _), (_, height, width, channels) = self.kernel_size, image.shape
-        if self.strides[0] == 1:
-            image = tf.pad(image, [[0, 0], [size // 2] * 2, [size // 2] * 2, [0, 0]])
-            taps = [image[:, y : y + height, x : x + width] for y in range(size) for x in range(size)]
-            windows = tf.concat(taps, -1)
-        else:
-            image = tf.pad(image, [[0, 0], [0, -height % size], [0, -width % size], [0, 0]])
-            windows = tf.nn.space_to_depth(image, size)
-        flat = tf.reshape(windows, [-1, size * size * channels]) @ tf.reshape(kernel, [-1, self.filters])
-        return tf.reshape(flat, [-1, *windows.shape[1:3], self.filters])
-
-
-def _add_at_cells(cells: tf.Tensor, values: tf.Tensor, unit_cells: tf.Tensor, codec: GameCodec) -> tf.Tensor:
+def _add_at_cells(cells: tf.Tensor, values: tf.Tensor, unit_cells: tf.Tensor) -> tf.Tensor:
     """[B, F, H x W] plus each unit's values, [B, U, F], at its cell, [B, U]."""
-    if X("SCATTER", 1):
-        batch, count, size = tf.shape(cells)[0], cells.shape[1], cells.shape[2]
-        places = (tf.range(batch)[:, None, None] * count + tf.range(count)) * size + tf.maximum(unit_cells, 0)[..., None]
-        values *= tf.cast(unit_cells >= 0, tf.float32)[..., None]
-        return tf.reshape(tf.tensor_scatter_nd_add(tf.reshape(cells, [-1]), tf.reshape(places, [-1, 1]), tf.reshape(values, [-1])), [-1, count, size])
-    rows, columns = tf.one_hot(unit_cells // codec.width, codec.height), tf.one_hot(unit_cells % codec.width, codec.width)
-    by_row = tf.reshape(values[..., None] * rows[:, :, None], [-1, values.shape[1], values.shape[2] * codec.height])
-    return cells + tf.reshape(tf.matmul(by_row, columns, transpose_a=True), [-1, *cells.shape[1:]])
+    _, functions, size = cells.shape
+    firsts = (tf.range(tf.shape(cells)[0])[:, None, None] * functions + tf.range(functions)) * size
+    places = tf.reshape(firsts + tf.maximum(unit_cells, 0)[..., None], [-1, 1])
+    values = tf.reshape(tf.where(unit_cells[..., None] >= 0, values, 0.0), [-1])
+    return tf.reshape(tf.tensor_scatter_nd_add(tf.reshape(cells, [-1]), places, values), [-1, functions, size])
 
 
 def _sums_by_side(listed: tf.Tensor, units: tf.Tensor) -> tf.Tensor:
@@ -259,7 +236,7 @@ def _normalized(features: tf.Tensor) -> tf.Tensor:
 
 
 def _dense(name: str, units: int, gain: float = math.sqrt(2)) -> keras.Layer:
-    return keras.layers.Dense(units, kernel_initializer=_initializer(gain), name=name)
+    return Dense(units, kernel_initializer=_initializer(gain), name=name)
 
 
 def _initializer(gain: float) -> keras.Initializer:

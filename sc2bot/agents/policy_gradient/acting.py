@@ -8,6 +8,7 @@ from sc2bot.agents.normalizers import RunningMoments
 from sc2bot.agents.policy import Decision
 from sc2bot.agents.policy_gradient.learner import Learner
 from sc2bot.agents.random_agent import RandomPolicy
+from sc2bot.envs.minigame.actions import ActionCodec
 from sc2bot.envs.task import Observation, TaskSpec
 
 
@@ -18,10 +19,11 @@ class Estimate(NamedTuple):
     state: np.ndarray  # [N, state_size], after this step
 
 
-def likeliest_function_first(log_probabilities: np.ndarray, functions: np.ndarray) -> np.ndarray:
-    """Then its likeliest choice. The plain mode would pass over a function with many good clicks."""
-    totals = np.exp(log_probabilities) @ np.eye(functions.max() + 1, dtype=np.float32)[functions]
-    return np.where(functions == totals.argmax(1)[:, None], log_probabilities, -np.inf).argmax(1)
+def likeliest_function_first(log_probabilities: np.ndarray, codec: ActionCodec) -> np.ndarray:
+    """Then its likeliest click. The plain mode would pass over a function with many good clicks."""
+    totals = np.add.reduceat(np.exp(log_probabilities), codec.join(np.arange(codec.num_slots)), axis=1)
+    slots = np.repeat(np.arange(codec.num_slots), codec.slot_sizes)
+    return np.where(slots == totals.argmax(1)[:, None], log_probabilities, -np.inf).argmax(1)
 
 
 class Actor:
@@ -40,8 +42,7 @@ class Actor:
         epsilon: float = 0.0,
     ) -> None:
         self._learner, self._observed, self._rng, self._training = learner, observed, rng, training
-        self._is_discrete = spec.codec is not None
-        self._functions: np.ndarray | None = getattr(spec.codec, "function_of_slot", None)
+        self._codec = spec.codec
         self._state = np.zeros((num_envs, learner.network.state_size), np.float32)
         self._chance = RandomPolicy(spec, int(rng.integers(2**32)))
         self.epsilon = epsilon
@@ -54,16 +55,16 @@ class Actor:
         family = self._learner.network.family
         if self._training:
             actions = family.sample(parameters, self._rng)
-        elif self._functions is None:
-            actions = family.mode(parameters)
+        elif self._codec and self._codec.clicks_share_weight:
+            actions = likeliest_function_first(parameters, self._codec)
         else:
-            actions = likeliest_function_first(parameters, self._functions)
+            actions = family.mode(parameters)
         explored = None
         if self.epsilon:
             explored = self._rng.random(len(first)) < self.epsilon
             actions = actions.copy()
             actions[explored] = self._chance.act(observation, first).actions[explored]
-        return Decision(actions, np.exp(parameters) if self._is_discrete else None, explored)
+        return Decision(actions, np.exp(parameters) if self._codec else None, explored)
 
     def value_of(self, next_observation: Observation) -> np.ndarray:
         """Of what the latest actions led to, within the same episodes."""

@@ -42,10 +42,6 @@ class PolicyGradientAgent(Agent, Generic[S]):
         self._figures: dict[str, list[float]] = defaultdict(list)
         self._histograms: Arrays = {}
 
-    def share_left(self, final_share: float) -> np.float32:
-        """Of something that falls linearly over the run."""
-        return np.float32(1 - self.progress * (1 - final_share))
-
     def new_actor(self, rng: np.random.Generator) -> Actor:
         return Actor(self.spec, self.learner, self.observed, self.run.num_envs, rng, training=True)
 
@@ -68,7 +64,7 @@ class PolicyGradientAgent(Agent, Generic[S]):
             self._figures.clear()
             metrics |= self._histograms
             self._histograms.clear()
-        rate = self.settings.learning_rate * float(self.share_left(self.settings.final_rate_share))
+        rate = self.settings.learning_rate * self.decayed(self.settings.final_rate_share)
         return metrics | {"updates": self.updates, "learning_rate": rate}
 
     def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
@@ -76,12 +72,11 @@ class PolicyGradientAgent(Agent, Generic[S]):
         return Actor(self.spec, self.learner, self.observed, num_envs, rng, training=False, epsilon=epsilon)
 
     def policy_state(self) -> Arrays:
-        return pack("network", self.learner.network.variables) | (
-            self.observed.state() if self.observed else {}
-        )
+        network = self.learner.network
+        return pack("network", network.variables, network.names) | (self.observed.state() if self.observed else {})
 
     def load_policy_state(self, arrays: Arrays) -> None:
-        unpack("network", self.learner.network.variables, arrays)
+        unpack("network", self.learner.network.variables, arrays, self.learner.network.names)
         self.learner.weights_changed()
         if self.observed:
             self.observed.load(arrays)

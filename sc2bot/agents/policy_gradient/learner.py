@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import keras
 import numpy as np
 import tensorflow as tf
 
@@ -14,6 +13,8 @@ from sc2bot.envs.task import TaskSpec
 from sc2bot.networks.dense_copy import DenseCopy, can_copy
 from sc2bot.networks.distributions import Distribution, Gaussian
 from sc2bot.networks.graphs import gradients_of, graph_function
+from sc2bot.networks.network import join
+from sc2bot.networks.optimizers import create_optimizer
 from sc2bot.networks.policy import PolicyNetwork
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings
 
@@ -21,12 +22,6 @@ from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettin
 Batch = dict[str, Any]
 Figures = dict[str, Any]  # to log: scalars, and arrays for histograms
 Loss = Callable[[Batch], Figures]  # one of the figures is "loss"
-
-_OPTIMIZERS: dict[str, Callable[[], keras.Optimizer]] = {
-    "adam": lambda: keras.optimizers.Adam(epsilon=1e-5),
-    "rmsprop": lambda: keras.optimizers.RMSprop(rho=0.99, epsilon=1e-8),
-    "sgd": keras.optimizers.SGD,
-}
 
 
 class Learner:
@@ -40,9 +35,7 @@ class Learner:
         self.forward = self.compile(self._forward)
         self.weights_changed()
         self._tracing = threading.Lock()
-        self.optimizers = [_OPTIMIZERS[settings.optimizer]() for _ in self.network.groups]
-        for optimizer, group in zip(self.optimizers, self.network.groups, strict=True):
-            optimizer.build(group)
+        self.optimizers = [create_optimizer(settings.optimizer, group) for group in self.network.groups]
 
     def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """Takes and gives NumPy arrays, and is traced for each set of shapes. Threads may share it."""
@@ -119,11 +112,6 @@ class Learner:
         """Parameters, value and state side by side, since each tensor that a call returns costs time."""
         distribution, value, state = self.network(inputs)
         return tf.concat([distribution.parameters, value[:, None], state], 1)
-
-
-def join(tensors: Sequence[tf.Tensor]) -> tf.Tensor:
-    """The weights or their gradients as one vector."""
-    return tf.concat([tf.reshape(each, [-1]) for each in tensors], 0)
 
 
 class TwoPartUpdate:

@@ -9,7 +9,8 @@ from sc2bot.agents.base import Arrays
 from sc2bot.agents.policy import Decision
 from sc2bot.agents.policy_gradient import losses
 from sc2bot.agents.policy_gradient.agent import CriticAgent, critic_figures
-from sc2bot.agents.policy_gradient.learner import Batch, Figures, join
+from sc2bot.agents.policy_gradient.learner import Batch, Figures
+from sc2bot.networks.network import join
 from sc2bot.agents.policy_gradient.rollouts import padded, sequences
 from sc2bot.agents.returns import standardized
 from sc2bot.envs.task import Observation, Step, TaskSpec
@@ -47,8 +48,8 @@ class Ppo(CriticAgent[PpoSettings]):
         figures = self._optimize(
             data,
             order.reshape(settings.epochs, minibatches, -1),
-            self.share_left(settings.final_rate_share),
-            np.float32(settings.clip_range * self.share_left(settings.final_clip_share)),
+            np.float32(self.decayed(settings.final_rate_share)),
+            np.float32(settings.clip_range * self.decayed(settings.final_clip_share)),
             np.float32(self.beta),
         )
         self.learner.weights_changed(figures["weights"])
