@@ -1,5 +1,5 @@
 # The plain textbook DQN on a minigame: --config=classic. It is for comparison, and learns slowly.
-# The planes and functions stay those of the map's own config.
+# The planes and functions stay those that are worked out from the map.
 number_steps: 10_000_000
 num_envs: 1
 save_steps: 5_000
@@ -7,21 +7,26 @@ eval_steps: 50_000
 eval_episodes: 8
 screen_resolution: 64
 screen_window: null
-fallback_functions: []
+grid_resolution: null
+click_masks: false
+unit_list: 0
+history: false
 step_mul: 8
 action_cost: 0.001
-reward_scaling: 1
+damage_reward: 0
+mining_reward: 0
+randomize: false
 
 trunk:
   - {kind: conv, filters: 16, kernel: 5}
   - {kind: conv, filters: 32, kernel: 3}
-map_head: []
 other_head:
   - {kind: pool, stride: 8}
   - {kind: dense, units: 256}
-value_head: []
 xla: false
 
+learning_rule: max
+normalize_returns: false
 optimizer: sgd
 loss: squared
 learning_rate: 5e-4
@@ -40,7 +45,4 @@ n_step: 1
 target_update: 0
 double_q: false
 dueling: false
-gap_weight: 0
-demonstration_steps: 0
 prioritized: false
-mirror: none

@@ -6,19 +6,33 @@ log_steps: 50_000
 eval_steps: 250_000
 eval_episodes: 32
 
+# The replay buffer
+mem_size: 32_768
+training_start: 2_048
+batch_size: 512
+learn_freq: 512
+prioritized: false
+
+# The target
 learning_rule: soft
+gamma: 0.995
+n_step: 16
+td_lambda: 0.85
+target_update: 16
+double_q: false
+normalize_returns: true
+temperature: 0.06
+
+# The update
+dueling: true
+loss: squared
 optimizer: soap
 learning_rate: 3e-3
 final_rate_share: 0.02
 max_gradient_norm: 1
-gamma: 0.995
-td_lambda: 0.85
-temperature: 0.06
-noise_hold: 24
-final_sharpness: 5
-n_step: 64
-batch_size: 512
-learn_freq: 512
-mem_size: 16_384
+
+# Exploration
 explore_step: 50_000
 final_epsilon: 0.01
+noise_hold: 24
+final_sharpness: 5

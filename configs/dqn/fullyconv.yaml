@@ -1,5 +1,5 @@
 # The FullyConv network and interface of Vinyals et al. 2017, for a GPU: --config=fullyconv.
-# docs/environments.md lists the differences. It sets every key that a minigame's own file does.
+# docs/environments.md lists the differences.
 number_steps: 100_000_000
 log_steps: 20_000
 eval_steps: 500_000
@@ -15,24 +15,24 @@ minimap_window: null
 minimap_layers: [own, enemy, neutral, selected, visibility, camera]
 counters: [minerals, vespene, food_used, food_cap, food_army, food_workers, idle_worker_count, army_count]
 functions: all
-fallback_functions: []
-take_turns: false
-reward_scaling: 1
+grid_resolution: null
+click_masks: false
+unit_list: 0
+history: false
+damage_reward: 0
+mining_reward: 0
+randomize: false
 
 trunk:
   - {kind: conv, filters: 16, kernel: 5}
   - {kind: conv, filters: 32, kernel: 3}
   - {kind: shared, units: 256}
-map_head: []
-other_head: []
-value_head: []
 xla: false
 
 num_envs: 64
-learning_rule: soft
+optimizer: adam
 learning_rate: 5e-4
 final_rate_share: 0.1
-max_gradient_norm: 1
 gamma: 0.99
 td_lambda: 0.9
 n_step: 16
@@ -40,14 +40,3 @@ batch_size: 128
 learn_freq: 128
 mem_size: 8_192
 explore_step: 20_000
-final_epsilon: 0.01
-other_action_probability: 0.2
-explore_hold: 1
-
-# For --learning_rule=max.
-target_update: 100
-double_q: true
-prioritized: true
-gap_weight: 0
-demonstration_steps: 0
-mirror: none

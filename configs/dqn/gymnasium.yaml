@@ -15,6 +15,8 @@ final_rate_share: 0.05
 gamma: 0.99
 n_step: 8
 loss: squared
+prioritized: true
+double_q: false
 batch_size: 128
 learn_freq: 16
 target_update: 20

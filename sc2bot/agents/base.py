@@ -34,6 +34,7 @@ class Agent(ABC):
     value_kind: Literal["q", "policy"] = "q"  # what a Decision's values are: Q values or probabilities
     default_test_epsilon = 0.0
     staggers_episodes = False  # it learns from recent steps only, so its games should not move in step
+    memory_flags = "--n_step or --num_envs"  # what makes `memory_bytes` smaller
 
     def __init__(self, spec: TaskSpec, run: RunSettings) -> None:
         self.spec = spec
@@ -43,6 +44,11 @@ class Agent(ABC):
     @property
     def progress(self) -> float:
         return min(self.steps / self.run.number_steps, 1.0)
+
+    @property
+    def model(self) -> Any:
+        """The Keras model, for `player.model`."""
+        raise UserError("This agent has no Keras model.")
 
     def decayed(self, final_share: float) -> float:
         """The factor of something that falls linearly over the run, from 1 to `final_share`."""
@@ -82,9 +88,6 @@ class Agent(ABC):
     def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:  # noqa: B027
         """Called after `load_policy_state`."""
 
-    def prepare(self, map_name: str, resumed_settings: Mapping[str, Any]) -> None:  # noqa: B027
-        """Before training, once any checkpoint is loaded. The settings are that checkpoint's, or empty."""
-
     def other_workers(self) -> Sequence["Worker"]:
         """Each gets a thread and games of its own, beside the agent's."""
         return ()
@@ -105,6 +108,29 @@ class Agent(ABC):
         """Called only with what `memory_state` gave, if that was not empty."""
 
 
+class OffPolicyAgent(Agent):
+    """Also learns from games that copies of it play elsewhere, as with --actors.
+
+    Each batch of games is a `stream` of its own. Its screens may hold the newest frame alone.
+    """
+
+    epsilon_exponent = 1.0  # each actor explores at the run's epsilon to a power of its own
+
+    @abstractmethod
+    def begin(self, observation: Observation, stream: int = 0) -> None: ...
+
+    @abstractmethod
+    def remember(self, decision: Decision, step: Step, stream: int = 0) -> None:
+        """Store one step of a stream's games, and update if it is time to."""
+
+    def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
+        self.remember(decision, step)
+
+    def acting_metrics(self) -> Metrics:
+        """Those of the metrics that come from the latest `act`."""
+        return {}
+
+
 class Worker(Protocol):
     def act(self, observation: Observation, first: np.ndarray) -> Decision: ...
 
@@ -121,7 +147,9 @@ def unpack(
     prefix: str, variables: Sequence[Any], arrays: Mapping[str, np.ndarray], names: Sequence[str] = ()
 ) -> None:
     """The inverse of `pack`."""
-    by_key = dict(zip((f"{prefix}/{name}" for name in names or range(len(variables))), variables, strict=True))
+    by_key = dict(
+        zip((f"{prefix}/{name}" for name in names or range(len(variables))), variables, strict=True)
+    )
     stored = {key: each.shape for key, each in arrays.items() if key.startswith(f"{prefix}/")}
     if stored != {key: tuple(each.shape) for key, each in by_key.items()}:
         raise UserError(

@@ -34,4 +34,5 @@ BASELINES = ("random", "scripted")
 def build_agent(name: str, spec: TaskSpec, settings: AgentSettings, run: RunSettings) -> "Agent":
     start_tensorflow()
     kind = AGENTS[name]
-    return getattr(importlib.import_module(kind.module), kind.class_name)(spec, settings, run)
+    agent_class = getattr(importlib.import_module(kind.module), kind.class_name)
+    return settings.version_of(agent_class)(spec, settings, run)

@@ -1,6 +1,6 @@
 """pysc2's functions by name, with every argument fixed but the point: "select_unit deselect 2"."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
@@ -19,7 +19,6 @@ _MODES = {
     "control_group_act": "ControlGroupAct",
 }
 _POINTS = ("screen", "screen2", "minimap")
-_AIMS = ("on", "off")
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,6 @@ class Function:
     mode: int = 0
     index: int = 0
     box_radius: int | None = None  # select_rect: pixels on each side of the point
-    aim: tuple[tuple[str, str], ...] = ()  # ("on" or "off", a plane): where it may click
 
     @property
     def selects(self) -> bool:
@@ -49,20 +47,7 @@ NO_OP = Function("no_op", 0)
 
 
 def parse_function(text: str) -> Function:
-    """Reads "NAME [MODE] [NUMBER] [on|off PLANE]...". The mode defaults to pysc2's first."""
-    words = text.split()
-    start = next((at for at, word in enumerate(words) if at and word.lower() in _AIMS), len(words))
-    function = _parse_call(" ".join(words[:start]))
-    sides, planes = [word.lower() for word in words[start::2]], words[start + 1 :: 2]
-    if len(sides) != len(planes) or not set(sides) <= set(_AIMS):
-        raise UserError(f"In '{text}', each 'on' or 'off' takes one plane: select_point on own off selected.")
-    if sides and function.target != "screen":
-        raise UserError(f"{function.name} does not click on the screen, so it takes no '{sides[0]}'.")
-    aim = tuple(zip(sides, planes, strict=True))
-    return replace(function, name=" ".join([function.name, *map(" ".join, aim)]), aim=aim)
-
-
-def _parse_call(text: str) -> Function:
+    """Reads "NAME [MODE] [NUMBER]". The mode defaults to pysc2's first."""
     name, *words = text.split() or [""]
     function = _find(name)
     kinds = {argument.name: argument for argument in function.args}

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import gymnasium
 
-from sc2bot.datafiles import Document, read_yaml, shipped
+from sc2bot.datafiles import Document
 from sc2bot.envs.gym.registration import MINIGAME_IDS
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError, suggest
@@ -57,22 +57,6 @@ def default_task(env: EnvName) -> Document:
     return Document(f"the defaults for {env.name}", _ON_EVERY_MAP | settings, {})
 
 
-def task_config(env: EnvName | str) -> Document | None:
-    """The same for networks of layer lists and for the scripts, which see planes and click any cell."""
-    env = _as_env_name(env)
-    if env.kind == "minigame":
-        return read_yaml(shipped("configs") / "tasks" / f"{env.name}.yaml")
-    if env.kind != "map_file":
-        return None
-    from sc2bot.engine.maps import load_map
-    from sc2bot.envs.minigame.plane_defaults import derived_settings, fits_its_base
-
-    game_map = load_map(env.name)
-    if game_map.based_on and fits_its_base(game_map):
-        return task_config(game_map.based_on)
-    return Document(f"the defaults for {env.name}", derived_settings(game_map), {})
-
-
 def spelled_out(env: EnvName, settings: dict[str, Any]) -> dict[str, Any]:
     """Those of the EnvSettings keys whose words stand for lists that depend on the map, as those lists."""
     if not (lists := with_wildcards(settings)):
@@ -80,9 +64,9 @@ def spelled_out(env: EnvName, settings: dict[str, Any]) -> dict[str, Any]:
     if env.kind not in ("minigame", "map_file"):
         key = next(iter(lists))
         raise UserError(f"'{WILDCARDS[key]}' in {key} needs a minigame or a map file, not {env.label}.")
-    from sc2bot.envs.minigame import everything
+    from sc2bot.envs.minigame import wildcards
 
-    return everything.spelled_out(env.name, settings)
+    return wildcards.spelled_out(env.name, settings)
 
 
 def open_task(env: EnvName | str, settings: EnvSettings, num_envs: int, spectated: bool = False) -> Task:

@@ -6,8 +6,12 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from sc2bot.networks.layers.builder import LayerBuilder, Symbol, apply
+from sc2bot.envs.minigame.actions import ActionCodec
+from sc2bot.errors import UserError
+from sc2bot.networks.layers import MAX_PARAMETERS, LayerBuilder, Symbol, apply
 from sc2bot.networks.network import Network
+from sc2bot.networks.recurrent import Lstm
+from sc2bot.settings.network import Layer
 
 
 class NetworkBuilder(LayerBuilder):
@@ -26,17 +30,8 @@ class NetworkBuilder(LayerBuilder):
         other = self.output(other, codec.num_slots if by_function else codec.other_size, scale)
         if not codec.spatial_size:
             return other
-        cells = self.block("map_head", self._settings.map_head, trunk)
-        last = keras.layers.Dense(codec.spatial_size, kernel_initializer=self._small(scale))
+        cells = self._map_head(self.block("map_head", self._settings.map_head, trunk), codec, scale)
         count, size = codec.height * codec.width, codec.size - codec.other_size
-        if len(cells.shape) == 2:
-            cells = apply(lambda row: tf.tile(row[:, :, None], [1, 1, count]), self._add_weights(last, cells))
-        elif self._points and cells.shape[1:3] == (1, self._points[0].rows):
-            points, taken = self._points
-            cells = apply(points.spread, self._add_weights(last, cells), taken)
-        else:
-            cells = self._add_weights(last, self._to_grid(cells))
-            cells = apply(lambda image: tf.transpose(image, [0, 3, 1, 2]), cells)
 
         def combined(other: tf.Tensor, cells: tf.Tensor) -> tf.Tensor:
             if by_function:
@@ -53,6 +48,25 @@ class NetworkBuilder(LayerBuilder):
         value = self.output(self.block("value_head", self._settings.value_head, trunk), 1, scale)
         return apply(lambda column: column[:, 0], value)
 
+    def remember(self, trunk: Symbol, units: int) -> tuple[Symbol, Symbol]:
+        """What the heads see in place of `trunk`, and the next state. Adds the inputs `state` and `first`."""
+        state = self._inputs["state"] = keras.Input((2 * units,), name="state")
+        first = self._inputs["first"] = keras.Input((), dtype="bool", name="first")
+        is_image = len(trunk.shape) == 4
+        features = self.block("trunk", [Layer(kind="global_pool")], trunk) if is_image else trunk
+        self._parameters += 4 * units * (features.shape[-1] + units)
+        if self._parameters > MAX_PARAMETERS:
+            raise UserError(f"With lstm_units, the network passes the limit of {MAX_PARAMETERS:,} weights.")
+        lstm = Lstm(units, self._seed())
+        self._weighted.append(lstm)
+        output, state = lstm([features, state, first])
+        if is_image:
+            # The map head needs an image, so the memory is added to each of its cells.
+            output = apply(
+                lambda image, row: image + row[:, None, None], trunk, self.output(output, trunk.shape[-1])
+            )
+        return output, state
+
     def model(self, actions: Symbol | None, value: Symbol | None, *others: Symbol | None) -> Network:
         """It gives a tuple like these arguments. Checkpoints rely on the weights being in the config's order."""
         outputs = actions, value, *others
@@ -62,4 +76,15 @@ class NetworkBuilder(LayerBuilder):
             results = iter(tf.nest.flatten(model({name: observation[name] for name in self._inputs})))
             return tuple(None if each is None else next(results) for each in outputs)
 
-        return Network(model, [weight for layer in self._weighted for weight in layer.weights], call, value is not None)
+        return Network(
+            model, [weight for layer in self._weighted for weight in layer.weights], call, value is not None
+        )
+
+    def _map_head(self, cells: Symbol, codec: ActionCodec, scale: float) -> Symbol:
+        """[B, spatial functions, H, W]. A vector gives all the cells of a function one output."""
+        last = keras.layers.Dense(codec.spatial_size, kernel_initializer=self._small(scale))
+        if len(cells.shape) == 2:
+            tiles = [1, 1, codec.height * codec.width]
+            return apply(lambda row: tf.tile(row[:, :, None], tiles), self._add_weights(last, cells))
+        cells = self._add_weights(last, self._to_grid(cells))
+        return apply(lambda image: tf.transpose(image, [0, 3, 1, 2]), cells)

@@ -10,7 +10,9 @@ from sc2bot.envs.task import TaskSpec
 
 def input_signature(spec: TaskSpec, batch: tuple[int | None, ...] = (None,)) -> dict[str, tf.TensorSpec]:
     """An Observation whose arrays begin with the axes `batch`."""
-    return {name: tf.TensorSpec((*batch, *each.shape), each.dtype) for name, each in spec.observations.items()}
+    return {
+        name: tf.TensorSpec((*batch, *each.shape), each.dtype) for name, each in spec.observations.items()
+    }
 
 
 def graph_function(function: Callable[..., Any], signature: Sequence[Any], xla: bool) -> Callable[..., Any]:

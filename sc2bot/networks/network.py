@@ -10,7 +10,11 @@ import tensorflow as tf
 
 class Network:
     def __init__(
-        self, model: keras.Model, variables: Sequence[Any], call: Callable[[dict[str, Any]], Any], has_value: bool
+        self,
+        model: keras.Model,
+        variables: Sequence[Any],
+        call: Callable[[dict[str, Any]], Any],
+        has_value: bool,
     ) -> None:
         """`call` takes an Observation. It gives the actions' outputs, and then the state's value or None."""
         self.model, self.variables, self._call, self.has_value = model, list(variables), call, has_value

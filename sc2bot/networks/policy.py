@@ -8,10 +8,10 @@ import tensorflow as tf
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.action_space import log_prior
-from sc2bot.networks.choice import build_network, uses_layer_lists
+from sc2bot.networks.builder import NetworkBuilder
 from sc2bot.networks.distributions import Categorical, Distribution, Gaussian
-from sc2bot.networks.layers.builder import Symbol
-from sc2bot.networks.layers.recurrent import RecurrentBuilder
+from sc2bot.networks.factory import network_factory
+from sc2bot.networks.layers import Symbol
 from sc2bot.networks.network import Network
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings, PpoSettings
 
@@ -62,7 +62,9 @@ class PolicyNetwork:
         self.groups = [list(tower.variables) for tower in self._towers]
         self.variables = [variable for group in self.groups for variable in group]
         # In checkpoints. Layer lists and users' models have none, and go by their order.
-        self.names = [f"{'critic/' * index}{name}" for index, tower in enumerate(self._towers) for name in tower.names]
+        self.names = [
+            f"{'critic/' * index}{name}" for index, tower in enumerate(self._towers) for name in tower.names
+        ]
         self.model = self._towers[0].model
         self.family: type[Distribution] = Categorical if spec.codec else Gaussian
         if spec.action_bounds is not None:
@@ -96,22 +98,22 @@ class PolicyNetwork:
 
     def _tower(self, heads: list[str], seed: int) -> Network:
         """It gives the policy's outputs, the value, and with an LSTM its state. A missing head is None."""
-        spec, settings = self._spec, self._settings
-        if not uses_layer_lists(spec, settings):
+        factory = network_factory(self._spec, self._settings)
+        if not factory.uses_layer_lists:
             if self._lstm_units:
                 raise UserError("lstm_units needs a network of layer lists, such as --config=fullyconv.")
-            network = build_network(spec, settings, seed, "value" in heads, _POLICY_SCALE)
+            network = factory.build(seed, "value" in heads, _POLICY_SCALE)
             if "value" in heads and not network.has_value:
                 raise UserError(_NEEDS_VALUE)
             return network
-        builder = RecurrentBuilder(spec, settings, seed)
+        builder = factory.builder(seed)
         trunk, state = builder.trunk(), None
         if self._lstm_units:
             trunk, state = builder.remember(trunk, self._lstm_units)
         policy = self._policy_head(builder, trunk) if "policy" in heads else None
         return builder.model(policy, builder.value(trunk) if "value" in heads else None, state)
 
-    def _policy_head(self, builder: RecurrentBuilder, trunk: Symbol) -> Symbol:
+    def _policy_head(self, builder: NetworkBuilder, trunk: Symbol) -> Symbol:
         if self._spec.action_bounds is None:
             return builder.actions(trunk, _POLICY_SCALE)
         features = builder.block("other_head", self._settings.other_head, trunk)

@@ -22,7 +22,9 @@ class Conv2D(keras.layers.Conv2D):
         size, (_, height, width, channels) = self.kernel_size[0], image.shape
         if self.strides[0] > 1:
             image = tf.pad(image, [[0, 0], [0, -height % size], [0, -width % size], [0, 0]])
-            rows = tf.reshape(image, [-1, image.shape[1] // size, size, image.shape[2] // size, size * channels])
+            rows = tf.reshape(
+                image, [-1, image.shape[1] // size, size, image.shape[2] // size, size * channels]
+            )
             return _product(tf.concat(tf.unstack(rows, axis=2), -1), tf.reshape(kernel, [-1, self.filters]))
         # Each row of the kernel is applied to every row of the image, and the results are added, shifted.
         padded = tf.pad(image, [[0, 0], [0, 0], [size // 2] * 2, [0, 0]])

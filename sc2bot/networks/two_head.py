@@ -12,7 +12,6 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.task import TaskSpec
 from sc2bot.interface import CAMERA_WIDTH
@@ -39,7 +38,11 @@ class TwoHeadNetwork(keras.Model):
         self.minimap = MapTower(spec, "minimap", filters) if has_minimap else None
         self.context_1, self.context_2 = _dense("context_1", 2 * width), _dense("context_2", 2 * width)
         self.other_head = _dense("other_head", codec.num_slots, _HEAD_GAIN)
-        self.unit_head = _dense("unit_head", len(self.screen.functions), _HEAD_GAIN) if self.units and self.screen.functions else None
+        self.unit_head = (
+            _dense("unit_head", len(self.screen.functions), _HEAD_GAIN)
+            if self.units and self.screen.functions
+            else None
+        )
         self.value_head = (_dense("value_1", 2 * width), _dense("value_2", 1, 0.3)) if with_value else None
 
     def build(self, shapes: Any) -> None:
@@ -75,7 +78,11 @@ class TwoHeadNetwork(keras.Model):
         other, functions = tf.split(self.other_head(context), [self.codec.other_size, -1], 1)
 
         # The map head says where to click, [B, F, H x W]. A listed unit adds to the value of its own cell.
-        maps = [tower.map_head(each, context) for tower, each in zip(towers, patches, strict=True) if tower.functions]
+        maps = [
+            tower.map_head(each, context)
+            for tower, each in zip(towers, patches, strict=True)
+            if tower.functions
+        ]
         if self.unit_head:
             maps[0] = _add_at_cells(maps[0], self.unit_head(units), observation["unit_cells"])
         actions = other
@@ -134,12 +141,17 @@ class MapTower(keras.Layer):
         y, x = np.meshgrid(*(places(count, patch) for count in self.grid), indexing="ij")
         self.patch_y, self.patch_x, self.patches = y.ravel(), x.ravel(), y.shape
 
-        self.pixels = Conv2D(filters, patch, patch, "same", kernel_initializer=_initializer(X("PIXGAIN", 1.0)), name="pixels")
+        self.pixels = Conv2D(
+            filters, patch, patch, "same", kernel_initializer=_initializer(X("PIXGAIN", 1.0)), name="pixels"
+        )
         self.convolutions = [
             Conv2D(filters, 3, padding="same", kernel_initializer=_initializer(1), name=f"conv_{at + 1}")
             for at in range(X("CONVS", 2))
         ]
-        self.from_place, self.from_context = _dense("from_place", filters, 1), _dense("from_context", filters, 0.5)
+        self.from_place, self.from_context = (
+            _dense("from_place", filters, 1),
+            _dense("from_context", filters, 0.5),
+        )
         if image == "screen" and "units" in spec.observations:
             self.from_units = _dense("from_units", 2 * filters, 1)
         if self.functions:
@@ -153,7 +165,9 @@ class MapTower(keras.Layer):
             return tf.zeros_like(observation["screen"][..., :1], tf.float32)
         for axis, cells in enumerate(self.grid, 1):
             if image.shape[axis] != cells:
-                image = tf.gather(image, (2 * np.arange(cells) + 1) * image.shape[axis] // (2 * cells), axis=axis)
+                image = tf.gather(
+                    image, (2 * np.arange(cells) + 1) * image.shape[axis] // (2 * cells), axis=axis
+                )
         return tf.cast(image, tf.float32) / 255
 
     def convolve(
@@ -219,12 +233,16 @@ def _add_at_cells(cells: tf.Tensor, values: tf.Tensor, unit_cells: tf.Tensor) ->
     firsts = (tf.range(tf.shape(cells)[0])[:, None, None] * functions + tf.range(functions)) * size
     places = tf.reshape(firsts + tf.maximum(unit_cells, 0)[..., None], [-1, 1])
     values = tf.reshape(tf.where(unit_cells[..., None] >= 0, values, 0.0), [-1])
-    return tf.reshape(tf.tensor_scatter_nd_add(tf.reshape(cells, [-1]), places, values), [-1, functions, size])
+    return tf.reshape(
+        tf.tensor_scatter_nd_add(tf.reshape(cells, [-1]), places, values), [-1, functions, size]
+    )
 
 
 def _sums_by_side(listed: tf.Tensor, units: tf.Tensor) -> tf.Tensor:
     """[B, 3 x width]: sums over the own, other and selected units, which grow as the root of their number."""
-    present, own, selected = (listed[..., getattr(UNIT_COLUMN, name)] for name in ("present", "own", "selected"))
+    present, own, selected = (
+        listed[..., getattr(UNIT_COLUMN, name)] for name in ("present", "own", "selected")
+    )
     members = tf.stack([own, present - own, selected], 1)
     members *= 0.5 * tf.math.rsqrt(tf.reduce_sum(members, -1, keepdims=True) + 1)
     return tf.reshape(members @ units, [-1, 3 * units.shape[-1]])

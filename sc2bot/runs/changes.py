@@ -13,7 +13,7 @@ from sc2bot.runs.config import Config
 from sc2bot.settings.env import EnvSettings
 
 EPISODE_KEYS = ("step_mul", "game_steps_per_episode")
-ACTION_KEYS = ("functions", "fallback_functions", "take_turns")
+ACTION_KEYS = ("functions", "click_masks")
 _REWARD_KEYS = (
     "reward_scaling",
     "action_cost",

@@ -16,18 +16,28 @@ import pydantic
 from sc2bot.agents.base import Agent, Arrays, DivergedError
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, cannot, warn
+from sc2bot.legacy.upgrade import OLD_MASKS, upgrade
 from sc2bot.runs.config import Config
 from sc2bot.runs.ram import free_memory
-from sc2bot.settings.network import Block
 from sc2bot.storage import DamagedFileError, read_archive, write_archive
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2  # the arrays of format 1 are loaded by the classes in `legacy`
 KEPT = 5
 KEPT_WITH_MEMORY = 2
 MAX_CHECKPOINT_BYTES = 2**30
 
 _POLICY, _TRAINING = "policy/", "training/"
-NETWORK_KEYS = ("trunk", "map_head", "other_head", "value_head", "dueling", "width", "learning_rule")
+NETWORK_KEYS = (
+    "trunk",
+    "map_head",
+    "other_head",
+    "value_head",
+    "dueling",
+    "filters",
+    "width",
+    "learning_rule",
+)
+OLD_KEYS = ("legacy", *OLD_MASKS)  # the weights of an earlier release are tied to these too
 
 
 class Header(pydantic.BaseModel):
@@ -63,7 +73,7 @@ class Checkpoint:
                 f"The checkpoint does not fit these settings: it was trained with {held}. {remedy}"
             )
         for key, value in present.items():
-            if _with_defaults(stored.get(key, value)) != value:
+            if stored.get(key, value) != value:
                 raise UserError(
                     f"The checkpoint does not fit these settings: it has {key} {stored[key]!s:.300}, "
                     f"and they give {value!s:.300}. {remedy}"
@@ -82,21 +92,15 @@ class Checkpoint:
         agent.steps = self.header.step
 
 
-def _with_defaults(stored: Any) -> Any:
-    """A stored list of layers, with any keys that their kinds have gained since. Anything else as it is."""
-    try:
-        return [layer.as_written() for layer in pydantic.TypeAdapter(Block).validate_python(stored)]
-    except pydantic.ValidationError:
-        return stored
-
-
 def describe_task(spec: TaskSpec) -> dict[str, Any]:
     return {
         "screen_layers": list(spec.plane_names),
         "minimap_layers": list(spec.minimap_plane_names),
         "counters": list(spec.vector_names),
         "actions": list(spec.codec.names) if spec.codec else np.size(spec.action_bounds or ()) // 2,
-        "observations of shape": {name: list(each.shape) for name, each in spec.observations.items()},
+        "observations of shape": {
+            name: list(each.shape) for name, each in spec.observations.items() if name != "click_masks"
+        },
     }
 
 
@@ -112,6 +116,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         header = Header.model_validate(values)
     except pydantic.ValidationError:
         raise DamagedFileError(f"{path} is damaged: its header is incomplete.") from None
+    header.settings = upgrade(header.settings)
     if any(each.dtype.kind not in "biuf" for each in arrays.values()):
         raise DamagedFileError(f"{path} is damaged: it holds something other than numbers.")
     policy, training = (

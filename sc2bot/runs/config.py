@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from sc2bot.agents.registry import AGENTS, BASELINES
 from sc2bot.datafiles import Document, KeyPath, read_yaml, validate
-from sc2bot.envs.catalog import EnvName, find_env, spelled_out, task_config
-from sc2bot.errors import UserError, suggest
+from sc2bot.envs.catalog import EnvName, find_env, spelled_out
+from sc2bot.errors import UserError, suggest, warn
+from sc2bot.legacy.defaults import old_defaults
+from sc2bot.legacy.settings import GROUPS as LEGACY_GROUPS
+from sc2bot.legacy.upgrade import upgrade_config
 from sc2bot.runs import own_code
-from sc2bot.runs.shipped_configs import configs_by_name, default_configs, default_task_for
+from sc2bot.runs.shipped_configs import configs_by_name, default_configs, task_defaults
 from sc2bot.settings.base import Settings
 from sc2bot.settings.env import REAL_GAMES, EnvSettings
 from sc2bot.settings.network import AgentSettings, Layer
@@ -64,11 +67,21 @@ def read_config(name: str | os.PathLike[str] | Mapping[str, Any], agent: str) ->
     path = Path(os.path.expanduser(name))
     by_name = configs_by_name(agent)
     if os.path.isfile(path):
-        return with_map_beside(read_yaml(path), path.parent)
+        return _upgraded(with_map_beside(read_yaml(path), path.parent))
     if str(name).lower() in by_name:
         return read_yaml(by_name[str(name).lower()])
     hint = "" if path.suffix else suggest(str(name), (each.stem for each in by_name.values()))
     raise UserError(f"There is no config file {path}.{hint}")
+
+
+def _upgraded(config: Document) -> Document:
+    data = upgrade_config(config.data)
+    for key in config.data:
+        if key not in data:
+            warn(f"{config.where((key,))}: {key} no longer exists or has no effect here, so it is left out.")
+    if data.get("learning_rule") != config.data.get("learning_rule"):
+        warn(f"{config.source} has settings of the max rule, so it is read with learning_rule: max.")
+    return replace(config, data=data)
 
 
 def with_map_beside(document: Document, folder: Path) -> Document:
@@ -127,22 +140,50 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
         )
     # A run stores every setting, so later tuning of the shipped configs never reaches it.
     own = _own_code([stored, *given] if stored else given, agent, stored is not None)
-    below = [stored] if stored else default_configs(env, agent, given)
+    below = [stored] if stored else default_configs(env, agent)
+    if not stored:
+        below += [old_defaults(env, agent, each) for each in given if "legacy" in each.data]
+    if _merged(given).get("backend") == "sc2" and _merged(below).get("backend") != "sc2":
+        below.append(_for_the_real_game(_merged(below)))
     documents = [*below, *given]
     agent_group = (
         settings_class(own_code.find("agent", own["agent"])) if "agent" in own else AGENTS[agent].settings
     )
-    keys = [key for group in (RunSettings, EnvSettings, agent_group) for key in group.model_fields]
-    _refuse_unknown_keys(documents, agent, ["network", "reward", *keys])
+    groups = _groups(documents, RunSettings, EnvSettings, agent_group)
+    _refuse_unknown_keys(
+        documents, agent, ["network", "reward", *(key for x in groups for key in x.model_fields)]
+    )
+    documents.append(_spelled_out(env, documents))
+    run, game, learning = (_validated(group, documents) for group in groups)
+    _refuse_unused(learning, below, given)
+    return Config(env, agent, run, game, learning, own)
 
-    run, game = _group(RunSettings, documents), _env_settings(env, documents)
-    moves_to_real_game = game.backend == "sc2" and all(each.data.get("backend") != "sc2" for each in below)
-    if moves_to_real_game:
-        lighter = {"num_envs": REAL_GAMES, "eval_episodes": min(run.eval_episodes, REAL_EVAL_EPISODES)}
-        asked = {key for each in given for key in each.data}
-        run = run.model_copy(update={key: value for key, value in lighter.items() if key not in asked})
-        game = game.model_copy(update={"randomize": game.randomize and "randomize" in asked})
-    return Config(env, agent, run, game, _group(agent_group, documents), own)
+
+def _merged(documents: Sequence[Document]) -> dict[str, Any]:
+    return {key: value for each in documents for key, value in each.data.items()}
+
+
+def _groups(documents: Sequence[Document], *groups: Any) -> list[Any]:
+    return (
+        [LEGACY_GROUPS.get(each, each) for each in groups] if "legacy" in _merged(documents) else list(groups)
+    )
+
+
+def _for_the_real_game(below: Mapping[str, Any]) -> Document:
+    """Each game is a large process, and only our engine's constants can be drawn anew."""
+    episodes = below.get("eval_episodes")
+    episodes = min(episodes, REAL_EVAL_EPISODES) if isinstance(episodes, int) else REAL_EVAL_EPISODES
+    settings = {"num_envs": REAL_GAMES, "eval_episodes": episodes, "randomize": False}
+    return Document("the defaults for the real game", settings, {})
+
+
+def _refuse_unused(settings: Settings, below: Sequence[Document], given: Sequence[Document]) -> None:
+    """A run's own config.yaml holds every key, used or not. Any other config says what the user wants."""
+    before = type(settings).model_construct().__dict__ | _merged(below)
+    for document in given:
+        for key, need in settings.unused().items() if "click_masks" not in document.data else ():
+            if key in document.data and document.data[key] not in (before[key], []):
+                raise UserError(f"{_where(document, (key,))}: {key} would have no effect. It needs {need}.")
 
 
 def settings_class(agent: Any) -> type[AgentSettings]:
@@ -157,14 +198,15 @@ def settings_class(agent: Any) -> type[AgentSettings]:
 
 def resolve_env_settings(env: EnvName, given: Sequence[Document], agent: str) -> EnvSettings:
     """The settings of a task alone, for an agent that does not learn."""
-    _refuse_unknown_keys(given, agent, list(EnvSettings.model_fields))
-    default = task_config(env) if agent == "scripted" else default_task_for(env, given)
-    return _env_settings(env, [default, *given] if default else given)
+    (group,) = _groups(given, EnvSettings)
+    _refuse_unknown_keys(given, agent, list(group.model_fields))
+    # A script names all the planes and functions that it needs, and clicks single pixels.
+    documents = [*([] if agent == "scripted" else task_defaults(env)), *given]
+    return _validated(group, [*documents, _spelled_out(env, documents)])
 
 
-def _env_settings(env: EnvName, documents: Sequence[Document]) -> EnvSettings:
-    lists = spelled_out(env, {key: value for each in documents for key, value in each.data.items()})
-    return _group(EnvSettings, [*documents, Document(f"The settings for {env.label}", lists, {})])
+def _spelled_out(env: EnvName, documents: Sequence[Document]) -> Document:
+    return Document(f"The settings for {env.label}", spelled_out(env, _merged(documents)), {})
 
 
 def _refuse_unknown_keys(documents: Sequence[Document], agent: str, known: Sequence[str]) -> None:
@@ -183,7 +225,7 @@ def _refuse_unknown_keys(documents: Sequence[Document], agent: str, known: Seque
             raise UserError(f"{_where(document, (key,))}: {problem}")
 
 
-def _group(group: type[Group], documents: Sequence[Document]) -> Group:
+def _validated(group: type[Group], documents: Sequence[Document]) -> Group:
     sources = {key: each for each in documents for key in each.data if key in group.model_fields}
     data = {key: source.data[key] for key, source in sources.items()}
     return validate(group, data, lambda path: _where(sources[str(path[0])], path) if path else "Settings")

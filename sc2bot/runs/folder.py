@@ -1,6 +1,7 @@
 """A run's folder: what it holds, who may write to it, and its record of versions and games."""
 
 import contextlib
+import dataclasses
 import json
 import os
 import platform
@@ -20,13 +21,14 @@ from sc2bot.engine.maps import copies_of
 from sc2bot.envs.catalog import EnvName
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError, cannot
+from sc2bot.legacy.upgrade import RETIRED, upgrade
 from sc2bot.runs.config import Config, with_map_beside
 from sc2bot.storage import PARTIAL_SUFFIX, atomic_write
 
 if TYPE_CHECKING:
     from sc2bot.training.parallel.pool import ActorPool
 
-RUN_FORMAT = 2  # format 1 has fewer settings
+RUN_FORMAT = 3  # the settings of formats 1 and 2 go through `legacy.upgrade`
 FIRST_RULES_VERSION = 1
 _LOCK = ".lock"
 _LIBRARIES = ("tensorflow", "keras", "numpy", "numba", "gymnasium", "pysc2")
@@ -73,7 +75,12 @@ class RunFolder:
         """None if no run has begun here."""
         if not self._stages() or not os.path.exists(self._config):
             return None
-        return with_map_beside(read_yaml(self._config), self.path)
+        document = with_map_beside(read_yaml(self._config), self.path)
+        return dataclasses.replace(document, data=upgrade(document.data))
+
+    def retired_settings(self) -> list[str]:
+        """Those that an earlier release stored here, and that no longer exist."""
+        return [key for key in read_yaml(self._config).data if key in RETIRED]
 
     def games(self) -> list[str | None]:
         """Which games ("engine", "blizzard") the run has been trained on, in order."""

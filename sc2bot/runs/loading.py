@@ -78,15 +78,15 @@ def refuse_other_agent(folder: RunFolder, stored: Document, given: Sequence[Docu
         )
 
 
-def pretrained_path(label: str, per_map: bool = False) -> Path:
-    return shipped("configs") / "pretrained" / ("per_map" if per_map else "") / f"{label}.npz"
+def pretrained_path(label: str) -> Path:
+    return shipped("configs") / "pretrained" / f"{label}.npz"
 
 
-def from_package(env: EnvName, given: Sequence[Document] = (), per_map: bool = False) -> StoredPolicy:
-    """A map file gets the policy of its base. `per_map` asks for the one that fits the per-map config."""
+def from_package(env: EnvName, given: Sequence[Document] = ()) -> StoredPolicy:
+    """A map file gets the policy of its base."""
     minigame = load_map(env.name).based_on if env.kind == "map_file" else env.label
     label = find_env(minigame).label if env.kind == "map_file" and minigame else env.label
-    path = pretrained_path(label, per_map)
+    path = pretrained_path(label)
     if env.kind not in ("minigame", "map_file") or not minigame or not path.is_file():
         names = ", ".join(sorted(each.stem for each in path.parent.glob("*.npz")))
         raise UserError(

@@ -16,7 +16,7 @@ from sc2bot.envs.catalog import open_task
 from sc2bot.envs.frame_stack import FrameStack
 from sc2bot.envs.gym.adapter import Adapter
 from sc2bot.envs.gym.masks import with_mask
-from sc2bot.envs.task import Observation, TaskSpec
+from sc2bot.envs.task import MASKS, Observation, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.runs import loading
 from sc2bot.runs.config import from_flags, identify
@@ -70,16 +70,23 @@ class Player:
         if not self._is_map:
             with self.make_env() as env:
                 self._space = env.observation_space
-                self._adapter = Adapter(config.env.name, env, config.env_settings)
+                self._adapter = config.env_settings.version_of(Adapter)(
+                    config.env.name, env, config.env_settings
+                )
         self._first: np.ndarray
         self._begin(1)
+
+    @property
+    def model(self) -> Any:
+        """The Keras model. It takes a dict of the observation's arrays, and gives the heads' raw outputs."""
+        return self._agent.model
 
     def make_env(self, num_envs: int | None = None, **options: Any) -> Any:
         """The environment that the agent was trained on, or a vector of them. `options` go to Gymnasium."""
         env, env_id = self._config.env, self._config.env.name
         if self._is_map:
             env_id = f"sc2bot/{env.name if env.kind == 'minigame' else 'Map'}-v0"
-            options = self._config.env_settings.model_dump() | {"map": env.name} | options
+            options = {"map": env.name, "settings": self._config.env_settings} | options
         if num_envs is None:
             return gymnasium.make(env_id, **options)
         return gymnasium.make_vec(env_id, num_envs, **options)
@@ -143,7 +150,7 @@ class Player:
                 masks = [[]] * games if mask is None else [[row] for row in mask]
                 batch = self._adapter.observe(rows, masks)
             elif self._spec.codec and mask is not None:
-                batch = with_mask(batch, self._spec.codec, mask)
+                batch = with_mask(batch, self._spec, mask)
         except UserError:
             raise
         except (ValueError, TypeError, LookupError) as error:
@@ -162,7 +169,11 @@ class Player:
     def _of_map(self, observation: Any) -> tuple[Observation, bool]:
         given = observation if isinstance(observation, dict) else {"screen": observation}
         arrays = {"vector" if name == "counters" else name: each for name, each in given.items()}
-        specs = {name: each for name, each in self._spec.observations.items() if name != "available"}
+        specs = {
+            name: each
+            for name, each in self._spec.observations.items()
+            if name not in MASKS or name in arrays
+        }
         name, spec = next(iter(specs.items()))
         leading = np.shape(arrays.get(name, ()))[: -len(spec.shape)][:1]
         for name, spec in specs.items():

@@ -13,7 +13,6 @@ from sc2bot.backends.sc2_env import env_arguments
 from sc2bot.backends.sc2_frames import function_call, read_row, store_row
 from sc2bot.backends.sc2_installation import find_installation
 from sc2bot.compat import enable_pysc2
-from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.minigame.observations import ObservationEncoder
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, warn
@@ -76,14 +75,14 @@ class _Player:
         env, settings = source.config.env, source.config.env_settings
         if env.kind == "gymnasium":
             raise UserError(f"The run is of {env.name}, a Gymnasium task, so it cannot play through pysc2.")
-        self._codec = GameCodec(settings)
-        self._encoder = ObservationEncoder(env.name, settings, self._codec)
+        self._encoder = settings.version_of(ObservationEncoder)(env.name, settings)
+        self._codec = self._encoder.codec
         self.spec = GameSpec(
             env.name,
             self._encoder.view,
             step_mul=settings.step_mul,
             game_steps_per_episode=settings.game_steps_per_episode,
-            feature_units=settings.unit_list > 0,
+            feature_units=self._encoder.needs_units,
         )
         self._uses_minimap = bool(settings.minimap_layers) or any(self._codec.on_minimap)
         self._frames = Frames.blank(self.spec)
@@ -105,8 +104,8 @@ class _Player:
             observation = self._encoder.advance(frames, played)
         actions = self._policy.act(observation, np.array([played is None])).actions
         # Action 0 is no_op. pysc2 raises at a function that is not available.
-        self._played = actions * self._codec.allows(actions, observation["available"], observation["screen"])
-        (call,) = self._codec.calls(self._played)
+        self._played = actions * self._codec.allows(actions, observation)
+        (call,) = self._encoder.calls(self._played)
         return function_call(dict(zip(call.dtype.names, call.item(), strict=True)))
 
     def _check_interface(self, observation: Any, action_spec: Any) -> None:

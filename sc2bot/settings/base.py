@@ -1,6 +1,10 @@
 """What all groups of settings have in common."""
 
+from typing import TypeVar
+
 from pydantic import BaseModel, ConfigDict
+
+Part = TypeVar("Part")
 
 
 class Settings(BaseModel):
@@ -9,3 +13,11 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
     )
+
+    def version_of(self, part: Part) -> Part:
+        """The class to build in place of `part`. Only the settings of an earlier release give another."""
+        return part
+
+    def unused(self) -> dict[str, str]:
+        """The keys that have no effect with these values, each with what it needs."""
+        return {}

@@ -7,6 +7,15 @@ from pydantic import Field, model_validator
 from sc2bot.settings.network import AgentSettings, Optimizer
 from sc2bot.settings.run import Count
 
+OF_THE_MAX_RULE = ("gap_weight",)
+OF_THE_SOFT_RULE = (
+    "munchausen_tau",
+    "temperature",
+    "final_temperature_share",
+    "final_sharpness",
+    "noise_hold",
+)
+
 
 class DqnSettings(AgentSettings):
     """DQN"""
@@ -43,7 +52,7 @@ class DqnSettings(AgentSettings):
     """Within a run, 0 bootstraps every target after one step, and 1 only at the run's end."""
     target_update: Count = Field(200, ge=0)
     """Updates between copies to the target network. With 0 there is no target network."""
-    double_q: bool = True
+    double_q: bool = False
     """The online network chooses the target's action, and the target network values it."""
     dueling: bool = True
     """Q is the state's value, from a head of its own, plus each action's advantage."""
@@ -76,8 +85,24 @@ class DqnSettings(AgentSettings):
     def runs_in_batch(self) -> int:
         return -(-self.batch_size // self.n_step)
 
+    def unused(self) -> dict[str, str]:
+        unused = super().unused()
+        if self.learning_rule == "soft":
+            unused |= dict.fromkeys(OF_THE_MAX_RULE, "learning_rule max")
+        else:
+            unused |= dict.fromkeys(OF_THE_SOFT_RULE, "learning_rule soft")
+        if not self.prioritized:
+            unused |= dict.fromkeys(("priority_exponent", "importance_exponent"), "prioritized")
+        if self.n_step == 1:
+            unused["td_lambda"] = "an n_step above 1"
+        if not self.dueling:
+            unused["value_head"] = "dueling"
+        return unused
+
     @model_validator(mode="after")
-    def _check_memory(self) -> Self:
+    def _check_together(self) -> Self:
+        if self.double_q and not self.target_update:
+            raise ValueError("double_q has no effect without a target network, and target_update is 0")
         if self.mem_size < self.batch_size:
             raise ValueError(f"mem_size ({self.mem_size}) must be at least batch_size ({self.batch_size})")
         return self

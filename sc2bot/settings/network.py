@@ -1,60 +1,35 @@
 """The layer lists that describe a network, and the settings that all learning agents have."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from sc2bot.errors import suggest
 from sc2bot.settings.base import Settings
 
-_WEIGHTED = {"activation", "initializer"}
-# For each kind: the keys that it must have, and those that it may have.
-_KEYS: dict[str, tuple[set[str], set[str]]] = {
-    "conv": ({"filters"}, {"kernel", "stride", "dilation", "padding", "residual", *_WEIGHTED}),
-    "dense": ({"units"}, {"residual", *_WEIGHTED}),
-    "upsample": ({"filters", "stride"}, _WEIGHTED),
-    "pool": ({"stride"}, set()),
-    "blur": (set(), {"kernel"}),
-    "global_pool": (set(), set()),
-    "context": ({"units"}, _WEIGHTED),
-    "shared": ({"units"}, _WEIGHTED),
-    "planes": (set(), set()),
-    "polar": ({"sectors", "rings"}, {"squash"}),
-    "places": (set(), set()),
-    "points": ({"count"}, set()),
-    "unpolar": ({"filters"}, {"initializer"}),
-}
+WEIGHTED_KEYS = {"activation", "initializer"}
 
 
 class Layer(Settings):
     """One layer. docs/configs.md describes the kinds."""
 
-    kind: Literal[
-        "conv",
-        "dense",
-        "upsample",
-        "pool",
-        "blur",
-        "global_pool",
-        "context",
-        "shared",
-        "planes",
-        "polar",
-        "unpolar",
-        "places",
-        "points",
-    ]
+    # For each kind: the keys that it must have, and those that it may have.
+    KEYS: ClassVar[dict[str, tuple[set[str], set[str]]]] = {
+        "conv": ({"filters"}, {"kernel", "stride", "dilation", "padding", "residual", *WEIGHTED_KEYS}),
+        "dense": ({"units"}, {"residual", *WEIGHTED_KEYS}),
+        "pool": ({"stride"}, set()),
+        "global_pool": (set(), set()),
+        "shared": ({"units"}, WEIGHTED_KEYS),
+    }
+
+    kind: Literal["conv", "dense", "pool", "global_pool", "shared"]
     filters: int | None = Field(None, ge=1, le=1024)
     units: int | None = Field(None, ge=1, le=8192)
     kernel: int = Field(3, ge=1, le=16)
     stride: int = Field(1, ge=1, le=16)
     dilation: int = Field(1, ge=1, le=32)
-    sectors: int | None = Field(None, ge=4, le=128)
-    rings: int | None = Field(None, ge=2, le=64)
-    count: int | None = Field(None, ge=2, le=1024)
-    padding: Literal["same", "valid", "circular"] = "same"
+    padding: Literal["same", "valid"] = "same"
     residual: bool = False
-    squash: bool = False
     activation: Literal["relu", "leaky_relu", "elu", "silu", "tanh", "sigmoid", "linear"] = "relu"
     initializer: Literal["he_normal", "he_uniform", "glorot_normal", "glorot_uniform", "orthogonal"] = (
         "he_uniform"
@@ -62,7 +37,7 @@ class Layer(Settings):
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
-        needed, optional = _KEYS[self.kind]
+        needed, optional = self.KEYS[self.kind]
         given = {key for key in self.model_fields_set if getattr(self, key) is not None} - {"kind"}
         if missing := sorted(needed - given):
             raise ValueError(f"a {self.kind} layer needs '{missing[0]}'")
@@ -75,7 +50,7 @@ class Layer(Settings):
 
     def as_written(self) -> dict[str, object]:
         """Every key that this kind takes, so that a stored run does not depend on today's defaults."""
-        needed, optional = _KEYS[self.kind]
+        needed, optional = self.KEYS[self.kind]
         return self.model_dump(include={"kind", *needed, *optional})
 
 
@@ -105,3 +80,7 @@ class AgentSettings(Settings):
     @property
     def has_layer_lists(self) -> bool:
         return any(getattr(self, name) for name in LAYER_LISTS)
+
+    def unused(self) -> dict[str, str]:
+        need = "the default network, which a run without layer lists has"
+        return dict.fromkeys(("filters", "width") if self.has_layer_lists else (), need)

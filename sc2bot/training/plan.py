@@ -11,11 +11,10 @@ from sc2bot.envs.catalog import EnvName
 from sc2bot.errors import UserError
 from sc2bot.runs import loading
 from sc2bot.runs.changes import INTERFACE_KEYS
-from sc2bot.runs.checkpoints import NETWORK_KEYS, Checkpoint, Checkpoints
+from sc2bot.runs.checkpoints import NETWORK_KEYS, OLD_KEYS, Checkpoint, Checkpoints
 from sc2bot.runs.config import Config, from_flags, identify, read_config, resolve
 from sc2bot.runs.folder import RunFolder, default_run_dir
 from sc2bot.runs.origin import refuse_other_config, refuse_other_task, refuse_outgrown_map
-from sc2bot.runs.shipped_configs import per_map_cause
 from sc2bot.settings.run import Invocation
 
 
@@ -24,7 +23,6 @@ class Plan(NamedTuple):
     config: Config
     invocation: Invocation
     first_weights: Checkpoint | None  # from --init_from, unless the run has its own
-    per_map_cause: str | None  # the flag that keeps a new run on a map from the default agent
 
 
 def plan_run(
@@ -62,20 +60,19 @@ def plan_run(
     _check_scaling(resolved, invocation)
     for role in resolved.own_code:
         resolved.own(role)
-    is_new_on_a_map = stored is None and config is None and resolved.env.kind != "gymnasium"
-    return Plan(
-        folder, resolved, invocation, first_weights, per_map_cause(given) if is_new_on_a_map else None
-    )
+    return Plan(folder, resolved, invocation, first_weights)
 
 
 def _first_weights(config: Config, source: str) -> tuple[Checkpoint, Document]:
     """The checkpoint, and those of its settings that its weights are tied to."""
     if source == "pretrained":
-        policy = loading.from_package(config.env, per_map=not config.env_settings.unit_list)
+        policy = loading.from_package(config.env)
     else:
         own = {role: code for role, code in config.own_code.items() if role == "agent"}
         policy = loading.from_run(source, given=[from_flags(own)])
-    tied = (*INTERFACE_KEYS, *NETWORK_KEYS, "network") if policy.config.agent == config.agent else ()
+    tied = (
+        (*INTERFACE_KEYS, *NETWORK_KEYS, *OLD_KEYS, "network") if policy.config.agent == config.agent else ()
+    )
     settings = {key: value for key, value in policy.config.flat().items() if key in tied}
     return policy.checkpoint, Document(f"--init_from={source}", settings, {})
 

@@ -14,7 +14,6 @@ from sc2bot.runs.changes import (
 from sc2bot.runs.checkpoints import Checkpoints, Header
 from sc2bot.runs.config import Config
 from sc2bot.runs.folder import FIRST_RULES_VERSION, RunFolder, rules_version
-from sc2bot.settings.dqn import OF_THE_MAX_RULE
 
 
 def report_changes(folder: RunFolder, resumed: Header, config: Config, finished: bool) -> None:
@@ -28,11 +27,9 @@ def report_changes(folder: RunFolder, resumed: Header, config: Config, finished:
             f"The run in {folder.path} {outcome} {'; '.join(changes.values())}. "
             "A new run needs another --save_dir."
         )
-    if dict(config.agent_settings).get("learning_rule") == "soft" and (
-        unused := [key for key in changes if key in OF_THE_MAX_RULE]
-    ):
-        warn(f"The run learns by the soft rule, which does not use {', '.join(unused)}.")
     if not finished:
+        for key in folder.retired_settings():
+            warn(f"The setting {key} no longer exists, so the run goes on without it.")
         warn_of_other_interface(resumed.settings, config)
 
 

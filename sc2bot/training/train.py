@@ -74,7 +74,7 @@ def train(
         raise UserError("--seeds is for the command. In Python, call train once for each seed.")
     named = {"env": env, "agent": agent, "reward": reward, "network": network}
     settings |= {key: each for key, each in named.items() if each is not None}
-    folder, resolved, invocation, start, per_map_cause = plan_run(save_dir, config, **settings)
+    folder, resolved, invocation, start = plan_run(save_dir, config, **settings)
 
     with Interruption() as interruption, contextlib.ExitStack() as stack:
         stack.enter_context(folder.claimed())
@@ -90,8 +90,7 @@ def train(
             try_own_parts(task, resolved)
         learner = _ready_agent(resolved, task.spec, checkpoint, start, invocation.devices, free)
         if "tensorflow" in sys.modules:  # an agent that does without it should not wait for it to load
-            stack.enter_context(explaining_exhaustion(resolved))
-        learner.prepare(resolved.env.label, resumed.settings if resumed else {})
+            stack.enter_context(explaining_exhaustion())
         del checkpoint  # it holds a second copy of the replay buffer
         interruption.raise_if_requested()  # so that an interrupted start leaves the stored settings alone
 
@@ -122,8 +121,6 @@ def train(
             verb = f"Resuming from step {learner.steps:,}:" if resumed else "Training"
             game = describe_game(task.backend, task.game, resolved.env_settings.randomize)
             display.say(f"{verb} {title} ({game}) in {folder.path}")
-            if per_map_cause:
-                display.say(f"Because of --{per_map_cause}, it has the per-map config, not the default.")
             spectators = _open_spectators(task, learner, title, folder, invocation)
             for spectator in spectators:
                 stack.callback(spectator.close)
@@ -212,7 +209,7 @@ def _ready_agent(
     agent = loading.new_agent(config, spec)
     if split_over:
         agent.split_over(split_over)
-    check_memory(config, agent, free, resumed is not None)
+    check_memory(agent, free)
     if resumed:
         resumed.restore(agent)
     elif start:

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
+from sc2bot.agents.base import Arrays, DivergedError, Metrics, OffPolicyAgent, pack, unpack
 from sc2bot.agents.dqn.exploration import Explorer, HeldNoise, epsilon_at, q_metrics
 from sc2bot.agents.dqn.learner import DqnLearner, Evaluation, Update
 from sc2bot.agents.dqn.replay_buffer import ReplayBuffer, Transitions, memory_bytes
 from sc2bot.agents.normalizers import RewardScaler, RunningMoments
 from sc2bot.agents.policy import Decision, Policy
 from sc2bot.envs.task import Observation, Step, TaskSpec
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.run import RunSettings
 
@@ -39,7 +39,7 @@ class Scales:
         return q
 
 
-class Dqn(Agent):
+class Dqn(OffPolicyAgent):
     """An update runs in a thread of its own while the games go on.
 
     They are played with the weights from before that update, however long it takes, so one seed gives one run.
@@ -48,22 +48,28 @@ class Dqn(Agent):
     value_kind = "q"
     default_test_epsilon = 0.01
     staggers_episodes = True
+    memory_flags = "--mem_size"
 
     def __init__(self, spec: TaskSpec, settings: DqnSettings, run: RunSettings) -> None:
         if spec.codec is None:
-            raise UserError("The DQN needs discrete actions, and this task's are continuous. Use --agent=ppo.")
+            raise UserError(
+                "The DQN needs discrete actions, and this task's are continuous. Use --agent=ppo."
+            )
         smallest_memory = 2 * run.num_envs * (spec.frames + 1)
         if settings.mem_size < smallest_memory:
             raise UserError(f"mem_size must be at least {smallest_memory} for {run.num_envs} parallel games.")
         super().__init__(spec, run)
         self.settings, self._codec = settings, spec.codec
         self.learner = DqnLearner(spec, settings, run.seed)
+        if settings.dueling and not self.learner.network.has_value:
+            warn("The network gives no state's value beside its actions' outputs, so Q is not dueling.")
         self.scales = Scales(alpha=settings.gap_weight if settings.learning_rule == "max" else 0.0)
-        self.epsilon_exponent = 1.0  # each of several actors has its own
         self.updates = 0
         self._steps_owed = 0  # taken since training_start, and not yet matched by updates
         self._rng = np.random.default_rng(run.seed)
-        self._explorer = Explorer(spec.codec, settings.other_action_probability, settings.explore_hold, self._rng)
+        self._explorer = Explorer(
+            spec.codec, settings.other_action_probability, settings.explore_hold, self._rng
+        )
         self._noise = HeldNoise(settings.noise_hold, self._rng)
         self._returns = RunningMoments("returns")
         self._streams: dict[int, tuple[np.ndarray, RewardScaler]] = {}  # each batch of games' latest rows
@@ -78,12 +84,18 @@ class Dqn(Agent):
         return ReplayBuffer(self.spec, self.settings)
 
     @property
+    def model(self) -> Any:
+        return self.learner.network.model
+
+    @property
     def epsilon(self) -> float:
         return epsilon_at(self.steps, self.settings) ** self.epsilon_exponent
 
     def begin(self, observation: Observation, stream: int = 0) -> None:
-        """Several batches of games can feed one agent, each as a `stream` of its own."""
-        self._streams[stream] = self.memory.start(observation), RewardScaler(self._returns, self.settings.gamma)
+        self._streams[stream] = (
+            self.memory.start(observation),
+            RewardScaler(self._returns, self.settings.gamma),
+        )
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
         settings = self.settings
@@ -97,7 +109,7 @@ class Dqn(Agent):
         self._latest = self.scales.q_values(evaluation), observation
         return Decision(actions, self._latest[0], explored)
 
-    def learn(self, observation: Observation, decision: Decision, step: Step, stream: int = 0) -> None:
+    def remember(self, decision: Decision, step: Step, stream: int = 0) -> None:
         settings, (tails, scaler) = self.settings, self._streams[stream]
         self._streams[stream] = self.memory.add(tails, decision, step), scaler
         if settings.normalize_returns:
@@ -116,18 +128,27 @@ class Dqn(Agent):
         if settings.normalize_returns:
             scales.centre = float(self._returns.mean)
             scales.scale = max(math.sqrt(self._returns.variance), _SMALLEST_SCALE)
-            batch = batch._replace(reward=(batch.reward - scales.centre * (1 - batch.discount)) / scales.scale)
+            batch = batch._replace(
+                reward=(batch.reward - scales.centre * (1 - batch.discount)) / scales.scale
+            )
         scales.alpha = settings.gap_weight
         if settings.learning_rule == "soft":
             # Munchausen's entropy weight is (1 - alpha) x tau. Tied to the TD errors, it fits any task.
-            entropy_weight = settings.temperature * self.decayed(settings.final_temperature_share) * scales.td_std
+            entropy_weight = (
+                settings.temperature * self.decayed(settings.final_temperature_share) * scales.td_std
+            )
             scales.alpha = max(1 - entropy_weight / settings.munchausen_tau, 0.0)
         error_scale = scales.td_std if settings.normalize_returns else 1.0
         rate = settings.learning_rate * self.decayed(settings.final_rate_share)
         self.updates += 1
-        self._running = rows, self._thread.submit(self._update, batch, scales.alpha, error_scale, rate, self.updates)
+        self._running = (
+            rows,
+            self._thread.submit(self._update, batch, scales.alpha, error_scale, rate, self.updates),
+        )
 
-    def _update(self, batch: Transitions, alpha: float, error_scale: float, rate: float, number: int) -> Update:
+    def _update(
+        self, batch: Transitions, alpha: float, error_scale: float, rate: float, number: int
+    ) -> Update:
         result = self.learner.update(batch, alpha, error_scale, rate)
         if not math.isfinite(result.loss):
             raise DivergedError
@@ -154,12 +175,20 @@ class Dqn(Agent):
     def metrics(self) -> Metrics:
         metrics: Metrics = {"epsilon": self.epsilon, "updates": self.updates}
         if self._losses:
-            metrics |= {"loss": float(np.mean(self._losses)), "td_std": self.scales.scale * self.scales.td_std}
+            metrics |= {
+                "loss": float(np.mean(self._losses)),
+                "td_std": self.scales.scale * self.scales.td_std,
+            }
             self._losses.clear()
-        return metrics | (q_metrics(self._codec, *self._latest) if self._latest else {})
+        return metrics | self.acting_metrics()
+
+    def acting_metrics(self) -> Metrics:
+        return q_metrics(self._codec, *self._latest) if self._latest else {}
 
     def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
-        explorer = Explorer(self._codec, self.settings.other_action_probability, 1, np.random.default_rng(seed))
+        explorer = Explorer(
+            self._codec, self.settings.other_action_probability, 1, np.random.default_rng(seed)
+        )
         return EpsilonGreedy(self._settled_learner(), self.scales, explorer, epsilon)
 
     def policy_state(self) -> Arrays:
@@ -176,8 +205,14 @@ class Dqn(Agent):
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
         learner = self._settled_learner()
-        values = {"updates": self.updates, "steps_owed": self._steps_owed, "rng": self._rng.bit_generator.state}
-        return values, {"target": learner.target_weights.numpy()} | pack("optimizer", learner.optimizer.variables)
+        values = {
+            "updates": self.updates,
+            "steps_owed": self._steps_owed,
+            "rng": self._rng.bit_generator.state,
+        }
+        return values, {"target": learner.target_weights.numpy()} | pack(
+            "optimizer", learner.optimizer.variables
+        )
 
     def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:
         self.learner.load_target(arrays["target"])

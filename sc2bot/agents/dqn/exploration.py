@@ -75,7 +75,9 @@ class Explorer:
         actions = np.where(repeats, self._held, greedy)
         if begins.any():
             masks = {name: observation[name][begins] for name in MASKS if name in observation}
-            actions[begins] = self._codec.random_clicks(self._random_slots(masks["available"]), masks, self._rng)
+            actions[begins] = self._codec.random_clicks(
+                self._random_slots(masks["available"]), masks, self._rng
+            )
         explored = repeats | begins
         self._held = np.where(explored & self._codec.is_click[self._codec.split(actions)[0]], actions, -1)
         return actions, explored

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,13 +16,12 @@ from sc2bot.agents.dqn.targets import QValues
 from sc2bot.cores import even_parts, map_on_cores
 from sc2bot.envs.task import Observation, TaskSpec
 from sc2bot.networks.action_space import is_offered, log_prior
-from sc2bot.networks.choice import build_network
 from sc2bot.networks.distributions import IMPOSSIBLE
+from sc2bot.networks.factory import network_factory
 from sc2bot.networks.graphs import graph_function, input_signature
 from sc2bot.networks.optimizers import create_optimizer
 from sc2bot.settings.dqn import DqnSettings
 
-import os
 # Rows that go through the network at once on a CPU: few enough to fit a core's cache.
 _LEARNING_SHARD, _ACTING_SHARD = int(os.environ.get("X_LS", 128)), int(os.environ.get("X_AS", 64))
 _FIRST_OUTPUT_SCALE = 0.1  # the maximum over many cells starts near 0, not far above it
@@ -47,7 +47,7 @@ class DqnLearner:
     def __init__(self, spec: TaskSpec, settings: DqnSettings, seed: int) -> None:
         assert spec.codec is not None
         self._spec, self._codec, self._settings = spec, spec.codec, settings
-        self.network = build_network(spec, settings, seed, settings.dueling, _FIRST_OUTPUT_SCALE)
+        self.network = network_factory(spec, settings).build(seed, settings.dueling, _FIRST_OUTPUT_SCALE)
         self.weights = self.target_weights = self.network.joined()
         self.devices: Sequence[str] = [each.name for each in tf.config.list_logical_devices("GPU")[:1]]
 
@@ -59,7 +59,9 @@ class DqnLearner:
         forward, count = self._compiled_forward, len(observation["available"])
 
         def work(rows: slice) -> list[np.ndarray]:
-            return [np.asarray(x) for x in forward(weights, {name: x[rows] for name, x in observation.items()})]
+            return [
+                np.asarray(x) for x in forward(weights, {name: x[rows] for name, x in observation.items()})
+            ]
 
         shards = even_parts(count, 1 if self.devices else -(-count // _ACTING_SHARD))
         return Evaluation(*map(np.concatenate, zip(*map_on_cores(work, shards), strict=True)))
@@ -69,7 +71,9 @@ class DqnLearner:
         self.apply_gradient(gradient, learning_rate)
         return result
 
-    def compute_gradient(self, batch: Transitions, alpha: float, error_scale: float) -> tuple[np.ndarray, Update]:
+    def compute_gradient(
+        self, batch: Transitions, alpha: float, error_scale: float
+    ) -> tuple[np.ndarray, Update]:
         """The batch's runs are shared among the devices, or else among the cores."""
         gradient_of, runs = self._compiled_gradient, batch.action.shape[1]
         shards = even_parts(runs, min(len(self.devices) or -(-batch.action.size // _LEARNING_SHARD), runs))
@@ -78,7 +82,10 @@ class DqnLearner:
         def work(index: int) -> list[np.ndarray]:
             shard = tf.nest.map_structure(lambda each: each[:, shards[index]], batch)
             with tf.device(self.devices[index]) if self.devices else contextlib.nullcontext():
-                return [np.asarray(x) for x in gradient_of(self.weights, target_weights, shard, alpha, error_scale)]
+                return [
+                    np.asarray(x)
+                    for x in gradient_of(self.weights, target_weights, shard, alpha, error_scale)
+                ]
 
         gradients, losses, errors = zip(*map_on_cores(work, range(len(shards))), strict=True)
         return functools.reduce(np.add, gradients), Update(float(sum(losses)), np.concatenate(errors, 1))
@@ -99,7 +106,9 @@ class DqnLearner:
             return targets.soft_q(outputs, value, prior, self._settings.munchausen_tau)
         return targets.hard_q(outputs, value, prior)
 
-    def _td_targets(self, weights: tf.Tensor, target_weights: tf.Tensor, batch: Transitions, alpha: tf.Tensor) -> tf.Tensor:
+    def _td_targets(
+        self, weights: tf.Tensor, target_weights: tf.Tensor, batch: Transitions, alpha: tf.Tensor
+    ) -> tf.Tensor:
         """[T, R]: the lambda-return from the target network, plus alpha x its gap of the action played."""
         settings, steps = self._settings, batch.action.shape[0]
         is_soft = settings.learning_rule == "soft"
@@ -120,7 +129,12 @@ class DqnLearner:
         return returns
 
     def _gradient(
-        self, weights: tf.Tensor, target_weights: tf.Tensor, batch: Transitions, alpha: tf.Tensor, error_scale: tf.Tensor
+        self,
+        weights: tf.Tensor,
+        target_weights: tf.Tensor,
+        batch: Transitions,
+        alpha: tf.Tensor,
+        error_scale: tf.Tensor,
     ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
         td_targets = self._td_targets(weights, target_weights, batch, alpha)
         with tf.GradientTape() as tape:
@@ -138,13 +152,19 @@ class DqnLearner:
             q = self._q(weights, observation)
             return q.value, tf.where(is_offered(q.log_prior), q.gaps, IMPOSSIBLE), q.log_prior
 
-        return graph_function(forward, [tf.TensorSpec(self.weights.shape), input_signature(self._spec)], self._settings.xla)
+        return graph_function(
+            forward, [tf.TensorSpec(self.weights.shape), input_signature(self._spec)], self._settings.xla
+        )
 
     @cached_property
     def _compiled_gradient(self) -> Callable[..., Any]:
         steps, weights, number = self._settings.n_step, tf.TensorSpec(self.weights.shape), tf.TensorSpec([])
-        floats, actions, flags = (tf.TensorSpec([steps, None], each) for each in (tf.float32, tf.int32, tf.bool))
-        batch = Transitions(input_signature(self._spec, (steps + 1, None)), actions, floats, floats, flags, floats)
+        floats, actions, flags = (
+            tf.TensorSpec([steps, None], each) for each in (tf.float32, tf.int32, tf.bool)
+        )
+        batch = Transitions(
+            input_signature(self._spec, (steps + 1, None)), actions, floats, floats, flags, floats
+        )
         return graph_function(self._gradient, [weights, weights, batch, number, number], self._settings.xla)
 
     @cached_property

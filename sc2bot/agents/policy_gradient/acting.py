@@ -55,7 +55,7 @@ class Actor:
         family = self._learner.network.family
         if self._training:
             actions = family.sample(parameters, self._rng)
-        elif self._codec and self._codec.clicks_share_weight:
+        elif self._codec and self._codec.spatial_size and self._codec.clicks_share_weight:
             actions = likeliest_function_first(parameters, self._codec)
         else:
             actions = family.mode(parameters)

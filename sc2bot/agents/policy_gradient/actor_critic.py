@@ -36,7 +36,9 @@ class A2c(CriticAgent[A2cSettings]):
 
     def update(self, rollout: Arrays) -> None:
         figures = self._step.compute(flattened(rollout))
-        figures |= self._step.apply(figures["gradients"], np.float32(self.decayed(self.settings.final_rate_share)))
+        figures |= self._step.apply(
+            figures["gradients"], np.float32(self.decayed(self.settings.final_rate_share))
+        )
         self.count_update(figures | critic_figures(rollout))
 
     def metrics(self) -> Metrics:

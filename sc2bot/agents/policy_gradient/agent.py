@@ -42,6 +42,10 @@ class PolicyGradientAgent(Agent, Generic[S]):
         self._figures: dict[str, list[float]] = defaultdict(list)
         self._histograms: Arrays = {}
 
+    @property
+    def model(self) -> Any:
+        return self.learner.network.model
+
     def new_actor(self, rng: np.random.Generator) -> Actor:
         return Actor(self.spec, self.learner, self.observed, self.run.num_envs, rng, training=True)
 
@@ -73,7 +77,9 @@ class PolicyGradientAgent(Agent, Generic[S]):
 
     def policy_state(self) -> Arrays:
         network = self.learner.network
-        return pack("network", network.variables, network.names) | (self.observed.state() if self.observed else {})
+        return pack("network", network.variables, network.names) | (
+            self.observed.state() if self.observed else {}
+        )
 
     def load_policy_state(self, arrays: Arrays) -> None:
         unpack("network", self.learner.network.variables, arrays, self.learner.network.names)

@@ -10,10 +10,10 @@ from sc2bot.agents.policy import Decision
 from sc2bot.agents.policy_gradient import losses
 from sc2bot.agents.policy_gradient.agent import CriticAgent, critic_figures
 from sc2bot.agents.policy_gradient.learner import Batch, Figures
-from sc2bot.networks.network import join
 from sc2bot.agents.policy_gradient.rollouts import padded, sequences
 from sc2bot.agents.returns import standardized
 from sc2bot.envs.task import Observation, Step, TaskSpec
+from sc2bot.networks.network import join
 from sc2bot.settings.policy_gradient import PpoSettings
 from sc2bot.settings.run import RunSettings
 

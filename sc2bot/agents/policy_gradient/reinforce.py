@@ -68,5 +68,7 @@ class Reinforce(PolicyGradientAgent[ReinforceSettings]):
             share = len(chunk["real"]) / size
             for name, figure in self._step.compute(padded(chunk, self._chunk)).items():
                 figures[name] = figures.get(name, 0) + share * figure
-        figures |= self._step.apply(figures["gradients"], np.float32(self.decayed(self.settings.final_rate_share)))
+        figures |= self._step.apply(
+            figures["gradients"], np.float32(self.decayed(self.settings.final_rate_share))
+        )
         self.count_update(figures)

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from sc2bot.envs.gym.masks import MaskedCodec, with_mask
+from sc2bot.envs.gym.masks import with_mask
 from sc2bot.envs.gym.spaces import MASK_KEY, action_format, observation_format, shows_the_screen
 from sc2bot.envs.task import ArraySpec, Observation, TaskSpec
 from sc2bot.errors import UserError, warn
@@ -44,8 +44,11 @@ class Adapter:
             raise UserError(f"frames stacks images, and the observations of {env_id} are not images.")
         planes = _names(arrays.get("screen"), own.plane_names if own else ())
         if inner:
-            codec = MaskedCodec(inner.settings)
-            planes += tuple(f"forbidden {index}" for index in range(codec.planes))
+            codec = inner.task.codec
+            # A wrapper may forbid any cell, even on a map that has no click masks of its own.
+            arrays["click_masks"] = ArraySpec(
+                (codec.spatial_size, codec.height, codec.width), np.dtype(np.uint8)
+            )
         if planes:
             (*size, _), dtype = arrays["screen"]
             arrays["screen"] = ArraySpec((*size, len(planes) * settings.frames), dtype)
@@ -61,7 +64,6 @@ class Adapter:
             if own and arrays.get("vector") == own.observations.get("vector")
             else (),
             frames=settings.frames,
-            choices=own.choices if own and "choices" in arrays else None,
         )
 
     def masks_of(self, env: gymnasium.Env, info: dict[str, Any]) -> list[Any]:
@@ -75,7 +77,7 @@ class Adapter:
         if codec is None:
             return arrays
         allowed = np.ones((len(observations), codec.size), bool)
-        if not (self._has_mask_key or any(masks) or isinstance(codec, MaskedCodec)):
+        if not (self._has_mask_key or any(masks) or codec.spatial_size):
             return arrays | {"available": allowed}
         for row, observation, given in zip(allowed, observations, masks, strict=True):
             in_observation = [observation[MASK_KEY]] if self._has_mask_key else []
@@ -88,7 +90,7 @@ class Adapter:
                         f"{self._id} has {codec.size} actions, "
                         f"so its mask of shape {np.shape(mask)} is not used."
                     )
-        return with_mask(arrays, codec, allowed)
+        return with_mask(arrays, self.spec, allowed)
 
 
 def _names(image: ArraySpec | None, known: tuple[str, ...]) -> tuple[str, ...]:

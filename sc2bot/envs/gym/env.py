@@ -12,13 +12,11 @@ from gymnasium.vector.utils import batch_space
 from sc2bot.envs.catalog import check_num_envs
 from sc2bot.envs.gym.opening import open_map
 from sc2bot.envs.minigame.wrapper import NUM_SEEDS, MinigameTask
-from sc2bot.envs.task import Observation, Step, TaskSpec
+from sc2bot.envs.task import MASKS, Observation, Step
 from sc2bot.errors import UserError
 from sc2bot.interface import LOOPS_PER_SECOND
 from sc2bot.settings.features import COUNTER_SCALES
 
-_PUBLIC_KEYS = {"screen": "screen", "minimap": "minimap", "vector": "counters"}
-_PUBLIC_KEYS |= {key: key for key in ("units", "polar", "summary", "choices")}
 _LARGEST_COUNTER = float(np.float32(np.sqrt(2**32 / min(COUNTER_SCALES.values()))))
 _RENDER_MODES = ["rgb_array"]
 
@@ -33,7 +31,7 @@ class MinigameEnv(gymnasium.Env):
         self.sc2bot_map = open_map(minigame, options, 1, spectated=True)  # internal: see Adapter
         self._task = self.sc2bot_map.task
         self.metadata = self.metadata | {"render_fps": LOOPS_PER_SECOND / self.sc2bot_map.settings.step_mul}
-        self.observation_space = _observation_space(self._task.spec)
+        self.observation_space = _observation_space(self._task)
         self.action_space = spaces.Discrete(self._task.codec.size)
         self._allowed: np.ndarray | None = None  # until the first reset
         # The task starts the next episode as soon as one ends. Its first observation waits here for reset.
@@ -47,7 +45,7 @@ class MinigameEnv(gymnasium.Env):
             self._waiting = self._task.reset(seed)
         observation = self._waiting or self._task.reset_each(None)
         self._waiting = None
-        return _public(observation, 0), self._info(observation)
+        return _public(self._task, observation, 0), self._info(observation)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._waiting or self._allowed is None:
@@ -58,7 +56,13 @@ class MinigameEnv(gymnasium.Env):
         if terminated or truncated:
             self._waiting = step.observation
             info |= {"score": step.episodes[0].score} if step.episodes else {"broken": True}
-        return _public(step.next_observation, 0), float(step.reward[0]), terminated, truncated, info
+        return (
+            _public(self._task, step.next_observation, 0),
+            float(step.reward[0]),
+            terminated,
+            truncated,
+            info,
+        )
 
     def action_masks(self) -> np.ndarray:
         """The latest `info["action_mask"]` as bools, under the name that sb3-contrib asks for."""
@@ -102,7 +106,7 @@ class MinigameVectorEnv(VectorEnv):
         self.num_envs, self.render_mode = num_envs, _checked(render_mode)
         _, settings, self._task = open_map(minigame, options, num_envs, spectated=render_mode is not None)
         self.metadata = self.metadata | {"render_fps": LOOPS_PER_SECOND / settings.step_mul}
-        self.single_observation_space = _observation_space(self._task.spec)
+        self.single_observation_space = _observation_space(self._task)
         self.single_action_space = spaces.Discrete(self._task.codec.size)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -125,7 +129,7 @@ class MinigameVectorEnv(VectorEnv):
         else:
             raise UserError(f"Expected one seed, or a whole number for each of the {self.num_envs} games.")
         self._is_seeded = True
-        return _public(observation), self._info(observation)
+        return _public(self._task, observation), self._info(observation)
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if not self._is_seeded:
@@ -134,7 +138,7 @@ class MinigameVectorEnv(VectorEnv):
         info = self._info(step.observation)
         if step.observation is not step.next_observation:
             info |= self._endings(step)
-        return _public(step.observation), step.reward, step.terminated, step.truncated, info
+        return _public(self._task, step.observation), step.reward, step.terminated, step.truncated, info
 
     def render(self) -> Any:
         return tuple(_draw(self._task, env) for env in range(self.num_envs)) if self.render_mode else None
@@ -150,7 +154,7 @@ class MinigameVectorEnv(VectorEnv):
         ended = step.terminated | step.truncated
         last_observations = np.full(self.num_envs, None, object)
         for env in ended.nonzero()[0]:
-            last_observations[env] = _public(step.next_observation, env)
+            last_observations[env] = _public(self._task, step.next_observation, env)
         scores = np.zeros(self.num_envs)
         for episode in step.episodes:
             scores[episode.env] = episode.score
@@ -176,26 +180,26 @@ def _checked(render_mode: str | None) -> str | None:
     return render_mode
 
 
-def _observation_space(spec: TaskSpec) -> spaces.Space:
-    assert spec.codec is not None
-    bounds: dict[str, tuple[float, float]] = {
-        "screen": (0, 255),
-        "minimap": (0, 255),
-        "vector": (0, _LARGEST_COUNTER),
+def _public_keys(task: MinigameTask) -> dict[str, str]:
+    """Each key of the task's observations that Gymnasium's have too, with its name there."""
+    hidden = ("available",) if task.settings.click_masks else MASKS
+    return {
+        key: "counters" if key == "vector" else key for key in task.spec.observations if key not in hidden
     }
-    bounds["choices"] = (-1, spec.codec.size - 1)
-    boxes: dict[str, spaces.Space] = {
-        _PUBLIC_KEYS[key]: spaces.Box(
-            *bounds.get(key, (-_LARGEST_COUNTER, _LARGEST_COUNTER)), shape, dtype.type
-        )
-        for key, (shape, dtype) in spec.observations.items()
-        if key in _PUBLIC_KEYS
-    }
+
+
+def _observation_space(task: MinigameTask) -> spaces.Space:
+    boxes: dict[str, spaces.Space] = {}
+    for key, public in _public_keys(task).items():
+        shape, dtype = task.spec.observations[key]
+        by_type = {"u": (0, 255), "i": (-1, task.codec.size - 1), "f": (-_LARGEST_COUNTER, _LARGEST_COUNTER)}
+        bounds = (0, _LARGEST_COUNTER) if key == "vector" else by_type[dtype.kind]
+        boxes[public] = spaces.Box(*bounds, shape, dtype.type)
     return spaces.Dict(boxes) if len(boxes) > 1 else boxes["screen"]
 
 
-def _public(observation: Observation, envs: int | slice = slice(None)) -> Any:
-    arrays = {public: observation[key][envs] for key, public in _PUBLIC_KEYS.items() if key in observation}
+def _public(task: MinigameTask, observation: Observation, envs: int | slice = slice(None)) -> Any:
+    arrays = {public: observation[key][envs] for key, public in _public_keys(task).items()}
     return arrays if len(arrays) > 1 else arrays["screen"]
 
 

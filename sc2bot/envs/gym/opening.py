@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sc2bot.datafiles import validate
 from sc2bot.engine.maps import load_map
-from sc2bot.envs.catalog import EnvName, default_task, find_env, open_task, spelled_out, task_config
+from sc2bot.envs.catalog import EnvName, default_task, find_env, open_task, spelled_out
 from sc2bot.envs.gym.defaults import v0_settings
 from sc2bot.envs.minigame.wrapper import MinigameTask
 from sc2bot.errors import UserError
@@ -27,10 +27,11 @@ def open_map(minigame: str | None, options: dict[str, Any], num_envs: int, spect
     env = find_env(name)
     if env.kind == "gymnasium":
         raise UserError(f"map must be a StarCraft II map, and {env.name} is a Gymnasium task.")
-    defaults = v0_settings(minigame) if minigame else _own_defaults(env, options)
+    stored = options.pop("settings", None)  # a player's own, from its make_env
+    defaults = stored.model_dump() if stored else v0_settings(minigame) if minigame else _map_defaults(env)
     asked = defaults | options
-    settings = validate(EnvSettings, asked | spelled_out(env, asked), lambda _: env_id)
-    is_borrowed = minigame and env.name != minigame and env.kind != "installed_map"
+    settings = validate(type(stored or EnvSettings()), asked | spelled_out(env, asked), lambda _: env_id)
+    is_borrowed = minigame and not stored and env.name != minigame and env.kind != "installed_map"
     if is_borrowed and (missing := _missing(env, settings, options)):
         warnings.warn(
             f"{env_id} keeps its own planes and functions, which on {env.label} leave out "
@@ -42,10 +43,9 @@ def open_map(minigame: str | None, options: dict[str, Any], num_envs: int, spect
     return OpenMap(env, settings, task)
 
 
-def _own_defaults(env: EnvName, options: dict[str, Any]) -> dict[str, Any]:
+def _map_defaults(env: EnvName) -> dict[str, Any]:
     """Those of `train`, but with the game's own reward, as in the other ids."""
-    document = task_config(env) if options.get("unit_list") == 0 else default_task(env)
-    return (document.data if document else {}) | {"damage_reward": 0, "mining_reward": 0}
+    return default_task(env).data | {"damage_reward": 0, "mining_reward": 0}
 
 
 def _missing(env: EnvName, settings: EnvSettings, chosen: dict[str, Any]) -> list[str]:

@@ -18,7 +18,7 @@ MAX_ACTIONS = 100_000
 MASK_KEY = "action_mask"
 _MAX_LEADING_CHANNELS = 4
 _IMAGES = ("screen", "minimap")
-_OF_THE_UNIT_LIST = ("units", "polar", "summary", "choices")
+_OF_THE_UNIT_LIST = ("units", "unit_cells", "summary")
 
 
 class ObservationFormat(NamedTuple):
@@ -47,7 +47,9 @@ def observation_format(
     parts: dict[str, tuple[str, _Part]] = {}  # by our key: the entry that it comes from, and how
     if of_map:
         parts = {key: (key, part) for key, part in _parts_of_map(rest, of_map).items()}
-        rest = {name: each for name, each in rest.items() if name not in (*parts, "choices")}
+        rest = {
+            name: each for name, each in rest.items() if name not in (*parts, "click_masks", "unit_cells")
+        }
     for key in (key for key in _IMAGES if key not in parts):
         images = [name for name, each in rest.items() if _is_image(each, flatten_stacks)]
         if images:
@@ -150,11 +152,15 @@ def _parts_of_map(entries: dict[str, spaces.Space], of_map: TaskSpec) -> dict[st
         span = None if box.dtype == np.uint8 else (box.low.min(), box.high.max())
         if axes:
             parts[name] = _image_part(box.shape, axes[0], span)
-    if all(
-        name in boxes and name in own and boxes[name].shape == own[name].shape for name in _OF_THE_UNIT_LIST
-    ):
-        for name in _OF_THE_UNIT_LIST:
-            parts[name] = _Part(own[name], functools.partial(np.array, dtype=own[name].dtype))
+    kept = {
+        name
+        for name in own.keys() & boxes.keys() - {*_IMAGES, "vector"}
+        if boxes[name].shape == own[name].shape
+    }
+    if not kept.issuperset(own.keys() & _OF_THE_UNIT_LIST):
+        kept -= set(_OF_THE_UNIT_LIST)  # the network reads them together
+    for name in sorted(kept):
+        parts[name] = _Part(own[name], functools.partial(np.array, dtype=own[name].dtype))
     return parts
 
 

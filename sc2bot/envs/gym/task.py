@@ -47,7 +47,7 @@ class GymnasiumTask(Task):
         rendered = spectated and not settings.as_map  # a map gives snapshots
         self._envs = [_make(registered, rendered)]
         try:
-            self._adapter = Adapter(env_id, self._envs[0], settings)
+            self._adapter = settings.version_of(Adapter)(env_id, self._envs[0], settings)
         except UserError:
             self.close()
             raise
@@ -150,12 +150,10 @@ class GymnasiumTask(Task):
             raise UserError(f"Drawing {self._id} needs a package that is not installed: {error}") from None
 
 
-def wrapped_map(env_id: str) -> "tuple[OpenMap, bool] | None":
-    """The map inside a registered wrapper, closed again, and whether the wrapper has kept its choices."""
+def wrapped_map(env_id: str) -> "OpenMap | None":
+    """The map inside a registered wrapper, closed again."""
     with contextlib.closing(_make(gymnasium.registry[env_id], False)) as env:
-        if (inner := map_inside(env)) is None:
-            return None
-        return inner, Adapter(env_id, env, EnvSettings(as_map=True)).spec.choices is not None
+        return map_inside(env)
 
 
 @contextlib.contextmanager

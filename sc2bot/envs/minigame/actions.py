@@ -26,6 +26,8 @@ def any_true(flags: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 class ActionCodec:
     """With no spatial functions, a plain discrete space. GameCodec is a minigame's."""
 
+    clicks_share_weight = True  # in a softmax; see `networks.action_space.log_prior`
+
     def __init__(
         self, other: Sequence[str], spatial: Sequence[str] = (), height: int = 1, width: int = 1
     ) -> None:
@@ -38,8 +40,6 @@ class ActionCodec:
         self.slot_sizes = np.array([1] * self.other_size + [height * width] * self.spatial_size)
         self.is_click = np.arange(self.num_slots) >= self.other_size
         self.has_few_slots = self.num_slots <= MAX_FUNCTIONS + 1  # so each may have a column of metrics
-        # In a softmax, the clicks of a function share one weight. See `networks.action_space.log_prior`.
-        self.clicks_share_weight = False
 
     def split(self, actions: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Slot, y and x of each action. y and x are 0 for a non-spatial one."""
@@ -72,7 +72,9 @@ class ActionCodec:
         allowed = observation["available"][rows, slots]
         if "click_masks" in observation:
             rows = rows[self.is_click[slots]]
-            allowed[rows] &= observation["click_masks"][rows, slots[rows] - self.other_size, y[rows], x[rows]] > 0
+            allowed[rows] &= (
+                observation["click_masks"][rows, slots[rows] - self.other_size, y[rows], x[rows]] > 0
+            )
         return allowed
 
     def random_clicks(
@@ -114,7 +116,6 @@ class GameCodec(ActionCodec):
         self.grid = screen_grid(settings)
         super().__init__([each.name for each in other], [each.name for each in spatial], *self.grid.shape)
         self.functions = (*other, *spatial)
-        self.clicks_share_weight = settings.click_masks
         self.screen_size, self.minimap_size = settings.screen_size, settings.minimap_size
         # Left, top, width and height of the pixels that the grid covers.
         self.window, self.minimap_window = self.grid.window, minimap_grid(settings).window
@@ -132,7 +133,9 @@ class GameCodec(ActionCodec):
         )
         nowhere = np.zeros(self.width, int), np.zeros(self.height, int)
         pixels = {"screen": self.grid.centres(), "minimap": on_minimap, None: nowhere}
-        self._x, self._y = (np.array([pixels[each.target][axis] for each in self.functions]) for axis in (0, 1))
+        self._x, self._y = (
+            np.array([pixels[each.target][axis] for each in self.functions]) for axis in (0, 1)
+        )
 
     def available(self, functions: np.ndarray) -> np.ndarray:
         """The game's bool [N, NUM_FUNCTIONS] to bool [N, num_slots]. No row is all False."""
@@ -144,7 +147,9 @@ class GameCodec(ActionCodec):
         slots, rows, columns = self.split(np.atleast_1d(actions))
         return self.calls_at(slots, *self.pixels(slots, rows, columns))
 
-    def pixels(self, slots: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def pixels(
+        self, slots: np.ndarray, rows: np.ndarray, columns: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The x and y of the middle of each cell, on the screen or the minimap, whichever its slot clicks."""
         return self._x[slots, columns], self._y[slots, rows]
 

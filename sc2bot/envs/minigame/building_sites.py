@@ -35,7 +35,9 @@ class BuildingSites:
         # An obstacle is its centre, its width and height, and whether it is a resource.
         obstacles = [(sum(w.x) / 2, sum(w.y) / 2, w.x[1] - w.x[0], w.y[1] - w.y[0], 0) for w in walls]
         self._walls = np.array(obstacles, np.float64).reshape(-1, 5)
-        sizes = [(*(each.footprint or (0, 0)), each.role in ("minerals", "geyser")) for each in types.values()]
+        sizes = [
+            (*(each.footprint or (0, 0)), each.role in ("minerals", "geyser")) for each in types.values()
+        ]
         self._sizes = np.array([*sizes, (0, 0, 0)], np.float64)
         self._on_ground = {
             slot: (building, *self._sites_of(building))
@@ -59,7 +61,9 @@ class BuildingSites:
                 available[:, slot], masks[:, slot - self._codec.other_size],
             )  # fmt: skip
 
-    def aim(self, slots: np.ndarray, rows: np.ndarray, columns: np.ndarray, x: np.ndarray, y: np.ndarray) -> None:
+    def aim(
+        self, slots: np.ndarray, rows: np.ndarray, columns: np.ndarray, x: np.ndarray, y: np.ndarray
+    ) -> None:
         """Moves the pixels `x` and `y` of the clicks that build to the centres of their sites."""
         for slot, (_, pixel_x, pixel_y, _, _) in self._on_ground.items():
             builds = slots == slot

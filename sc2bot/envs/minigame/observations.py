@@ -1,5 +1,8 @@
 """What a backend shows, as the arrays that an agent sees."""
 
+import functools
+from collections.abc import Callable
+
 import numpy as np
 
 from sc2bot.backends.base import Frames
@@ -32,8 +35,11 @@ _BYTES, _FLOATS = np.dtype(np.uint8), np.dtype(np.float32)
 
 
 class ObservationEncoder:
-    def __init__(self, map_name: str, settings: EnvSettings, codec: GameCodec) -> None:
-        self._settings, self._codec = settings, codec
+    codec_class = GameCodec
+
+    def __init__(self, map_name: str, settings: EnvSettings) -> None:
+        self._settings = settings
+        self.codec = codec = self.codec_class(settings)
         screen_planes = [
             SCREEN_PLANES.get(name) or where_equal("unit_type", unit_type_id(name, map_name))
             for name in settings.screen_layers
@@ -57,25 +63,24 @@ class ObservationEncoder:
             self._masks = ClickMasks(codec, list(types.values()), kind_of_id, sites)
 
         self.needs_units = bool(self._list or self._masks)
-        self.view = View(settings.screen_size, self._screen.layers, settings.minimap_size, self._minimap.layers)
+        self.view = View(
+            settings.screen_size, self._screen.layers, settings.minimap_size, self._minimap.layers
+        )
         self.spec = self._describe()
 
     def start(self, frames: Frames) -> Observation:
         """Every game has begun an episode."""
         for part in filter(None, (self._list, self._masks)):
             part.resize(len(frames.loop))
-        observation = self._encode(frames, np.arange(len(frames.loop)), None)
-        return observation | {"screen": self._stack.start(observation["screen"])}
+        return self._encode(frames, np.arange(len(frames.loop)), self._stack.start)
 
     def advance(self, frames: Frames, played: np.ndarray) -> Observation:
         """Every game has made a step."""
-        observation = self._encode(frames, np.arange(len(frames.loop)), played)
-        return observation | {"screen": self._stack.push(observation["screen"])}
+        return self._encode(frames, np.arange(len(frames.loop)), self._stack.push, played)
 
     def restart(self, frames: Frames, games: np.ndarray, next_observation: Observation) -> Observation:
         """A copy of `next_observation`, in which `games` have begun an episode."""
-        first = self._encode(frames, games, None)
-        first["screen"] = self._stack.restart(games, first["screen"])
+        first = self._encode(frames, games, functools.partial(self._stack.restart, games))
         if len(games) == len(frames.loop):
             return first
         observation = {key: values.copy() for key, values in next_observation.items()}
@@ -85,21 +90,27 @@ class ObservationEncoder:
 
     def calls(self, actions: np.ndarray) -> np.ndarray:
         """The pysc2 call of each game's action on its latest observation."""
-        return (self._masks or self._codec).calls(actions)
+        return (self._masks or self.codec).calls(actions)
 
-    def _encode(self, frames: Frames, games: np.ndarray, played: np.ndarray | None) -> Observation:
-        """With one frame of the screen. `played` is None where the episodes of `games` begin."""
+    def _encode(
+        self,
+        frames: Frames,
+        games: np.ndarray,
+        stacked: Callable[[np.ndarray], np.ndarray],
+        played: np.ndarray | None = None,
+    ) -> Observation:
+        """`played` is None where the episodes of `games` begin."""
         settings = self._settings
         specs = self.spec.observations | {"screen": ArraySpec(self._screen.shape, _BYTES)}
         observation = {name: np.empty((len(games), *shape), dtype) for name, (shape, dtype) in specs.items()}
-        observation["available"] = self._codec.available(frames.available[games])
+        observation["available"] = self.codec.available(frames.available[games])
         if settings.counters:
             counts = np.stack([_count(frames, name) for name in settings.counters], axis=1, dtype=np.float32)
             observation["vector"] = np.sqrt(np.maximum(counts[games], 0) / self._counter_scales)
         if settings.history:
             self._fill_history(observation["history"], frames.loop[games], played)
         if self._masks and played is not None:
-            self._masks.forbid_reselection(observation["available"], self._codec.split(played)[0])
+            self._masks.forbid_reselection(observation["available"], self.codec.split(played)[0])
 
         def encode(part: slice) -> None:
             rows = {name: each[part] for name, each in observation.items()}
@@ -109,16 +120,16 @@ class ObservationEncoder:
         if UNSEEN in settings.minimap_layers:
             in_sight = observation["minimap"][..., settings.minimap_layers.index(UNSEEN)]
             self._count_unseen(in_sight, games, played is None)
-        return observation
+        return observation | {"screen": stacked(observation["screen"])}
 
     def _fill_compiled(self, rows: Observation, frames: Frames, games: np.ndarray, begins: bool) -> None:
         """The parts that release the GIL, so that each core can take some of the games."""
         self._screen.encode(frames.screen, games, rows["screen"])
         if self._minimap.layers:
             self._minimap.encode(frames.minimap, games, rows["minimap"])
-        if not self.needs_units:
+        if not (self._list or self._masks):
             return
-        cells = unit_cells(frames, games, self._codec.grid)
+        cells = unit_cells(frames, games, self.codec.grid)
         if self._list:
             self._list.encode(frames, games, cells, begins, rows)
         if self._masks:
@@ -129,11 +140,11 @@ class ObservationEncoder:
         history[:] = 0
         time[:] = loops / self._episode_loops
         if played is not None:
-            slots, rows, columns = self._codec.split(played)
+            slots, rows, columns = self.codec.split(played)
             history[np.arange(len(played)), len(HISTORY_FEATURES) + slots] = 1
-            clicked = self._codec.is_click[slots]
-            click_x[:] = clicked * ((columns + 0.5) / self._codec.width * 2 - 1)
-            click_y[:] = clicked * ((rows + 0.5) / self._codec.height * 2 - 1)
+            clicked = self.codec.is_click[slots]
+            click_x[:] = clicked * ((columns + 0.5) / self.codec.width * 2 - 1)
+            click_y[:] = clicked * ((rows + 0.5) / self.codec.height * 2 - 1)
 
     def _count_unseen(self, in_sight: np.ndarray, games: np.ndarray, begins: bool) -> None:
         """Turns `in_sight` into the steps since each cell was, in place."""
@@ -149,14 +160,14 @@ class ObservationEncoder:
             arrays["minimap"] = ArraySpec(self._minimap.shape, _BYTES)
         if settings.counters:
             arrays["vector"] = ArraySpec((len(settings.counters),), _FLOATS)
-        arrays["available"] = ArraySpec((self._codec.num_slots,), np.dtype(bool))
+        arrays["available"] = ArraySpec((self.codec.num_slots,), np.dtype(bool))
         if self._masks:
             arrays["click_masks"] = ArraySpec(self._masks.shape, _BYTES)
         if settings.history:
-            arrays["history"] = ArraySpec((len(HISTORY_FEATURES) + self._codec.num_slots,), _FLOATS)
+            arrays["history"] = ArraySpec((len(HISTORY_FEATURES) + self.codec.num_slots,), _FLOATS)
         return TaskSpec(
             arrays | (self._list.specs if self._list else {}),
-            self._codec,
+            self.codec,
             plane_names=settings.screen_layers,
             minimap_plane_names=settings.minimap_layers,
             vector_names=settings.counters,

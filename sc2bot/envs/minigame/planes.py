@@ -100,7 +100,9 @@ def _encode(
                     pixel = index(run * _RUN * _WORD + step)
                     offset, value = offset_of_pixel[pixel], layer[pixel]
                     if offset >= 0:
-                        out[index(offset + table[value, 0])] += table[value, 1] * weight_of_pixel[pixel] // 255
+                        out[index(offset + table[value, 0])] += (
+                            table[value, 1] * weight_of_pixel[pixel] // 255
+                        )
             for last in range(in_runs, len(layer)):
                 offset, value = offset_of_pixel[last], layer[last]
                 if offset >= 0:

@@ -14,7 +14,7 @@ from sc2bot.engine.schema import UnitType
 from sc2bot.envs.task import ArraySpec, Observation
 from sc2bot.interface import CAMERA_WIDTH, ENEMY, NEUTRAL, OWN
 from sc2bot.settings.env import EnvSettings
-from sc2bot.settings.features import PLACE_SCALE, UNIT_FEATURES, UNIT_COLUMN
+from sc2bot.settings.features import PLACE_SCALE, UNIT_COLUMN, UNIT_FEATURES
 
 # The summary's first columns, and then those that it has for each unit type.
 (_OWN, _ENEMIES, _SELECTED, _OWN_LIFE, _ENEMY_LIFE, _NONE_SELECTED, _ONE_SELECTED, _ALL_SELECTED,

@@ -7,7 +7,6 @@ import numpy as np
 from sc2bot.backends import open_backend
 from sc2bot.backends.base import Ending, Frames, GameSpec
 from sc2bot.engine.maps import load_map
-from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.minigame.observations import ObservationEncoder
 from sc2bot.envs.task import MASKS, EpisodeResult, Observation, Step, Task
 from sc2bot.errors import UserError
@@ -22,10 +21,10 @@ _STAGGERED_GROUPS = 32  # a step in which any game restarts costs more, so they 
 
 class MinigameTask(Task):
     def __init__(self, map_name: str, settings: EnvSettings, num_envs: int, spectated: bool = False) -> None:
-        self.codec = GameCodec(settings)
-        self._encoder = ObservationEncoder(map_name, settings, self.codec)
+        self._encoder = settings.version_of(ObservationEncoder)(map_name, settings)
+        self.codec = self._encoder.codec
         _refuse_oversized(self._encoder, num_envs)
-        self._map_name, self._settings, self._spectated = map_name, settings, spectated
+        self._map_name, self.settings, self._spectated = map_name, settings, spectated
         self._envs = np.arange(num_envs)
         self._lengths = np.zeros(num_envs, np.int64)
         self._totals = np.zeros(num_envs, np.float32)  # of the shaping that each episode has earned
@@ -91,7 +90,7 @@ class MinigameTask(Task):
         """Ends the first episodes early, but for game 0's, so that a batch holds all stages of a game."""
         if self.backend == "builtin":
             loops = load_map(self._map_name).loops
-            steps = min(loops, self._settings.game_steps_per_episode or loops) // self._settings.step_mul
+            steps = min(loops, self.settings.game_steps_per_episode or loops) // self.settings.step_mul
             groups = min(self.num_envs, _STAGGERED_GROUPS)
             self._cuts = self._envs % groups * steps // groups
 
@@ -117,7 +116,7 @@ class MinigameTask(Task):
         self._offer = {key: observation[key].copy() for key in MASKS if key in observation}
 
     def _shaped(self, frames: Frames, played: np.ndarray, is_valid: np.ndarray) -> np.ndarray:
-        settings = self._settings
+        settings = self.settings
         reward = frames.reward * settings.reward_scaling - settings.time_cost
         if settings.damage_reward or settings.mining_reward:
             totals = settings.damage_reward * frames.damage_dealt + settings.mining_reward * frames.collected

@@ -4,29 +4,18 @@ import contextlib
 import platform
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from sc2bot._version import __version__
-from sc2bot.agents.base import Arrays
+from sc2bot.agents.base import Arrays, OffPolicyAgent
 from sc2bot.agents.registry import build_agent
-from sc2bot.envs.task import Observation, Step, TaskSpec
+from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.runtime import start_tensorflow
-from sc2bot.training.parallel.experience import (
-    Experience,
-    SoftExperience,
-    n_step_errors,
-    pack_experience,
-    steps_per_message,
-)
+from sc2bot.training.parallel.experience import Experience, pack_experience, steps_per_message
 from sc2bot.training.parallel.recipe import Recipe
-
-if TYPE_CHECKING:
-    from sc2bot.agents.dqn.agent import Dqn
-    from sc2bot.agents.dqn.soft_agent import SoftDqn
-    from sc2bot.agents.on_choices import OnChoices
 
 
 class Opened(NamedTuple):
@@ -41,7 +30,7 @@ class Opened(NamedTuple):
 
 class Orders(NamedTuple):
     weights: Arrays
-    epsilon: float  # the run's
+    steps: int  # of the run, which its schedules of exploration follow
 
 
 def epsilon_exponent(index: int, actors: int) -> float:
@@ -56,7 +45,7 @@ def epsilon_exponent(index: int, actors: int) -> float:
 class Actor:
     def __init__(self) -> None:
         self._cleanup = contextlib.ExitStack()
-        self._agent: Dqn | SoftDqn | None = None
+        self._agent: OffPolicyAgent | None = None
 
     def open(self, recipe: Recipe, seed: int, exponent: float) -> Opened:
         self._config, self._seed, self._exponent = recipe.config, seed, exponent
@@ -64,7 +53,7 @@ class Actor:
         try:
             task = self._task = recipe.open(Path(scratch))
             self._cleanup.callback(task.close)
-            self._observation = task.reset(seed)
+            self._observation, self._first = task.reset(seed), np.ones(task.num_envs, bool)
         except BaseException as error:
             self.close()
             if isinstance(error, UserError):
@@ -73,74 +62,28 @@ class Actor:
         start_tensorflow()
         return Opened(task.spec, task.backend, task.game, task.build, __version__)
 
-    def collect(self, orders: Orders) -> Experience | SoftExperience:
-        start = self._start() if self._agent is None else None
-        agent = self._agent
-        assert agent is not None
+    def collect(self, orders: Orders) -> Experience:
+        start = self._observation if self._agent is None else None
+        agent = self._agent = self._agent or self._new_agent()
         agent.load_policy_state(orders.weights)
-        agent.fixed_epsilon = orders.epsilon**self._exponent
-        if start is not None:
-            self._decision = agent.act(start, np.ones(self._task.num_envs, bool))
-        if agent.settings.learning_rule == "soft":
-            return self._rollout(cast("SoftDqn", agent))
-        return self._transitions(cast("Dqn", agent), start)
+        agent.steps = orders.steps
+        decisions, steps = [], []
+        for _ in range(steps_per_message(self._task.num_envs)):
+            decision = agent.act(self._observation, self._first)
+            step = self._task.step(decision.actions)
+            self._observation, self._first = step.observation, step.terminated | step.truncated
+            decisions.append(decision._replace(values=None))
+            steps.append(step)
+        return pack_experience(start, decisions, steps, agent.spec.frames, agent.acting_metrics())
 
     def close(self) -> None:
         self._cleanup.close()
 
-    def _start(self) -> Observation:
+    def _new_agent(self) -> OffPolicyAgent:
         config = self._config
         run = config.run.model_copy(update={"seed": self._seed})
-        self._outer = build_agent(config.agent, self._task.spec, config.agent_settings, run)
-        self._agent = cast("Dqn | SoftDqn", self._outer.unwrapped)
-        if self._outer.staggers_episodes:
+        agent = cast(OffPolicyAgent, build_agent(config.agent, self._task.spec, config.agent_settings, run))
+        agent.epsilon_exponent = self._exponent
+        if agent.staggers_episodes:
             self._task.stagger()
-        if self._agent is not self._outer:
-            self._observation = cast("OnChoices", self._outer).narrow(self._observation)
-        return self._observation
-
-    def _step(self, actions: np.ndarray) -> Step:
-        """In the terms of the agent that learns, which may be those of the observation's choices."""
-        if self._agent is self._outer:
-            step = self._task.step(actions)
-        else:
-            outer = cast("OnChoices", self._outer)
-            step = outer.narrow_step(self._task.step(outer.widen(actions, self._observation)))
-        self._observation = step.observation
-        return step
-
-    def _rollout(self, agent: "SoftDqn") -> SoftExperience:
-        episodes, rollout = [], None
-        while rollout is None:
-            observation, step = self._observation, self._step(self._decision.actions)
-            rollout = agent.collect(observation, self._decision, step, flush=False)
-            self._decision = agent.act(step.observation, step.terminated | step.truncated)
-            episodes += step.episodes
-        failed = rollout["broken"] & (self._task.backend != "builtin")  # ours are only cut short, to stagger
-        return SoftExperience(rollout, failed, episodes, agent.q_metrics())
-
-    def _transitions(self, agent: "Dqn", start: Observation | None) -> Experience:
-        games = np.arange(self._task.num_envs)
-        actions, steps, chosen, next_values = [], [], [], []
-        for _ in range(steps_per_message(len(games))):
-            assert self._decision.values is not None
-            actions.append(self._decision.actions)
-            chosen.append(self._decision.values[games, self._decision.actions])
-            step = self._step(self._decision.actions)
-            steps.append(step)
-            # The next choice is made at once, since its Q values also give this step's target.
-            self._decision = agent.act(step.observation, step.terminated | step.truncated)
-            next_values.append(self._next_value(agent, step))
-        settings = agent.settings
-        errors = n_step_errors(
-            steps, np.array(chosen), np.array(next_values), settings.gamma, settings.n_step
-        )
-        return pack_experience(start, actions, steps, errors, agent.spec.frames, agent.q_metrics())
-
-    def _next_value(self, agent: "Dqn", step: Step) -> np.ndarray:
-        assert agent.spec.codec is not None
-        # After a time-out, the choice just made was about the next episode.
-        q = agent.learner.act(step.next_observation)[1] if step.truncated.any() else self._decision.values
-        assert q is not None
-        mask = agent.spec.codec.mask(step.next_observation["available"], step.next_observation.get("screen"))
-        return np.where(mask, q, -np.inf).max(axis=1)
+        return agent

@@ -1,15 +1,16 @@
 """What an actor sends to the learner: T steps of its N games, with each frame in it once."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sc2bot.agents.base import Arrays, Metrics
+from sc2bot.agents.base import Metrics
+from sc2bot.agents.policy import Decision
 from sc2bot.envs.task import EpisodeResult, Observation, Step
 
 TRANSITIONS_PER_MESSAGE = 256
+_FEWEST_STEPS = 8  # an actor loads new weights for each message, which costs as much as a few steps
 
 
 class Experience(NamedTuple):
@@ -17,16 +18,16 @@ class Experience(NamedTuple):
     next_observation: Observation  # [T, N]
     restarts: Observation  # the first observation of each new episode, in order of step and then of game
     actions: np.ndarray  # [T, N], like the next five
+    explored: np.ndarray
     reward: np.ndarray
     terminated: np.ndarray
     truncated: np.ndarray
     broken: np.ndarray
-    errors: np.ndarray  # n-step TD errors, for the first priorities
     episodes: list[list[EpisodeResult]]  # [T]
     metrics: Metrics
 
-    def steps(self) -> Iterator[tuple[np.ndarray, Step, np.ndarray]]:
-        """Each step's actions, outcome and TD errors. Its screens hold the newest frame only."""
+    def steps(self) -> Iterator[tuple[Decision, Step]]:
+        """Its screens hold the newest frame only."""
         used = 0
         for t, ended in enumerate(self.terminated | self.truncated):
             observation = next_observation = {name: each[t] for name, each in self.next_observation.items()}
@@ -37,23 +38,13 @@ class Experience(NamedTuple):
                 used += count
             outcome = self.reward[t], self.terminated[t], self.truncated[t], self.broken[t]
             yield (
-                self.actions[t],
+                Decision(self.actions[t], explored=self.explored[t]),
                 Step(observation, next_observation, *outcome, self.episodes[t]),
-                self.errors[t],
             )
 
 
-class SoftExperience(NamedTuple):
-    """Under the soft rule: a whole rollout, since its targets are worked out together."""
-
-    rollout: Arrays
-    broken: np.ndarray  # the steps at which a game failed
-    episodes: list[EpisodeResult]
-    metrics: Metrics
-
-
 def steps_per_message(num_envs: int) -> int:
-    return max(TRANSITIONS_PER_MESSAGE // num_envs, 1)
+    return max(TRANSITIONS_PER_MESSAGE // num_envs, _FEWEST_STEPS)
 
 
 def newest_frame(observation: Observation, frames: int) -> Observation:
@@ -65,9 +56,8 @@ def newest_frame(observation: Observation, frames: int) -> Observation:
 
 def pack_experience(
     start: Observation | None,
-    actions: Sequence[np.ndarray],
+    decisions: Sequence[Decision],
     steps: Sequence[Step],
-    errors: np.ndarray,
     frames: int,
     metrics: Metrics,
 ) -> Experience:
@@ -79,30 +69,12 @@ def pack_experience(
         restarts={
             name: np.concatenate([each[name][ended] for each, ended in following]) for name in nexts[0]
         },
-        actions=np.array(actions, np.int32),
+        actions=np.array([each.actions for each in decisions], np.int32),
+        explored=np.array([each.explored for each in decisions], bool),
         reward=np.array([step.reward for step in steps]),
         terminated=np.array([step.terminated for step in steps]),
         truncated=np.array([step.truncated for step in steps]),
         broken=np.array([step.broken for step in steps]),
-        errors=errors,
         episodes=[step.episodes for step in steps],
         metrics=metrics,
     )
-
-
-def n_step_errors(
-    steps: Sequence[Step], chosen: np.ndarray, next_values: np.ndarray, gamma: float, n_step: int
-) -> np.ndarray:
-    """[T, N] TD errors, from the Q values of the actions chosen and the values of the states reached.
-
-    As in the memory, a return is cut short by the end of an episode, by a broken step, and by the last step.
-    """
-    reward = np.array([step.reward for step in steps])
-    discount = gamma * ~np.array([step.terminated for step in steps])
-    goes_on = np.zeros(reward.shape, bool)
-    for t, (step, following) in enumerate(itertools.pairwise(steps)):
-        goes_on[t] = ~(step.terminated | step.truncated | following.broken)
-    returns = reward + discount * next_values
-    for _ in range(n_step - 1):
-        returns = reward + discount * np.where(goes_on, np.roll(returns, -1, axis=0), next_values)
-    return (returns - chosen).astype(np.float32)

@@ -16,7 +16,7 @@ from sc2bot.networks.runtime import start_tensorflow
 from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.training.parallel.actor import Actor, Opened, Orders, epsilon_exponent
 from sc2bot.training.parallel.cluster import connected
-from sc2bot.training.parallel.experience import Experience, SoftExperience
+from sc2bot.training.parallel.experience import Experience
 from sc2bot.training.parallel.recipe import Recipe
 
 QUEUE_LENGTH = 2  # messages asked of one actor and not yet read: it plays on while the learner reads one
@@ -96,7 +96,7 @@ class ActorPool:
         """For all experience asked for from now on. Each node fetches them once."""
         self._orders = ray.put(orders)
 
-    def receive(self) -> tuple[int, Experience | SoftExperience] | None:
+    def receive(self) -> tuple[int, Experience] | None:
         """An actor's index and its next message, or None if a moment passes without one."""
         for seat in self._seats:
             while seat.is_open and len(seat.calls) < QUEUE_LENGTH:
@@ -118,7 +118,7 @@ class ActorPool:
         if isinstance(answer, Opened):
             self._admit(seat, answer)
             return None
-        if answer.broken.any():
+        if answer.broken.any() and self.backend != "builtin":  # ours are only cut short, to stagger them
             warn(f"A game of actor {seat.index} failed, and its episode is dropped.")
         seat.failures = 0
         return seat.index, answer

@@ -9,10 +9,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from sc2bot.envs.task import TaskSpec
+from sc2bot.envs.task import MASKS, TaskSpec
 from sc2bot.errors import UserError
-from sc2bot.networks.layers.points import PointList, with_places
-from sc2bot.networks.layers.polar import CircularConv, PolarGrid, selection_centre
 from sc2bot.settings.network import AgentSettings, Layer
 
 MAX_PARAMETERS = 50_000_000
@@ -39,18 +37,18 @@ def apply(function: Callable[..., tf.Tensor], *inputs: Symbol) -> Symbol:
 class LayerBuilder:
     """Applies lists of layers to an observation, and keeps their weights in order."""
 
+    _TAKE_VECTORS: tuple[str, ...] = ("dense",)
+
     def __init__(self, spec: TaskSpec, settings: AgentSettings, seed: int) -> None:
         self._spec, self._settings = spec, settings
         self._seeds = np.random.default_rng(seed)
         self._weighted: list[keras.layers.Layer] = []
         self._parameters = 0
-        self._polar: tuple[PolarGrid, Symbol] | None = None  # the latest polar layer's grid and bins
-        self._points: tuple[PointList, Symbol] | None = None  # the latest points layer, and its cells
         self._shared: tuple[Symbol, Symbol] | None = None  # the latest shared layer's image and vector
         self._inputs = {
             name: keras.Input(each.shape, dtype=each.dtype.name, name=name)
             for name, each in spec.observations.items()
-            if name != "available"
+            if name not in MASKS
         }
 
     def output(self, x: Symbol, size: int, scale: float = 1.0) -> Symbol:
@@ -62,7 +60,7 @@ class LayerBuilder:
     def block(self, name: str, layers: Sequence[Layer], x: Symbol) -> Symbol:
         for position, layer in enumerate(layers, 1):
             try:
-                if layer.kind not in ("dense", "planes") and len(x.shape) != 4:
+                if layer.kind not in self._TAKE_VECTORS and len(x.shape) != 4:
                     raise UserError("it needs an image, and its input is a vector")
                 y = getattr(self, f"_{layer.kind}_layer")(layer, x)
                 if not 0 < math.prod(y.shape[1:]) <= MAX_FEATURES:
@@ -83,11 +81,6 @@ class LayerBuilder:
     def _conv_layer(self, layer: Layer, x: Symbol) -> Symbol:
         if layer.padding == "valid" and (layer.kernel - 1) * layer.dilation >= min(x.shape[1:3]):
             raise UserError(f"its kernel is larger than its input, {x.shape[1:3]}")
-        if layer.padding == "circular":
-            if x.shape[1] != 1 or layer.stride != 1:
-                raise UserError("circular padding needs a polar image and a stride of 1")
-            around = CircularConv(layer.filters, layer.kernel, layer.dilation, **self._options(layer))
-            return self._add_weights(around, x, layer.kernel)
         if layer.kernel == layer.stride == 1:
             return self._add_weights(keras.layers.Dense(layer.filters, **self._options(layer)), x)
         conv = keras.layers.Conv2D(
@@ -103,26 +96,8 @@ class LayerBuilder:
     def _dense_layer(self, layer: Layer, x: Symbol) -> Symbol:
         return self._add_weights(keras.layers.Dense(layer.units, **self._options(layer)), self.vector(x))
 
-    def _upsample_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        assert layer.filters
-        blocks = self._add_weights(
-            keras.layers.Dense(layer.filters * layer.stride**2, **self._options(layer)), x
-        )
-        return blocks if layer.stride == 1 else apply(lambda y: tf.nn.depth_to_space(y, layer.stride), blocks)
-
     def _pool_layer(self, layer: Layer, x: Symbol) -> Symbol:
         return keras.layers.MaxPooling2D(layer.stride, padding="same")(x)
-
-    def _blur_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        def along(image: tf.Tensor, axis: int) -> tf.Tensor:
-            padding = [(0, 0)] * 4
-            padding[axis] = ((layer.kernel - 1) // 2, layer.kernel // 2)
-            padded, size = tf.pad(image, padding), image.shape[axis]
-            shifts = [(slice(None),) * axis + (slice(at, at + size),) for at in range(layer.kernel)]
-            return tf.add_n([padded[shift] for shift in shifts]) / layer.kernel
-
-        # A pooling layer would leave the padding out of its mean, and so brighten the edges.
-        return apply(lambda image: along(along(image, 1), 2), x)
 
     def _global_pool_layer(self, layer: Layer, x: Symbol) -> Symbol:
         pooled = apply(lambda y: tf.concat([tf.reduce_mean(y, [1, 2]), tf.reduce_max(y, [1, 2])], 1), x)
@@ -131,53 +106,6 @@ class LayerBuilder:
     def _shared_layer(self, layer: Layer, x: Symbol) -> Symbol:
         self._shared = x, self._dense_layer(layer, x)
         return x
-
-    def _context_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        summary = self._dense_layer(layer, self._global_pool_layer(layer, x))
-        shift = self._add_weights(
-            keras.layers.Dense(x.shape[-1], kernel_initializer=self._small(0.1)), summary
-        )
-        return apply(lambda image, row: image + row[:, None, None], x, shift)
-
-    def _planes_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        if "screen" not in self._inputs:
-            raise UserError("this task has no screen")
-        _, height, width, _ = self._planes.shape
-        if len(x.shape) == 2:
-            x = apply(lambda row: tf.tile(row[:, None, None], [1, height, width, 1]), x)
-        return keras.layers.Concatenate()([self._to_grid(x), self._planes])
-
-    def _polar_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        assert layer.sectors and layer.rings
-        centre = self._centre
-        grid = PolarGrid(self._planes.shape[1], self._planes.shape[2], layer.sectors, layer.rings)
-        bins = apply(grid.bins, centre)
-        self._polar = grid, bins
-        sums = apply(grid.gather, self._to_grid(x), bins)
-        return apply(lambda y: y * tf.math.rsqrt(1 + tf.abs(y)), sums) if layer.squash else sums
-
-    def _unpolar_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        assert layer.filters
-        if self._polar is None or x.shape[1:3] != (1, self._polar[0].sectors):
-            raise UserError("it needs a polar image")
-        grid, bins = self._polar
-        dense = keras.layers.Dense(
-            layer.filters * (1 + grid.rings), kernel_initializer=self._initializer(layer)
-        )
-        return apply(grid.spread, self._add_weights(dense, x), bins)
-
-    def _places_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        centre = self._centre
-        return apply(with_places, self._to_grid(x), centre)
-
-    def _points_layer(self, layer: Layer, x: Symbol) -> Symbol:
-        assert layer.count
-        if layer.count > math.prod(self._planes.shape[1:3]):
-            raise UserError("its count is larger than the screen")
-        points = PointList(self._planes.shape[1], self._planes.shape[2], layer.count)
-        taken = apply(points.lit_cells, self._planes)
-        self._points = points, taken
-        return apply(points.gather, self._to_grid(x), taken, self._centre)
 
     @cached_property
     def _planes(self) -> Symbol:
@@ -190,17 +118,6 @@ class LayerBuilder:
         if len(planes) == 1:
             return planes[0]
         return keras.layers.Concatenate()([planes[0], _resized(planes[1], *planes[0].shape[1:3])])
-
-    @cached_property
-    def _centre(self) -> Symbol:
-        names, on_minimap = self._spec.plane_names, self._spec.minimap_plane_names
-        if "selected" in names:
-            newest = (self._spec.frames - 1) * len(names) + names.index("selected")
-        elif "selected" in on_minimap:
-            newest = on_minimap.index("selected") - len(on_minimap)
-        else:
-            raise UserError("it needs the plane 'selected' among screen_layers or minimap_layers")
-        return apply(lambda planes: selection_centre(planes[..., newest]), self._planes)
 
     def _to_grid(self, x: Symbol) -> Symbol:
         return _resized(x, *self._planes.shape[1:3])

@@ -6,8 +6,8 @@ from typing import Any
 from sc2bot.engine.abilities import ABILITIES
 from sc2bot.engine.maps import GameMap, load_map
 from sc2bot.engine.packing import pack_rules
-from sc2bot.envs.minigame.plane_defaults import type_plane
 from sc2bot.settings.env import WILDCARDS, with_wildcards
+from sc2bot.settings.features import SCREEN_PLANES
 
 
 def spelled_out(map_name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -19,8 +19,6 @@ def spelled_out(map_name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
         names = [name for name in names_for(load_map(map_name)) if name.lower() not in words]
         at = words.index(WILDCARDS[key])
         changed[key] = [*listed[:at], *names, *listed[at + 1 :]]
-    if "functions" in changed and settings.get("unit_list") and not settings.get("minimap_layers"):
-        changed["minimap_layers"] = ["selected"]  # the choices on the minimap lie around it
     return changed
 
 
@@ -32,7 +30,13 @@ def _own_types(game_map: GameMap) -> list[str]:
 
 def _planes(game_map: GameMap) -> list[str]:
     types = dict.fromkeys([*_own_types(game_map), *(group.unit for group in game_map.groups.values())])
-    return [type_plane(game_map, name) for name in types]
+    return [_type_plane(game_map, name) for name in types]
+
+
+def _type_plane(game_map: GameMap, name: str) -> str:
+    """The unit's name where the settings would read it as one, and otherwise its id."""
+    is_plain = name[:1].isupper() and name.lower() not in SCREEN_PLANES and len(name) <= 80
+    return name if is_plain else str(game_map.units[name].id)
 
 
 def _functions(game_map: GameMap) -> list[str]:

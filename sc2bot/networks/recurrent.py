@@ -5,11 +5,6 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from sc2bot.errors import UserError
-from sc2bot.networks.builder import NetworkBuilder
-from sc2bot.networks.layers.builder import MAX_PARAMETERS, Symbol, apply
-from sc2bot.settings.network import Layer
-
 
 class Lstm(keras.layers.Layer):
     """Runs over S sequences of L steps, laid end to end, and forgets wherever an episode begins."""
@@ -46,24 +41,3 @@ class Lstm(keras.layers.Layer):
             return state[:, : self.units], state
         states = tf.scan(step, (by_time(features), by_time(kept)), state)
         return tf.reshape(tf.transpose(states[..., : self.units], [1, 0, 2]), [-1, self.units]), states[-1]
-
-
-class RecurrentBuilder(NetworkBuilder):
-    def remember(self, trunk: Symbol, units: int) -> tuple[Symbol, Symbol]:
-        """What the heads see in place of `trunk`, and the next state. Adds the inputs `state` and `first`."""
-        state = self._inputs["state"] = keras.Input((2 * units,), name="state")
-        first = self._inputs["first"] = keras.Input((), dtype="bool", name="first")
-        is_image = len(trunk.shape) == 4
-        features = self.block("trunk", [Layer(kind="global_pool")], trunk) if is_image else trunk
-        self._parameters += 4 * units * (features.shape[-1] + units)
-        if self._parameters > MAX_PARAMETERS:
-            raise UserError(f"With lstm_units, the network passes the limit of {MAX_PARAMETERS:,} weights.")
-        lstm = Lstm(units, self._seed())
-        self._weighted.append(lstm)
-        output, state = lstm([features, state, first])
-        if is_image:
-            # The map head needs an image, so the memory is added to each of its cells.
-            output = apply(
-                lambda image, row: image + row[:, None, None], trunk, self.output(output, trunk.shape[-1])
-            )
-        return output, state

@@ -1,0 +1,43 @@
+"""A wrapper around a map as earlier releases saw it: the screen's last planes had a bit for each function."""
+
+import copy
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from sc2bot.envs.gym.adapter import Adapter
+from sc2bot.envs.task import ArraySpec, Observation
+from sc2bot.settings.env import EnvSettings
+
+_BITS = 8
+
+
+class LegacyAdapter(Adapter):
+    """A bit is set where an available function may not click."""
+
+    def __init__(self, env_id: str, env: gymnasium.Env, settings: EnvSettings) -> None:
+        super().__init__(env_id, env, settings)
+        spec = self.spec
+        self._planes = math.ceil(spec.codec.spatial_size / _BITS) if spec.codec else 0
+        if self._planes:
+            names = spec.plane_names + tuple(f"forbidden {index}" for index in range(self._planes))
+            (*size, _), dtype = spec.observations["screen"]
+            arrays = spec.observations | {"screen": ArraySpec((*size, len(names) * spec.frames), dtype)}
+            codec: Any = copy.copy(spec.codec)
+            codec.clicks_share_weight = "choices" in arrays
+            self.spec = dataclasses.replace(spec, observations=arrays, codec=codec, plane_names=names)
+
+    def observe(self, observations: list[Any], masks: Sequence[Sequence[Any]]) -> Observation:
+        observation = super().observe(observations, masks)
+        if not self._planes:
+            return observation
+        allowed = observation["click_masks"] > 0
+        forbidden = (~allowed & allowed.any(axis=(2, 3), keepdims=True)).view(np.uint8)
+        planes = np.zeros((len(allowed), *allowed.shape[2:], self._planes), np.uint8)
+        for function in range(allowed.shape[1]):
+            planes[..., function // _BITS] |= forbidden[:, function] << function % _BITS
+        return observation | {"screen": np.concatenate([observation["screen"], planes], axis=-1)}

@@ -1,1 +1,0 @@
-"""Internal. The layers that a config can name."""
