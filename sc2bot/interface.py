@@ -14,6 +14,7 @@ MINIGAMES = (
     "CollectMineralsAndGas",
     "BuildMarines",
 )
+MINIGAME_IDS = {f"sc2bot/{name}-v0": name for name in MINIGAMES}  # in Gymnasium
 
 LOOPS_PER_SECOND = 16
 CAMERA_WIDTH = 24

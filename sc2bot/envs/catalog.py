@@ -1,18 +1,19 @@
-"""From the name that the user typed to a Task. Cheap to import: each kind of task is loaded when opened."""
+"""The tasks that a user can name, and the defaults of the maps among them. Cheap to import."""
 
 import os
 import re
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import gymnasium
 
 from sc2bot.datafiles import Document
-from sc2bot.envs.gym.registration import MINIGAME_IDS
-from sc2bot.envs.task import Task
 from sc2bot.errors import UserError, suggest
-from sc2bot.interface import CAMERA_WIDTH, MINIGAMES
+from sc2bot.interface import CAMERA_WIDTH, MINIGAME_IDS, MINIGAMES
 from sc2bot.settings.env import WILDCARDS, EnvSettings, with_wildcards
+
+if TYPE_CHECKING:
+    from sc2bot.envs.minigame.wrapper import MinigameTask
 
 MAX_ENVS = 4096
 _MAX_NAME_LENGTH = 4096
@@ -69,13 +70,8 @@ def spelled_out(env: EnvName, settings: dict[str, Any]) -> dict[str, Any]:
     return wildcards.spelled_out(env.name, settings)
 
 
-def open_task(env: EnvName | str, settings: EnvSettings, num_envs: int, spectated: bool = False) -> Task:
-    env = _as_env_name(env)
+def open_map_task(env: EnvName, settings: EnvSettings, num_envs: int, spectated: bool) -> "MinigameTask":
     check_num_envs(num_envs)
-    if env.kind == "gymnasium":
-        from sc2bot.envs.gym.task import GymnasiumTask
-
-        return GymnasiumTask(env.name, settings, num_envs, spectated)
     if env.kind == "installed_map" and settings.backend != "sc2":
         raise UserError(f"{env.name} is a map of the real game, so it needs --backend=sc2.")
     if settings.as_map:
@@ -88,10 +84,6 @@ def open_task(env: EnvName | str, settings: EnvSettings, num_envs: int, spectate
 def check_num_envs(num_envs: int) -> None:
     if not 1 <= num_envs <= MAX_ENVS:
         raise UserError(f"The number of environments must be from 1 to {MAX_ENVS}; got {num_envs}.")
-
-
-def _as_env_name(env: EnvName | str) -> EnvName:
-    return env if isinstance(env, EnvName) else find_env(env)
 
 
 def _label(name: str) -> str:

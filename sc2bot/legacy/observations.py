@@ -29,7 +29,7 @@ class LegacyCodec(GameCodec):
         spatial = [
             each for call, each in zip(calls, aims, strict=True) if call in self.names[self.other_size :]
         ]
-        words = [[]] * self.other_size + spatial
+        words: list[list[str]] = [[]] * self.other_size + spatial
         self.names = tuple(" ".join([name, *each]) for name, each in zip(self.names, words, strict=True))
         planes = settings.screen_layers  # counted from the end, where the newest frame is
         self.aims = {

@@ -12,10 +12,10 @@ from gymnasium.vector.utils import batch_space, iterate
 
 from sc2bot.agents.base import Agent
 from sc2bot.datafiles import validate
-from sc2bot.envs.catalog import open_task
 from sc2bot.envs.frame_stack import FrameStack
 from sc2bot.envs.gym.adapter import Adapter
 from sc2bot.envs.gym.masks import with_mask
+from sc2bot.envs.opening import open_task
 from sc2bot.envs.task import MASKS, Observation, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.runs import loading

@@ -70,6 +70,6 @@ UNIT_FEATURES = (
     "working", "building", "harvesters", "speed_x", "speed_y", "speed_away", "to_ally", "to_other_side",
     "to_unselected_other", "allies_near", "other_side_near",
 )  # fmt: skip
-UNIT_COLUMN: Any = namedtuple("UnitColumn", UNIT_FEATURES)(*range(len(UNIT_FEATURES)))  # type: ignore[misc]
+UNIT_COLUMN: Any = namedtuple("UnitColumn", UNIT_FEATURES)(*range(len(UNIT_FEATURES)))
 # The first columns of "history". One more for each function follows them, and marks the last one called.
 HISTORY_FEATURES = ("time", "click_x", "click_y")

@@ -14,7 +14,8 @@ from sc2bot.agents.episodes import games_for, play
 from sc2bot.agents.registry import BASELINES
 from sc2bot.datafiles import validate
 from sc2bot.engine import RULES_VERSION
-from sc2bot.envs.catalog import EnvName, open_task
+from sc2bot.envs.catalog import EnvName
+from sc2bot.envs.opening import open_task
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, suggest
 from sc2bot.runs import loading

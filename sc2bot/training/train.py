@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sc2bot.agents.base import Agent
-from sc2bot.envs.catalog import open_task
+from sc2bot.envs.opening import open_task
 from sc2bot.envs.task import Task, TaskSpec
 from sc2bot.errors import UserError, warn
 from sc2bot.networks.devices import find_devices

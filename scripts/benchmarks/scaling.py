@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 
 import psutil
 from _tables import machine, markdown_table, replace_table
-
 from sc2bot.agents.dqn.target_buffer import buffer_bytes
+
 from sc2bot.agents.registry import build_agent
 from sc2bot.envs.task import Task
 from sc2bot.runs.config import REAL_GAMES, Config, from_flags, resolve

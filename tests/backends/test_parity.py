@@ -9,7 +9,8 @@ import pytest
 
 from sc2bot.backends import base, open_backend
 from sc2bot.backends.base import UNIT_COLUMNS, UNIT_TYPE, Ending, GameSpec, X, Y
-from sc2bot.envs.catalog import open_task, task_config
+from sc2bot.envs.catalog import task_config
+from sc2bot.envs.opening import open_task
 from sc2bot.interface import CALL, MINIGAMES, MINIMAP_LAYERS, SCREEN_LAYERS, View
 from sc2bot.settings.env import EnvSettings
 

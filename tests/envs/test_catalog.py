@@ -4,7 +4,8 @@ import gymnasium
 import pytest
 
 from sc2bot.datafiles import shipped
-from sc2bot.envs.catalog import EnvName, find_env, open_task, task_config
+from sc2bot.envs.catalog import EnvName, find_env, task_config
+from sc2bot.envs.opening import open_task
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
 from sc2bot.settings.env import EnvSettings

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 import tensorflow as tf
+from sc2bot.networks.layers.points import PointList, with_places
+from sc2bot.networks.layers.polar import CircularConv, PolarGrid, selection_centre
 
 from sc2bot.envs.minigame.actions import ActionCodec, GameCodec
 from sc2bot.envs.task import ArraySpec, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.builder import NetworkBuilder, action_mask
-from sc2bot.networks.layers.points import PointList, with_places
-from sc2bot.networks.layers.polar import CircularConv, PolarGrid, selection_centre
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.network import AgentSettings
 

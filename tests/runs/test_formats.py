@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import sc2bot
-from sc2bot.envs.catalog import open_task
+from sc2bot.envs.opening import open_task
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, Header
 from sc2bot.runs.config import from_flags, resolve
 from sc2bot.runs.folder import RUN_FORMAT

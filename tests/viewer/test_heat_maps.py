@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 from playwright.sync_api import expect
-
 from sc2bot.agents.on_choices import ScatteredValues
+
 from sc2bot.agents.policy import Decision
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.minigame.defaults import default_settings

@@ -14,7 +14,7 @@ from sc2bot.errors import UserError, warn
 from sc2bot.settings.env import EnvSettings
 
 if TYPE_CHECKING:
-    from sc2bot.envs.gym.opening import OpenMap
+    from sc2bot.envs.gym.open_map import OpenMap
 
 
 def map_inside(env: gymnasium.Env) -> "OpenMap | None":

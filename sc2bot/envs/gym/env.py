@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from sc2bot.envs.catalog import check_num_envs
-from sc2bot.envs.gym.opening import open_map
+from sc2bot.envs.gym.open_map import open_map
 from sc2bot.envs.minigame.wrapper import NUM_SEEDS, MinigameTask
 from sc2bot.envs.task import MASKS, Observation, Step
 from sc2bot.errors import UserError
@@ -194,7 +194,7 @@ def _observation_space(task: MinigameTask) -> spaces.Space:
         shape, dtype = task.spec.observations[key]
         by_type = {"u": (0, 255), "i": (-1, task.codec.size - 1), "f": (-_LARGEST_COUNTER, _LARGEST_COUNTER)}
         bounds = (0, _LARGEST_COUNTER) if key == "vector" else by_type[dtype.kind]
-        boxes[public] = spaces.Box(*bounds, shape, dtype.type)
+        boxes[public] = spaces.Box(*bounds, shape, dtype=dtype.type)
     return spaces.Dict(boxes) if len(boxes) > 1 else boxes["screen"]
 
 

@@ -2,9 +2,8 @@
 
 import gymnasium
 
-from sc2bot.interface import MINIGAMES
+from sc2bot.interface import MINIGAME_IDS
 
-MINIGAME_IDS = {f"sc2bot/{name}-v0": name for name in MINIGAMES}
 _CARTPOLE_ID = "sc2bot/CartPoleNoVelocity-v0"
 
 

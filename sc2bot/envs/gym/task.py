@@ -18,7 +18,7 @@ from sc2bot.interface import Snapshot
 from sc2bot.settings.env import EnvSettings
 
 if TYPE_CHECKING:
-    from sc2bot.envs.gym.opening import OpenMap
+    from sc2bot.envs.gym.open_map import OpenMap
 
 # For a task with no limit of its own, where a policy that stands still would play for ever.
 FALLBACK_EPISODE_STEPS = 10_000

@@ -18,8 +18,8 @@ from sc2bot.interface import ENEMY, OWN, PLAYER_COUNTERS
 from sc2bot.settings.features import GROUND, UNIT
 
 # What a unit is to a click. One unit can be several of these.
-_ANY, _SELECTABLE, _WALKER, _ONE_OF_SEVERAL, _FOE, _REACHABLE, _RESOURCE, _GEYSER, _UNFINISHED = (
-    1 << bit for bit in range(9)
+_ANY, _OWN, _SELECTABLE, _WALKER, _ONE_OF_SEVERAL, _FOE, _REACHABLE, _RESOURCE, _GEYSER, _UNFINISHED = (
+    1 << bit for bit in range(10)
 )
 _NEUTRAL_ROLES = {"beacon": _REACHABLE, "pickup": _REACHABLE, "minerals": _RESOURCE, "geyser": _GEYSER}
 _IF_NEUTRAL, _IF_OWN, _FIGHTS, _TAKES_ORDERS = range(4)  # columns of the table of unit types
@@ -45,6 +45,7 @@ def _targets(function: Function, building: UnitType | None) -> tuple[int, bool]:
         "Harvest": (_RESOURCE, False),
         "Rally": (_RESOURCE, False) if "Workers" in name else (0, True),
         "Smart": (_FOE | _REACHABLE | _RESOURCE | _UNFINISHED, True),
+        "Effect": (_OWN, False) if "Repair" in name else (_ANY, True),
     }.get(verb, (_ANY, True))
 
 
@@ -178,7 +179,11 @@ def _encode(
                 if types[kind, _TAKES_ORDERS]:
                     is_a |= _SELECTABLE * (selected != 1 or not unit[b.IS_SELECTED])
                     is_a |= _ONE_OF_SEVERAL * (owned[kind] > max(owned_selected[kind], 1))
-            is_a |= _ANY
+            for other in units[: len(units) * (is_a == _GEYSER)]:  # it stays listed under its refinery
+                is_refinery = types[kind_of_id[other[b.UNIT_TYPE]], _IF_OWN] == _RESOURCE
+                if is_refinery and other[b.X] == unit[b.X] and other[b.Y] == unit[b.Y]:
+                    is_a = 0
+            is_a |= _ANY | _OWN * (unit[b.ALLIANCE] == OWN)
             has_target |= is_a
             unit_targets[game, cell] = is_a
             unit_pixels[game, cell, 0], unit_pixels[game, cell, 1] = unit[b.X], unit[b.Y]

@@ -16,7 +16,7 @@ from sc2bot.envs.minigame.grid import minimap_grid
 from sc2bot.envs.minigame.planes import PlaneEncoder
 from sc2bot.envs.minigame.unit_cells import unit_cells
 from sc2bot.envs.minigame.unit_list import UnitList
-from sc2bot.envs.minigame.unit_types import kinds_by_id, unit_type_id, unit_types
+from sc2bot.envs.minigame.unit_types import ids_on_map, kinds_by_id, unit_type_id, unit_types
 from sc2bot.envs.task import ArraySpec, Observation, TaskSpec
 from sc2bot.interface import PLAYER_COUNTERS, View
 from sc2bot.settings.env import EnvSettings
@@ -41,7 +41,8 @@ class ObservationEncoder:
         self._settings = settings
         self.codec = codec = self.codec_class(settings)
         screen_planes = [
-            SCREEN_PLANES.get(name) or where_equal("unit_type", unit_type_id(name, map_name))
+            SCREEN_PLANES.get(name)
+            or where_equal("unit_type", *ids_on_map(unit_type_id(name, map_name), map_name))
             for name in settings.screen_layers
         ]
         minimap_planes = [MINIMAP_PLANES[name] for name in settings.minimap_layers]
@@ -55,7 +56,7 @@ class ObservationEncoder:
         loops = game_map.loops if game_map else _UNKNOWN_LOOPS
         self._episode_loops = min(loops, settings.game_steps_per_episode or loops)
         types = unit_types(settings.unit_types, map_name)
-        kind_of_id = kinds_by_id(list(types.values()))
+        kind_of_id = kinds_by_id(list(types.values()), map_name)
         self._list = UnitList(settings, list(types.values()), kind_of_id) if settings.unit_list else None
         self._masks = None
         if settings.click_masks:
@@ -70,8 +71,10 @@ class ObservationEncoder:
 
     def start(self, frames: Frames) -> Observation:
         """Every game has begun an episode."""
-        for part in filter(None, (self._list, self._masks)):
-            part.resize(len(frames.loop))
+        if self._list:
+            self._list.resize(len(frames.loop))
+        if self._masks:
+            self._masks.resize(len(frames.loop))
         return self._encode(frames, np.arange(len(frames.loop)), self._stack.start)
 
     def advance(self, frames: Frames, played: np.ndarray) -> Observation:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sc2bot.backends.resource_types import ids_of_the_kind
 from sc2bot.compat import enable_pysc2
 from sc2bot.engine.maps import find_map, load_map
 from sc2bot.engine.schema import UnitType
@@ -38,10 +39,16 @@ def unit_types(names: Sequence[str], map_name: str) -> dict[str, UnitType]:
     return types
 
 
-def kinds_by_id(types: Sequence[UnitType]) -> np.ndarray:
+def ids_on_map(type_id: int, map_name: str) -> tuple[int, ...]:
+    """A map of the real game may have mineral fields and geysers of several ids."""
+    return (type_id,) if find_map(map_name) else tuple(ids_of_the_kind(type_id))
+
+
+def kinds_by_id(types: Sequence[UnitType], map_name: str) -> np.ndarray:
     """For each type id, the type's place in `types`. Any other id gets `len(types)`."""
     kinds = np.full(_LARGEST_ID + 1, len(types), np.int64)
-    kinds[[each.id for each in types]] = range(len(types))
+    for kind, each in enumerate(types):
+        kinds[list(ids_on_map(each.id, map_name))] = kind
     return kinds
 
 

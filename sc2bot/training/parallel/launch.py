@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from sc2bot.errors import UserError
 from sc2bot.runs.config import Config
 from sc2bot.runs.ram import free_memory
-from sc2bot.settings.dqn import WITHOUT_DEMONSTRATIONS
 from sc2bot.settings.run import Invocation
 from sc2bot.training.parallel.recipe import Recipe
 
@@ -20,8 +19,6 @@ _LEAST_ACTOR_BYTES = 300 * 2**20  # TensorFlow's, less what processes share
 def open_actors(
     config: Config, invocation: Invocation, first_step: int, interrupted: Callable[[], bool]
 ) -> "ActorPool":
-    if first_step < getattr(config.agent_settings, "demonstration_steps", 0):
-        raise UserError(f"--actors cannot play the scripted agent's demonstrations. {WITHOUT_DEMONSTRATIONS}")
     if importlib.util.find_spec("ray") is None:
         raise UserError("--actors needs Ray, which is not installed. Install it with: pip install ray")
     needed, free = invocation.actors * _LEAST_ACTOR_BYTES, free_memory()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from sc2bot.envs.catalog import open_task
+from sc2bot.envs.opening import open_task
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError
 from sc2bot.runs.config import Config

@@ -9,7 +9,7 @@ import numpy as np
 
 import sc2bot
 from sc2bot.agents.registry import build_agent
-from sc2bot.envs.catalog import open_task
+from sc2bot.envs.opening import open_task
 from sc2bot.errors import UserError
 from sc2bot.networks.devices import find_devices
 from sc2bot.runs.config import from_flags, resolve
@@ -18,7 +18,6 @@ from sc2bot.training.loop import LocalDriver
 folder, devices = Path(sys.argv[1]), find_devices(3)
 
 import tensorflow as tf  # noqa: E402
-
 from sc2bot.agents.dqn.split_learner import SplitLearner  # noqa: E402
 
 

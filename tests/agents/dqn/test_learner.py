@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from sc2bot.agents.dqn.mirror import mirrored
 
 from sc2bot.agents.dqn.learner import Learner
-from sc2bot.agents.dqn.mirror import mirrored
 from sc2bot.agents.dqn.replay_buffer import Batch
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.task import ArraySpec, TaskSpec

@@ -10,7 +10,7 @@ import sc2bot
 from sc2bot import cores
 from sc2bot.agents.dqn import losses
 from sc2bot.agents.registry import build_agent
-from sc2bot.envs.catalog import open_task
+from sc2bot.envs.opening import open_task
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.config import from_flags, resolve
 from sc2bot.runs.folder import RunFolder

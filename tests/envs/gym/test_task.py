@@ -7,8 +7,8 @@ import pytest
 from gymnasium import spaces
 
 from sc2bot.agents.random_agent import RandomPolicy
-from sc2bot.envs.catalog import open_task
 from sc2bot.envs.gym.spaces import action_format, observation_format
+from sc2bot.envs.opening import open_task
 from sc2bot.envs.gym.task import FALLBACK_EPISODE_STEPS
 from sc2bot.errors import UserError
 from sc2bot.settings.env import EnvSettings

@@ -1,7 +1,8 @@
 import pytest
 
 from sc2bot.datafiles import shipped
-from sc2bot.envs.catalog import open_task, task_config
+from sc2bot.envs.catalog import task_config
+from sc2bot.envs.opening import open_task
 from sc2bot.settings.env import EnvSettings
 
 

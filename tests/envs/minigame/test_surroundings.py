@@ -4,11 +4,11 @@ import contextlib
 
 import numpy as np
 import pytest
+from sc2bot.envs.minigame.polar import PolarPlanes
 
 from sc2bot import cores
 from sc2bot.agents.random_agent import RandomPolicy
-from sc2bot.envs.catalog import open_task
-from sc2bot.envs.minigame.polar import PolarPlanes
+from sc2bot.envs.opening import open_task
 from sc2bot.interface import MINIGAMES
 from sc2bot.runs.config import from_flags, resolve
 from sc2bot.settings.features import BEARINGS, UNIT_FEATURES

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from sc2bot.agents.random_agent import RandomPolicy
-from sc2bot.envs.catalog import open_task, task_config
+from sc2bot.envs.catalog import task_config
+from sc2bot.envs.opening import open_task
 from sc2bot.errors import UserError
 from sc2bot.interface import ENEMY, OWN
 from sc2bot.settings.env import EnvSettings

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sc2bot.datafiles import validate
 from sc2bot.engine.maps import load_map
-from sc2bot.envs.catalog import EnvName, default_task, find_env, open_task, spelled_out
+from sc2bot.envs.catalog import EnvName, default_task, find_env, open_map_task, spelled_out
 from sc2bot.envs.gym.defaults import v0_settings
 from sc2bot.envs.minigame.wrapper import MinigameTask
 from sc2bot.errors import UserError
@@ -38,9 +38,7 @@ def open_map(minigame: str | None, options: dict[str, Any], num_envs: int, spect
             f"{' and '.join(missing)}. sc2bot/Map-v0 works them out from the map.",
             stacklevel=2,
         )
-    task = open_task(env, settings, num_envs, spectated)
-    assert isinstance(task, MinigameTask)
-    return OpenMap(env, settings, task)
+    return OpenMap(env, settings, open_map_task(env, settings, num_envs, spectated))
 
 
 def _map_defaults(env: EnvName) -> dict[str, Any]:
