@@ -3,21 +3,38 @@
 import copy
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 
+from sc2bot.datafiles import Document
+from sc2bot.envs.catalog import default_task, find_env
 from sc2bot.envs.gym.adapter import Adapter
+from sc2bot.envs.gym.env import MinigameEnv
 from sc2bot.envs.task import ArraySpec, Observation
+from sc2bot.legacy.defaults import old_defaults
+from sc2bot.legacy.settings import LegacyEnvSettings
 from sc2bot.settings.env import EnvSettings
 
 _BITS = 8
+_MAP_ID = "sc2bot/Map-v0"
+
+
+class OldMapEnv(MinigameEnv):
+    def __init__(self, minigame: None = None, render_mode: str | None = None, **options: Any) -> None:
+        env = find_env(options["map"])
+        data = default_task(env).data | old_defaults(env, "", Document("", options, {})).data
+        data = {key: value for key, value in data.items() if key in EnvSettings.model_fields}
+        settings = LegacyEnvSettings(**data | {"damage_reward": 0, "mining_reward": 0})
+        super().__init__(minigame, render_mode, settings=settings, **options)
 
 
 class LegacyAdapter(Adapter):
     """A bit is set where an available function may not click."""
+
+    FLATTENS_STACKS = True
 
     def __init__(self, env_id: str, env: gymnasium.Env, settings: EnvSettings) -> None:
         super().__init__(env_id, env, settings)
@@ -30,6 +47,16 @@ class LegacyAdapter(Adapter):
             codec: Any = copy.copy(spec.codec)
             codec.clicks_share_weight = "choices" in arrays
             self.spec = dataclasses.replace(spec, observations=arrays, codec=codec, plane_names=names)
+
+    @staticmethod
+    def make(maker: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """A wrapper around sc2bot/Map-v0 gets the default task that it was trained on."""
+        today = gymnasium.registry[_MAP_ID]
+        gymnasium.registry[_MAP_ID] = dataclasses.replace(today, entry_point=f"{__name__}:OldMapEnv")
+        try:
+            return maker(*arguments, **options)
+        finally:
+            gymnasium.registry[_MAP_ID] = today
 
     def observe(self, observations: list[Any], masks: Sequence[Sequence[Any]]) -> Observation:
         observation = super().observe(observations, masks)

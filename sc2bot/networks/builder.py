@@ -68,7 +68,7 @@ class NetworkBuilder(LayerBuilder):
         return output, state
 
     def model(self, actions: Symbol | None, value: Symbol | None, *others: Symbol | None) -> Network:
-        """It gives a tuple like these arguments. Checkpoints rely on the weights being in the config's order."""
+        """It gives a tuple like these arguments. Checkpoints hold the weights in the config's order."""
         outputs = actions, value, *others
         model = keras.Model(self._inputs, [each for each in outputs if each is not None])
 

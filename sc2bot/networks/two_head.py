@@ -180,7 +180,7 @@ class MapTower(keras.Layer):
         dx, dy = dx / (distance + 0.05), dy / (distance + 0.05)
 
         def in_line_with(x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:
-            """[B, K] places to [B, h x w, K]: 1 for the patches that lie in their direction from the centre."""
+            """[B, K] places to [B, h x w, K]: 1 for the patches in their direction from the centre."""
             x, y = x - centre_x, y - centre_y
             scale = tf.math.rsqrt(x * x + y * y + 2e-3)
             cosine = relu(dx[..., None] * (x * scale)[:, None] + dy[..., None] * (y * scale)[:, None])
@@ -218,7 +218,7 @@ class MapTower(keras.Layer):
         return tf.reshape(cells, [-1, count, height * width])
 
     def _centre(self, planes: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """x and y, each [B, 1], of the selected units, or else of the agent's, or else of the grid's middle."""
+        """x and y, each [B, 1], of the selected units, or else of the agent's, or else of the grid."""
         y, x = np.meshgrid(self.cell_y, self.cell_x, indexing="ij")
         moments = np.zeros((*self.grid, planes.shape[-1], 3), np.float32)
         for plane, weight in zip(self.centre_planes, (1, 1e-4), strict=False):

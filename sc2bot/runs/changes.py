@@ -6,27 +6,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sc2bot.datafiles import read_yaml
+from sc2bot.engine.maps import rules_as_written
 from sc2bot.errors import cannot, warn
 from sc2bot.runs.checkpoints import NETWORK_KEYS
 from sc2bot.runs.config import Config
 from sc2bot.settings.env import EnvSettings
+from sc2bot.settings.run import SHAPING_FLAGS
 
 EPISODE_KEYS = ("step_mul", "game_steps_per_episode")
 ACTION_KEYS = ("functions", "click_masks")
-_REWARD_KEYS = (
-    "reward_scaling",
-    "action_cost",
-    "time_cost",
-    "invalid_cost",
-    "damage_reward",
-    "mining_reward",
-)
 _GAME_KEYS = ("backend", "game_timeout", "game_version", "randomize")
 OBSERVATION_KEYS = tuple(
     key
     for key in EnvSettings.model_fields
-    if key not in (*EPISODE_KEYS, *ACTION_KEYS, *_REWARD_KEYS, *_GAME_KEYS)
+    if key not in (*EPISODE_KEYS, *ACTION_KEYS, *SHAPING_FLAGS, *_GAME_KEYS)
 )
 INTERFACE_KEYS = (*OBSERVATION_KEYS, *ACTION_KEYS)
 
@@ -62,5 +55,5 @@ def map_digest(env: str) -> str | None:
         with cannot(f"read {path}"):
             content = path.read_bytes()
     else:
-        content = repr([item for item in read_yaml(path).data.items() if item[0] != "description"]).encode()
+        content = repr(rules_as_written(env)).encode()
     return hashlib.sha256(content).hexdigest()[:16]

@@ -87,9 +87,10 @@ class Player:
         if self._is_map:
             env_id = f"sc2bot/{env.name if env.kind == 'minigame' else 'Map'}-v0"
             options = {"map": env.name, "settings": self._config.env_settings} | options
+        make = (Adapter if self._is_map else self._config.env_settings.version_of(Adapter)).make
         if num_envs is None:
-            return gymnasium.make(env_id, **options)
-        return gymnasium.make_vec(env_id, num_envs, **options)
+            return make(gymnasium.make, env_id, **options)
+        return make(gymnasium.make_vec, env_id, num_envs, **options)
 
     def reset(self, ended: Any = None) -> None:
         """Call when an episode begins: some agents remember. In a batch, `ended` marks those games."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from sc2bot.datafiles import Document, read_yaml, shipped
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.catalog import EnvName, default_task
-from sc2bot.envs.gym.task import wrapped_map
+from sc2bot.envs.gym.task import FOR_THE_MAP_INSIDE, wrapped_map
 from sc2bot.settings.env import REAL_GAMES
 
 _WRAPPED_GAMES = 32  # each is stepped by itself
@@ -22,9 +22,17 @@ def default_configs(env: EnvName, agent: str) -> list[Document]:
         return [default_task(env), *_of_the_agent(agent, "default"), _number_steps(env)]
     if (inner := wrapped_map(env.name)) is None:
         return _of_the_agent(agent, "gymnasium", env.label)
-    games = REAL_GAMES if inner.settings.backend == "sc2" else _WRAPPED_GAMES
-    wrapped = Document("the defaults", {"as_map": True, "num_envs": games, "randomize": False}, {})
-    return [*_of_the_agent(agent, "default"), _number_steps(inner.name), wrapped]
+    *configs, steps = default_configs(inner.name, agent)
+    of_the_map = {key: value for each in configs for key, value in each.data.items()}
+    # What the wrapper's own call of gymnasium.make has set stays as it is.
+    wrapped = {
+        key: getattr(inner.settings, key) if key in inner.options else of_the_map.get(key, False)
+        for key in FOR_THE_MAP_INSIDE
+    }
+    wrapped |= {"as_map": True, "num_envs": _WRAPPED_GAMES}
+    if inner.settings.backend == "sc2":
+        wrapped |= {"num_envs": REAL_GAMES, "randomize": False}
+    return [*_of_the_agent(agent, "default"), steps, Document("the defaults", wrapped, {})]
 
 
 def task_defaults(env: EnvName) -> list[Document]:

@@ -21,7 +21,7 @@ class DqnSettings(AgentSettings):
     """DQN"""
 
     learning_rule: Literal["max", "soft"] = "max"
-    """max is the hard maximum with epsilon-greedy. soft is Munchausen's target, and samples a softmax of Q."""
+    """max is the hard maximum with epsilon-greedy. soft is Munchausen's target with softmax acting."""
     learning_rate: float = Field(5e-4, gt=0)
     """The optimiser's step size."""
     final_rate_share: float = Field(1.0, ge=0, le=1)

@@ -152,8 +152,6 @@ class EnvSettings(Settings):
     """Taken off the reward at every step."""
     invalid_cost: Cost = 0.0
     """Taken off the reward for an unavailable action, which is played as no_op."""
-    flatten_stacks: bool = False
-    """On a Gymnasium task: read a stack of colour frames as a vector, as older releases did."""
     as_map: bool = False
     """On a Gymnasium wrapper around a map: the agent gets the map's planes and clicks, not a flat list of
     actions, and the score is the game's. A new run turns it on wherever it can."""

@@ -1,6 +1,5 @@
 """Warns, before training, of a map or settings with which an agent cannot learn."""
 
-
 from sc2bot.engine.map_checks import why_it_cannot_score
 from sc2bot.engine.maps import load_map
 from sc2bot.errors import warn

@@ -42,7 +42,7 @@ class Scales:
 class Dqn(OffPolicyAgent):
     """An update runs in a thread of its own while the games go on.
 
-    They are played with the weights from before that update, however long it takes, so one seed gives one run.
+    They are played with the weights from before that update, however long it takes. So a seed gives one run.
     """
 
     value_kind = "q"

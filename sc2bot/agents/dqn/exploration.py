@@ -26,7 +26,7 @@ def epsilon_at(steps: int, settings: DqnSettings) -> float:
 class HeldNoise:
     """Samples a softmax as the best action under Gumbel noise, which each game keeps for a while.
 
-    With new noise at every step, the policy learns to rely on noise to get unstuck, and then sticks in a test.
+    With new noise at every step, a policy learns to rely on noise to get unstuck, and then sticks in a test.
     """
 
     def __init__(self, hold: float, rng: np.random.Generator) -> None:

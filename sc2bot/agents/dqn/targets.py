@@ -27,7 +27,7 @@ def hard_q(outputs: tf.Tensor, value: tf.Tensor | None, log_prior: tf.Tensor) ->
 
 
 def soft_q(outputs: tf.Tensor, value: tf.Tensor | None, log_prior: tf.Tensor, tau: float) -> QValues:
-    """Q is tau x the outputs. Given a `value`, it is dueling: Q is shifted so that its soft maximum is that."""
+    """Q is tau x the outputs. Given a `value`, it is dueling: Q is shifted to have that soft maximum."""
     soft_max = tf.reduce_logsumexp(outputs + log_prior, 1)
     return QValues(tau * soft_max if value is None else value, tau * (outputs - soft_max[:, None]), log_prior)
 

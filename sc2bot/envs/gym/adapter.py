@@ -1,6 +1,6 @@
 """What an agent sees of one Gymnasium environment, and how its actions go back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -26,6 +26,8 @@ def map_inside(env: gymnasium.Env) -> "OpenMap | None":
 
 
 class Adapter:
+    FLATTENS_STACKS = False  # of colour frames, which are otherwise an image
+
     def __init__(self, env_id: str, env: gymnasium.Env, settings: EnvSettings) -> None:
         inner = map_inside(env) if settings.as_map else None
         if settings.as_map and inner is None:
@@ -34,7 +36,7 @@ class Adapter:
             )
         self._id, self._has_warned = env_id, False
         space, own = env.observation_space, inner.task.spec if inner else None
-        self._observed = observation_format(env_id, space, own, settings.flatten_stacks)
+        self._observed = observation_format(env_id, space, own, self.FLATTENS_STACKS)
         codec, bounds, self.unbatch, self._flatten_mask = action_format(env_id, env.action_space)
         self._has_mask_key = isinstance(space, spaces.Dict) and MASK_KEY in space.spaces
         self._has_mask_method = env.has_wrapper_attr("action_masks")
@@ -65,6 +67,11 @@ class Adapter:
             else (),
             frames=settings.frames,
         )
+
+    @staticmethod
+    def make(maker: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """Makes an environment for this adapter to read."""
+        return maker(*arguments, **options)
 
     def masks_of(self, env: gymnasium.Env, info: dict[str, Any]) -> list[Any]:
         """Call just after a step or a reset."""

@@ -17,6 +17,7 @@ class OpenMap(NamedTuple):
     name: EnvName
     settings: EnvSettings
     task: MinigameTask
+    options: dict[str, Any]  # those that `gymnasium.make` was given
 
 
 def open_map(minigame: str | None, options: dict[str, Any], num_envs: int, spectated: bool) -> OpenMap:
@@ -38,7 +39,7 @@ def open_map(minigame: str | None, options: dict[str, Any], num_envs: int, spect
             f"{' and '.join(missing)}. sc2bot/Map-v0 works them out from the map.",
             stacklevel=2,
         )
-    return OpenMap(env, settings, open_map_task(env, settings, num_envs, spectated))
+    return OpenMap(env, settings, open_map_task(env, settings, num_envs, spectated), options)
 
 
 def _map_defaults(env: EnvName) -> dict[str, Any]:

@@ -23,14 +23,8 @@ if TYPE_CHECKING:
 # For a task with no limit of its own, where a policy that stands still would play for ever.
 FALLBACK_EPISODE_STEPS = 10_000
 
-_SETTINGS_THAT_APPLY = (
-    "reward_scaling",
-    "time_cost",
-    "game_steps_per_episode",
-    "frames",
-    "as_map",
-    "flatten_stacks",
-)
+_SETTINGS_THAT_APPLY = ("reward_scaling", "time_cost", "game_steps_per_episode", "frames", "as_map")
+FOR_THE_MAP_INSIDE = ("damage_reward", "mining_reward", "randomize")  # these apply too, with as_map
 
 
 class GymnasiumTask(Task):
@@ -45,14 +39,18 @@ class GymnasiumTask(Task):
             settings.game_steps_per_episode or registered.max_episode_steps or FALLBACK_EPISODE_STEPS
         )
         rendered = spectated and not settings.as_map  # a map gives snapshots
-        self._envs = [_make(registered, rendered)]
+        adapter = settings.version_of(Adapter)
+        make = functools.partial(adapter.make, _make, registered, rendered)
+        self._envs = [make()]
         try:
-            self._adapter = settings.version_of(Adapter)(env_id, self._envs[0], settings)
+            self._adapter = adapter(env_id, self._envs[0], settings)
         except UserError:
             self.close()
             raise
-        self._envs += [_make(registered, rendered) for _ in range(num_envs - 1)]
+        self._envs += [make() for _ in range(num_envs - 1)]
         self._maps = [inner.task for inner in map(map_inside, self._envs) if inner and settings.as_map]
+        for inner in self._maps:
+            inner.change({key: value for key in FOR_THE_MAP_INSIDE if (value := getattr(settings, key))})
         self.spec, self.backend, self.game, self.build = self._adapter.spec, "gymnasium", None, None
         if self._maps:
             self.backend, self.game, self.build = (
@@ -172,7 +170,8 @@ def _drawing_off_screen() -> Iterator[None]:
 
 def _refuse_game_settings(env_id: str, settings: EnvSettings) -> None:
     for name, field in EnvSettings.model_fields.items():
-        if name not in _SETTINGS_THAT_APPLY and getattr(settings, name) != field.default:
+        applies = name in _SETTINGS_THAT_APPLY or (settings.as_map and name in FOR_THE_MAP_INSIDE)
+        if not applies and getattr(settings, name) != field.default:
             raise UserError(f"{name} is a setting of StarCraft II maps, and {env_id} is a Gymnasium task.")
 
 

@@ -31,7 +31,7 @@ class PlaneEncoder:
         self._offset_of_pixel, self._weight_of_pixel = offsets.ravel(), weights.ravel()
 
     def encode(self, layers: np.ndarray, games: np.ndarray, planes: np.ndarray) -> None:
-        """Rows `games` of int16 [N, len(self.layers), H, W] fill `planes`, uint8 [len(games), *self.shape]."""
+        """Rows `games` of int16 [N, len(self.layers), H, W] fill uint8 [len(games), *self.shape]."""
         pixels = layers.view(np.uint16).reshape(len(layers), len(self.layers), len(self._offset_of_pixel))
         tables = self._layer_of_pass, self._tables, self._offset_of_pixel, self._weight_of_pixel
         _encode(pixels, games, *tables, planes.reshape(len(games), -1))

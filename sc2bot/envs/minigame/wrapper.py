@@ -1,11 +1,12 @@
 """The environment wrapper: any StarCraft II map, on either backend, as a Task."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from sc2bot.backends import open_backend
-from sc2bot.backends.base import Ending, Frames, GameSpec
+from sc2bot.backends.base import Backend, Ending, Frames, GameSpec
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.minigame.observations import ObservationEncoder
 from sc2bot.envs.task import MASKS, EpisodeResult, Observation, Step, Task
@@ -32,18 +33,16 @@ class MinigameTask(Task):
         self._cuts: np.ndarray | None = None  # the steps that each first episode has left
         self._offer: Observation = {}  # the masks of the latest observation
         self._last_moments: dict[int, Snapshot] = {}
-        game = GameSpec(
-            map_name,
-            self._encoder.view,
-            num_envs,
-            settings.step_mul,
-            settings.game_steps_per_episode,
-            feature_units=self._encoder.needs_units,
-            randomize=settings.randomize,
-        )
-        self._games = open_backend(settings.backend, game, settings.game_timeout, settings.game_version)
+        self._games = self._open_games()
         self.spec, self.num_envs = self._encoder.spec, num_envs
         self.backend, self.game, self.build = settings.backend, self._games.game, self._games.build
+
+    def change(self, training_settings: dict[str, Any]) -> None:
+        """Before `reset`: another shaping or `randomize`, which leave observations and actions alone."""
+        before, self.settings = self.settings, self.settings.model_copy(update=training_settings)
+        if self.settings.randomize != before.randomize:
+            self._games.close()
+            self._games = self._open_games()
 
     def reset(self, seed: int) -> Observation:
         return self.reset_each((int(seed) % NUM_SEEDS + self._envs) % NUM_SEEDS)
@@ -105,6 +104,19 @@ class MinigameTask(Task):
 
     def close(self) -> None:
         self._games.close()
+
+    def _open_games(self) -> Backend:
+        settings = self.settings
+        game = GameSpec(
+            self._map_name,
+            self._encoder.view,
+            len(self._envs),
+            settings.step_mul,
+            settings.game_steps_per_episode,
+            feature_units=self._encoder.needs_units,
+            randomize=settings.randomize,
+        )
+        return open_backend(settings.backend, game, settings.game_timeout, settings.game_version)
 
     def _cut_short(self, frames: Frames, cuts: np.ndarray) -> None:
         cuts[frames.ending != Ending.NONE.value] = 0
