@@ -11,7 +11,7 @@ from sc2bot.engine.maps import load_map
 from sc2bot.envs.minigame.observations import ObservationEncoder
 from sc2bot.envs.task import MASKS, EpisodeResult, Observation, Step, Task
 from sc2bot.errors import UserError
-from sc2bot.interface import Snapshot
+from sc2bot.interface import CALL, Snapshot
 from sc2bot.settings.env import EnvSettings
 
 NUM_SEEDS = 2**32
@@ -25,11 +25,12 @@ class MinigameTask(Task):
         self._encoder = settings.version_of(ObservationEncoder)(map_name, settings)
         self.codec = self._encoder.codec
         _refuse_oversized(self._encoder, num_envs)
-        self._map_name, self.settings, self._spectated = map_name, settings, spectated
+        self.map_name, self.settings, self._spectated = map_name, settings, spectated
         self._envs = np.arange(num_envs)
         self._lengths = np.zeros(num_envs, np.int64)
         self._totals = np.zeros(num_envs, np.float32)  # of the shaping that each episode has earned
         self.scores = np.zeros(num_envs)  # the game's own, at the latest `next_observation`
+        self.calls = np.zeros(num_envs, CALL)  # the pysc2 calls of the latest step
         self._cuts: np.ndarray | None = None  # the steps that each first episode has left
         self._offer: Observation = {}  # the masks of the latest observation
         self._last_moments: dict[int, Snapshot] = {}
@@ -63,7 +64,8 @@ class MinigameTask(Task):
         # no_op is harmless even where the settings hide it.
         is_valid = self.codec.allows(actions, self._offer) | (actions == _NO_OP)
         played = np.where(is_valid, actions, _NO_OP)
-        frames = self._games.step(self._encoder.calls(played))
+        self.calls = self._encoder.calls(played)
+        frames = self._games.step(self.calls)
         self._lengths += 1
         if self._cuts is not None:
             self._cut_short(frames, self._cuts)
@@ -88,7 +90,7 @@ class MinigameTask(Task):
     def stagger(self) -> None:
         """Ends the first episodes early, but for game 0's, so that a batch holds all stages of a game."""
         if self.backend == "builtin":
-            loops = load_map(self._map_name).loops
+            loops = load_map(self.map_name).loops
             steps = min(loops, self.settings.game_steps_per_episode or loops) // self.settings.step_mul
             groups = min(self.num_envs, _STAGGERED_GROUPS)
             self._cuts = self._envs % groups * steps // groups
@@ -108,7 +110,7 @@ class MinigameTask(Task):
     def _open_games(self) -> Backend:
         settings = self.settings
         game = GameSpec(
-            self._map_name,
+            self.map_name,
             self._encoder.view,
             len(self._envs),
             settings.step_mul,
