@@ -59,9 +59,9 @@ def _note(replay: Replay, places: Sequence[int]) -> str:
     if any(command.ability is None for place in places for command in replay.episodes[place].commands):
         sentences.append("Abilities and units that the engine lacks are left out.")
     if len(places) < len(replay.episodes):
-        sentences.append(
-            f"This is {len(places)} of {len(replay.episodes)} episodes; --episode=N opens another."
-        )
+        first, last = places[0] + 1, places[-1] + 1
+        shown = f"Episode {first}" if first == last else f"Episodes {first} to {last}"
+        sentences.append(f"{shown} of {len(replay.episodes)}; --episode=N opens another.")
     return " ".join(sentences)
 
 
