@@ -5,7 +5,6 @@ functions. A patch has `filters` features, a unit has `width`, and the context h
 """
 
 import math
-import os
 from typing import Any
 
 import keras
@@ -19,8 +18,7 @@ from sc2bot.networks.quick_layers import Conv2D, Dense
 from sc2bot.settings.features import HISTORY_FEATURES, PLACE_SCALE, UNIT_COLUMN
 
 relu = tf.nn.relu
-X = lambda k, d: type(d)(os.environ.get("X_" + k, d))
-_PATCH = X("PATCH", 3)  # world cells a side
+_PATCH = 3  # world cells a side
 _HEAD_GAIN = 0.05  # of the heads' first weights, so that all actions start about equal
 _REACH = 7 / PLACE_SCALE  # of a unit's neighbours
 
@@ -101,9 +99,9 @@ class UnitEncoder(keras.Layer):
 
     def __init__(self, width: int) -> None:
         super().__init__(name="units")
-        self.first, self.second, self.third = (_dense(f"dense_{at}", width) for at in (1, 2, 3))
-        self.from_neighbours = _dense("from_neighbours", width, 0.7)
-        self.from_context = _dense("from_context", width, 0.5)
+        self.first, self.second, self.third = (_dense(f"units_dense_{at}", width) for at in (1, 2, 3))
+        self.from_neighbours = _dense("units_from_neighbours", width, 0.7)
+        self.from_context = _dense("units_from_context", width, 0.5)
 
     def by_neighbours(self, listed: tf.Tensor) -> tf.Tensor:
         x, y, present = (listed[..., getattr(UNIT_COLUMN, name)] for name in ("x", "y", "present"))
@@ -142,21 +140,26 @@ class MapTower(keras.Layer):
         self.patch_y, self.patch_x, self.patches = y.ravel(), x.ravel(), y.shape
 
         self.pixels = Conv2D(
-            filters, patch, patch, "same", kernel_initializer=_initializer(X("PIXGAIN", 1.0)), name="pixels"
+            filters, patch, patch, "same", kernel_initializer=_initializer(1), name=f"{image}_pixels"
         )
         self.convolutions = [
-            Conv2D(filters, 3, padding="same", kernel_initializer=_initializer(1), name=f"conv_{at + 1}")
-            for at in range(X("CONVS", 2))
+            Conv2D(
+                filters, 3, padding="same", kernel_initializer=_initializer(1), name=f"{image}_conv_{at + 1}"
+            )
+            for at in range(2)
         ]
         self.from_place, self.from_context = (
-            _dense("from_place", filters, 1),
-            _dense("from_context", filters, 0.5),
+            _dense(f"{image}_from_place", filters, 1),
+            _dense(f"{image}_from_context", filters, 0.5),
         )
         if image == "screen" and "units" in spec.observations:
-            self.from_units = _dense("from_units", 2 * filters, 1)
+            self.from_units = _dense(f"{image}_from_units", 2 * filters, 1)
         if self.functions:
-            self.head_1, self.head_context = _dense("head_1", filters), _dense("head_context", filters, 0.5)
-            self.head_2 = _dense("head_2", len(self.functions) * patch**2, _HEAD_GAIN)
+            self.head_1, self.head_context = (
+                _dense(f"{image}_head_1", filters),
+                _dense(f"{image}_head_context", filters, 0.5),
+            )
+            self.head_2 = _dense(f"{image}_head_2", len(self.functions) * patch**2, _HEAD_GAIN)
 
     def planes(self, observation: dict[str, Any]) -> tf.Tensor:
         """[B, H, W, C], from 0 to 1. A minimap is stretched over the grid."""

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -23,7 +22,7 @@ from sc2bot.networks.optimizers import create_optimizer
 from sc2bot.settings.dqn import DqnSettings
 
 # Rows that go through the network at once on a CPU: few enough to fit a core's cache.
-_LEARNING_SHARD, _ACTING_SHARD = int(os.environ.get("X_LS", 128)), int(os.environ.get("X_AS", 64))
+_LEARNING_SHARD, _ACTING_SHARD = 128, 64
 _FIRST_OUTPUT_SCALE = 0.1  # the maximum over many cells starts near 0, not far above it
 
 
@@ -47,13 +46,16 @@ class DqnLearner:
     def __init__(self, spec: TaskSpec, settings: DqnSettings, seed: int) -> None:
         assert spec.codec is not None
         self._spec, self._codec, self._settings = spec, spec.codec, settings
-        self.network = network_factory(spec, settings).build(seed, settings.dueling, _FIRST_OUTPUT_SCALE)
+        with tf.device("CPU"):  # the variables stay with the optimiser
+            self.network = network_factory(spec, settings).build(seed, settings.dueling, _FIRST_OUTPUT_SCALE)
         self.weights = self.target_weights = self.network.joined()
         self.devices: Sequence[str] = [each.name for each in tf.config.list_logical_devices("GPU")[:1]]
 
     @cached_property
     def optimizer(self) -> Any:
-        return create_optimizer(self._settings.optimizer, self.network.variables)
+        """It works on the CPU: SOAP is many small operations, and a GPU's eigendecomposition can fail."""
+        with tf.device("CPU"):
+            return create_optimizer(self._settings.optimizer, self.network.variables)
 
     def evaluate(self, weights: tf.Tensor, observation: Observation) -> Evaluation:
         forward, count = self._compiled_forward, len(observation["available"])
@@ -172,9 +174,10 @@ class DqnLearner:
         optimizer, limit = self.optimizer, self._settings.max_gradient_norm
 
         def apply(gradient: tf.Tensor, learning_rate: tf.Tensor) -> tf.Tensor:
-            optimizer.learning_rate = learning_rate
-            optimizer.apply(self.network.split(tf.clip_by_norm(gradient, limit) if limit else gradient))
-            return self.network.joined()
+            with tf.device("CPU"):
+                optimizer.learning_rate = learning_rate
+                optimizer.apply(self.network.split(tf.clip_by_norm(gradient, limit) if limit else gradient))
+                return self.network.joined()
 
         # XLA's eigendecomposition is slow.
         return graph_function(apply, [tf.TensorSpec(self.weights.shape), tf.TensorSpec([])], xla=False)
