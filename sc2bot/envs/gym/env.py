@@ -104,8 +104,8 @@ class MinigameVectorEnv(VectorEnv):
         self, minigame: str | None = None, num_envs: int = 1, render_mode: str | None = None, **options: Any
     ) -> None:
         self.num_envs, self.render_mode = num_envs, _checked(render_mode)
-        _, settings, self._task = open_map(minigame, options, num_envs, spectated=render_mode is not None)
-        self.metadata = self.metadata | {"render_fps": LOOPS_PER_SECOND / settings.step_mul}
+        self._task = open_map(minigame, options, num_envs, spectated=render_mode is not None).task
+        self.metadata = self.metadata | {"render_fps": LOOPS_PER_SECOND / self._task.settings.step_mul}
         self.single_observation_space = _observation_space(self._task)
         self.single_action_space = spaces.Discrete(self._task.codec.size)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
