@@ -3,7 +3,6 @@ import pytest
 
 from sc2bot.agents.episodes import play
 from sc2bot.agents.scripted import scripted_policy, scripted_settings
-from sc2bot.envs.catalog import task_config
 from sc2bot.envs.opening import open_task
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
@@ -35,7 +34,7 @@ def test_each_script_plays_well(name):
 
 @pytest.mark.parametrize("name", ["MoveToBeacon", "DefeatRoaches", "BuildMarines"])
 def test_a_script_follows_another_resolution_window_and_frame_count(name):
-    keys = task_config(name).data | {"screen_resolution": 40, "frames": 2}
+    keys = scripted_settings(name) | {"screen_window": [0, 1, 24, 19], "screen_resolution": 40, "frames": 2}
     assert mean_score(name, keys) >= FLOORS[name][1]
 
 

@@ -4,14 +4,17 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from sc2bot.networks.distributions import Categorical, Gaussian
+from sc2bot.networks.distributions import IMPOSSIBLE, Categorical, Gaussian
 
-MASK = tf.constant([[True, False, True]])
 LOGITS = [[0.0, 50.0, math.log(3)]]
 
 
+def masked(logits):
+    return Categorical(tf.nn.log_softmax(logits + tf.constant([0, IMPOSSIBLE, 0])))
+
+
 def test_a_masked_action_has_probability_zero_and_is_never_chosen():
-    parameters = Categorical.masked(tf.constant(LOGITS), MASK).parameters.numpy()
+    parameters = masked(tf.constant(LOGITS)).parameters.numpy()
     assert np.exp(parameters[0]) == pytest.approx([0.25, 0, 0.75])
     counts = np.bincount(Categorical.sample(parameters.repeat(4000, 0), np.random.default_rng(0)))
     assert np.exp(parameters[0, 1]) == counts[1] == 0
@@ -20,9 +23,9 @@ def test_a_masked_action_has_probability_zero_and_is_never_chosen():
 
 
 def test_a_mask_gives_no_nan_in_any_figure_or_gradient():
-    logits, even = tf.Variable(LOGITS), Categorical.masked(tf.zeros([1, 3]), MASK)
+    logits, even = tf.Variable(LOGITS), masked(tf.zeros([1, 3]))
     with tf.GradientTape() as tape:
-        policy = Categorical.masked(logits, MASK)
+        policy = masked(logits)
         figures = tf.concat(
             [policy.log_probability([2]), policy.entropy(), policy.kl_from(even.parameters)], 0
         )

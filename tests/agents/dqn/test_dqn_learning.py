@@ -8,8 +8,10 @@ import sc2bot
 from sc2bot.agents.episodes import play
 from sc2bot.agents.registry import build_agent
 from sc2bot.envs.minigame.actions import ActionCodec
+from sc2bot.envs.opening import open_task
 from sc2bot.envs.task import ArraySpec, EpisodeResult, Step, Task, TaskSpec
 from sc2bot.settings.dqn import DqnSettings
+from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.run import RunSettings
 from sc2bot.training.loop import LocalDriver
 
@@ -65,18 +67,18 @@ class ArmThenClick(Task):
         pass
 
 
-EXTENDED = {"mirror": "xy", "n_step": 2}
+EXTENDED = {"double_q": True, "dueling": True, "prioritized": True, "n_step": 2}
+SOFT = {"learning_rule": "soft", "normalize_returns": True, "n_step": 2, "td_lambda": 0.5}
 PLAIN = {
     "double_q": False,
     "dueling": False,
     "prioritized": False,
     "target_update": 0,
     "n_step": 1,
-    "xla": False,
 }
 
 
-@pytest.mark.parametrize("switches", [EXTENDED, PLAIN], ids=["extended", "plain"])
+@pytest.mark.parametrize("switches", [EXTENDED, PLAIN, SOFT], ids=["extended", "plain", "soft"])
 def test_both_heads_learn(switches):
     common = {
         "learning_rate": 0.01,
@@ -84,6 +86,7 @@ def test_both_heads_learn(switches):
         "learn_freq": 16,
         "explore_step": 3000,
         "target_update": 20,
+        "xla": False,
     }
     settings = DqnSettings(trunk=[{"kind": "conv", "filters": 8, "kernel": 1}], **common | switches)
     task = ArmThenClick()
@@ -115,3 +118,44 @@ def test_a_gymnasium_task_is_learned_with_the_other_head_alone_and_played_after_
     assert sc2bot.evaluate(tmp_path, test_epsilon=0).mean == 1
     player = sc2bot.load(tmp_path)
     assert [player.act(shown) for shown in range(3)] == [5, 6, 7]
+
+
+class TwoLevers(gymnasium.Env):
+    """They pay about 100 and 60, for ever. With gamma 0.5 they are worth 200 and 160."""
+
+    observation_space, action_space = gymnasium.spaces.Discrete(1), gymnasium.spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return 0, {}
+
+    def step(self, action):
+        return 0, self.np_random.normal((100, 60)[action], 10), False, False, {}
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"learning_rule": "max"},
+        {"learning_rule": "max", "gap_weight": 0.5, "dueling": False},
+        {"learning_rule": "max", "normalize_returns": False, "learning_rate": 3},
+        {"learning_rule": "soft", "temperature": 0.5, "final_temperature_share": 1},
+    ],
+    ids=["max", "gaps", "raw", "soft"],
+)
+def test_q_is_in_the_reward_s_own_units_in_spite_of_time_outs_and_random_actions(monkeypatch, rule):
+    spec = gymnasium.envs.registration.EnvSpec("TwoLevers-v0", TwoLevers)
+    monkeypatch.setitem(gymnasium.registry, spec.id, spec)
+    task = open_task(spec.id, EnvSettings(game_steps_per_episode=3), GAMES)
+    common = {"gamma": 0.5, "n_step": 3, "normalize_returns": True, "prioritized": False, "loss": "squared"}
+    common |= {"learning_rate": 0.1, "final_rate_share": 0, "target_update": 4, "max_gradient_norm": 0}
+    common |= {"training_start": 64, "learn_freq": GAMES, "batch_size": 96, "xla": False}
+    settings = DqnSettings(**common | rule, explore_step=0, final_epsilon=0.5)
+    agent = build_agent("dqn", task.spec, settings, RunSettings(num_envs=GAMES, number_steps=4800))
+    driver = LocalDriver(agent, task, 0)
+    while agent.steps < 4800:
+        driver.advance()
+    metrics = agent.metrics()
+    assert [metrics["q_max"], metrics["q_min"]] == pytest.approx([200, 160], abs=5)
+    values = agent.policy(GAMES, 0.0, 0).act(task.reset(0), np.ones(GAMES, bool)).values
+    assert values[0] == pytest.approx([200, 160], abs=5)

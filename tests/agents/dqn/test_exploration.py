@@ -34,8 +34,8 @@ def test_with_no_spatial_function_available_every_random_action_is_another():
 
 
 def test_a_tie_goes_to_each_of_the_best_actions_equally_often():
-    best = np.tile([[False, True, False, True], [False, False, True, False]], (GAMES, 1))
-    tied, alone = explorer().break_ties(best).reshape(GAMES, 2).T
+    best = np.tile([[-1.0, 0, -2, 0], [1, 2, 3, 2]], (GAMES, 1))
+    tied, alone = explorer().best(best).reshape(GAMES, 2).T
     assert np.bincount(tied) / GAMES == pytest.approx([0, 0.5, 0, 0.5], abs=0.03)
     assert set(alone) == {2}
 
@@ -57,3 +57,20 @@ def test_held_noise_samples_the_softmax_and_lasts_as_long_as_asked(hold):
     np.testing.assert_allclose(np.bincount(actions.ravel()) / actions.size, probabilities, atol=0.02)
     changes = (1 - (probabilities**2).sum()) / hold
     assert (actions[1:] != actions[:-1]).mean() == pytest.approx(changes, rel=0.05)
+
+
+def test_random_and_held_clicks_stay_within_the_click_masks():
+    held, rng, clicked = explorer(hold=4), np.random.default_rng(1), set()
+    for _ in range(3):
+        masks = (rng.random((GAMES, 2, 4, 6)) < 0.3).astype(np.uint8)
+        masks[..., 0, 0] = 1
+        observation = available(1, 0, 1, 1) | {"click_masks": masks}
+        actions, _ = held.choose(GREEDY, observation, GOING_ON, 1.0)
+        assert CODEC.allowed(observation)[range(GAMES), actions].all()
+        clicked |= set(actions)
+    assert clicked == set(range(CODEC.size)) - {1}
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_diverged_values_still_have_a_best_action(value):
+    assert set(explorer().best(np.full((GAMES, 3), value))) == {0, 1, 2}

@@ -1,135 +1,212 @@
+"""The learner with a table for its network: a linear layer on one-hot states."""
+
 import numpy as np
 import pytest
-from sc2bot.agents.dqn.mirror import mirrored
+import tensorflow as tf
 
-from sc2bot.agents.dqn.learner import Learner
-from sc2bot.agents.dqn.replay_buffer import Batch
-from sc2bot.envs.minigame.actions import GameCodec
+from sc2bot import cores
+from sc2bot.agents.dqn.learner import DqnLearner
+from sc2bot.agents.dqn.replay_buffer import Transitions
+from sc2bot.envs.minigame.actions import ActionCodec, GameCodec
 from sc2bot.envs.task import ArraySpec, TaskSpec
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.env import EnvSettings
 
-PLAIN = {"dueling": False, "optimizer": "sgd", "loss": "squared", "max_gradient_norm": 0, "xla": False}
+STATES, ACTIONS = 5, 3
+FLOATS, FLAGS = np.dtype(np.float32), np.dtype(bool)
+SPEC = TaskSpec(
+    {"vector": ArraySpec((STATES,), FLOATS), "available": ArraySpec((ACTIONS,), FLAGS)}, ActionCodec("abc")
+)
+PLAIN = {
+    "learning_rule": "max",
+    "dueling": False,
+    "double_q": False,
+    "target_update": 10,
+    "optimizer": "sgd",
+    "loss": "squared",
+    "max_gradient_norm": 0,
+    "n_step": 1,
+    "td_lambda": 1,
+    "batch_size": 1,
+    "xla": False,
+}
 
 
-def spec_of(width, height):
-    functions = ["no_op", "select_army", "Attack_screen", "Move_screen"]
-    codec = GameCodec(EnvSettings(screen_resolution=f"{width}x{height}", functions=functions))
-    arrays = {
-        "screen": ArraySpec((height, width, 1), np.dtype("u1")),
-        "available": ArraySpec((4,), np.dtype(bool)),
-    }
-    return TaskSpec(arrays, codec)
-
-
-def mirror_of_the_screen(spec, **settings):
-    """A learner whose Q is the screen's brightness for Move, half of it for Attack, and otherwise 0."""
-    learner = Learner(spec, DqnSettings(**PLAIN | settings), 0)
-    other_kernel, _, map_kernel, _ = learner.online.variables
-    other_kernel.assign(np.zeros(other_kernel.shape))
-    map_kernel.assign([[0.5, 1.0]])
-    learner.sync_target()
+def tabular(online, target, **settings):
+    learner = DqnLearner(SPEC, DqnSettings(**PLAIN | settings), 0)
+    table, _ = learner.network.variables
+    table.assign(np.float32(target))
+    learner.target_weights = learner.network.joined()
+    table.assign(np.float32(online))
+    learner.weights = learner.network.joined()
     return learner
 
 
-def lit(spec, pixels, available=(1, 1, 1, 1)):
-    screen = np.zeros((1, *spec.observations["screen"].shape), np.uint8)
-    for (x, y), value in pixels.items():
-        screen[0, y, x] = value
-    return {"screen": screen, "available": np.array([available], bool)}
+def table_of(weights):
+    return np.asarray(weights)[: STATES * ACTIONS].reshape(STATES, ACTIONS)
 
 
-def transition(observation, action, reward, discount=0.0, demonstrated=0):
-    return Batch(
-        observation,
-        np.int32([action]),
-        np.float32([reward]),
-        np.float32([discount]),
-        observation,
-        np.float32([1]),
-        np.float32([demonstrated]),
+def batch_of(states, action, reward, discount, continues, weight, available=True):
+    """Each argument has a row for each step, and a column for each run."""
+    states = np.array(states)
+    observation = {
+        "vector": np.eye(STATES, dtype=np.float32)[states],
+        "available": np.broadcast_to(available, (*states.shape, ACTIONS)).astype(bool),
+    }
+    fields = action, reward, discount, continues, weight
+    dtypes = np.int32, np.float32, np.float32, bool, np.float32
+    shaped = (
+        np.broadcast_to(x, states[1:].shape).astype(kind) for x, kind in zip(fields, dtypes, strict=True)
     )
+    return Transitions(observation, *shaped)
+
+
+def random_batch(steps, runs):
+    rng, shape = np.random.default_rng(0), (steps, runs)
+    actions = rng.integers(ACTIONS, size=(steps + 1, runs))
+    return batch_of(
+        rng.integers(STATES, size=actions.shape),
+        actions[:-1],
+        rng.normal(size=shape),
+        0.9 * (rng.random(shape) < 0.8),
+        rng.random(shape) < 0.7,
+        rng.random(shape) * (rng.random(shape) < 0.8),
+        (rng.random((*actions.shape, ACTIONS)) < 0.6) | np.eye(ACTIONS, dtype=bool)[actions],
+    )
+
+
+def test_targets_by_hand():
+    """The online Q is 0, so each error is its target. The target network values state s at 10 x s."""
+    learner = tabular(np.zeros((STATES, ACTIONS)), np.outer(range(STATES), [1, 10, 5]), n_step=3)
+    # The runs: nothing special; a time-out in step 0; a termination in step 1; a random action in step 1.
+    batch = batch_of(
+        states=[[1] * 4, [2] * 4, [3] * 4, [4] * 4],
+        action=0,
+        reward=[[1], [2], [4]],
+        discount=[[0.5] * 4, [0.5, 0.5, 0, 0.5], [0.5] * 4],
+        continues=[[1, 0, 1, 0], [1, 1, 0, 1], [0] * 4],
+        weight=[[1] * 4, [1, 0, 1, 1], [1, 1, 0, 1]],
+    )
+    assert learner.compute_gradient(batch, 0.0, 1.0)[1].errors.T.tolist() == [
+        [1 + 0.5 * 14, 2 + 0.5 * 24, 4 + 0.5 * 40],
+        [1 + 0.5 * 20, 0, 24],
+        [1 + 0.5 * 2, 2, 0],
+        [1 + 0.5 * 20, 14, 24],
+    ]
+
+
+def expected_errors(online, target, batch, settings, alpha):
+    is_soft, tau = settings.learning_rule == "soft", settings.munchausen_tau
+    online, target = (each * (tau if is_soft else 1) for each in (online, target))
+    target = target if settings.target_update else online
+    states, available = batch.observation["vector"].argmax(-1), batch.observation["available"]
+
+    def gaps(table, t, run):
+        q = table[states[t, run]]
+        on_offer = q[available[t, run]]
+        return q - (tau * np.log(np.exp(on_offer / tau).sum()) if is_soft else on_offer.max())
+
+    def value(t, run):
+        offered = available[t, run]
+        q, chosen = (
+            target[states[t, run], offered],
+            gaps(online if settings.double_q else target, t, run)[offered],
+        )
+        return np.exp(chosen / tau) @ (q - alpha * chosen) if is_soft else q[chosen.argmax()]
+
+    errors = np.zeros(batch.action.shape)
+    for run in range(errors.shape[1]):
+        later = value(len(errors), run)
+        for t in reversed(range(len(errors))):
+            share, action = settings.td_lambda * batch.continues[t, run], batch.action[t, run]
+            later = batch.reward[t, run] + batch.discount[t, run] * (
+                (1 - share) * value(t + 1, run) + share * later
+            )
+            errors[t, run] = later + alpha * gaps(target, t, run)[action] - online[states[t, run], action]
+    return errors * (batch.weight > 0)
+
+
+@pytest.mark.parametrize(
+    ("switches", "alpha"),
+    [
+        ({}, 0.0),
+        ({"double_q": True}, 0.0),
+        ({"target_update": 0}, 0.0),
+        ({"gap_weight": 0.8}, 0.8),
+        ({"learning_rule": "soft"}, 0.9),
+        ({"learning_rule": "soft", "double_q": True}, 0.9),
+    ],
+    ids=str,
+)
+def test_errors_equal_a_plain_loop_s(switches, alpha):
+    switches = switches | {"n_step": 4, "td_lambda": 0.7}
+    online, target = np.random.default_rng(1).normal(size=(2, STATES, ACTIONS))
+    batch = random_batch(4, 12)
+    errors = tabular(online, target, **switches).compute_gradient(batch, alpha, 1.0)[1].errors
+    expected = expected_errors(online, target, batch, DqnSettings(**PLAIN | switches), alpha)
+    np.testing.assert_allclose(errors, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("loss", ["squared", "huber"])
+def test_the_gradient_is_the_weighted_error_at_each_action_played_and_none_flows_through_the_target(loss):
+    table, batch = np.random.default_rng(1).normal(size=(STATES, ACTIONS)), random_batch(2, 8)
+    learner = tabular(table, table, n_step=2, batch_size=16, target_update=0, loss=loss)
+    gradient, (_, errors) = learner.compute_gradient(batch, 0.0, 0.5)
+    slopes, expected = errors / 0.5, np.zeros((STATES, ACTIONS))
+    assert np.abs(slopes).max() > 2
+    slopes = slopes.clip(-1, 1) if loss == "huber" else slopes
+    np.add.at(
+        expected, (batch.observation["vector"][:-1].argmax(-1), batch.action), -batch.weight * slopes / 16
+    )
+    np.testing.assert_allclose(table_of(gradient), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(("norm", "step"), [(0, 0.3), (1, 0.1 / 2**0.5)])
+def test_an_update_takes_one_clipped_step_and_leaves_the_target_until_it_is_synced(norm, step):
+    zeros = np.zeros((STATES, ACTIONS))
+    learner, expected = tabular(zeros, zeros, max_gradient_norm=norm), zeros.copy()
+    assert learner.update(batch_of([[3], [0]], 1, 3, 0, 0, 1), 0.0, 1.0, 0.1).loss == 4.5
+    expected[3, 1] = step
+    np.testing.assert_allclose(table_of(learner.weights), expected, rtol=1e-5)
+    assert not table_of(learner.target_weights).any()
+    learner.sync_target()
+    np.testing.assert_allclose(table_of(learner.target_weights), expected, rtol=1e-5)
+
+
+def test_neither_the_cores_nor_the_shards_change_the_gradient(monkeypatch):
+    online, target = np.random.default_rng(1).normal(size=(2, STATES, ACTIONS))
+    learner, batch = tabular(online, target, n_step=4, batch_size=1000), random_batch(4, 250)
+    results = []
+    for count in (1, 3):
+        monkeypatch.setattr(cores, "usable_cores", lambda count=count: count)
+        results.append(learner.compute_gradient(batch, 0.0, 1.0))
+    np.testing.assert_equal(*results)
+    learner.devices = ["CPU:0"]  # a device takes the batch whole
+    for whole, sharded in zip(
+        *map(tf.nest.flatten, (learner.compute_gradient(batch, 0.0, 1.0), results[0])), strict=True
+    ):
+        np.testing.assert_allclose(sharded, whole, rtol=1e-4, atol=1e-6)
 
 
 @pytest.mark.parametrize(("width", "height"), [(8, 8), (12, 8), (8, 12)])
 def test_the_best_cell_of_a_lopsided_map_is_the_spot_clicked_and_the_cell_trained(width, height):
-    spec = spec_of(width, height)
-    learner = mirror_of_the_screen(spec)
-    observation = lit(spec, {(6, 1): 255, (1, 6): 51})
-    actions = np.flatnonzero(learner.act(observation)[0])
-    call = spec.codec.calls(actions)[0]
-    assert (call["function"], call["x"], call["y"]) == (331, 6, 1)
+    functions = ["no_op", "select_army", "Attack_screen", "Move_screen"]
+    codec = GameCodec(EnvSettings(screen_resolution=f"{width}x{height}", functions=functions))
+    arrays = {"screen": ArraySpec((height, width, 1), np.dtype("u1")), "available": ArraySpec((4,), FLAGS)}
+    settings = DqnSettings(**PLAIN, trunk=[{"kind": "pool", "stride": 1}])
+    learner = DqnLearner(TaskSpec(arrays, codec), settings, 0)
+    # Q is the screen's brightness for Move, half of it for Attack, and otherwise 0.
+    other_kernel, _, map_kernel, _ = learner.network.variables
+    other_kernel.assign(np.zeros(other_kernel.shape))
+    map_kernel.assign([[0.5, 1.0]])
+    learner.weights = learner.network.joined()
+    screen = np.zeros((2, height, width, 1), np.uint8)
+    screen[:, 1, 6], screen[:, 6, 1] = 255, 51
+    observation = {"screen": screen, "available": np.array([[1, 1, 1, 1], [1, 1, 1, 0]], bool)}
+    actions = learner.evaluate(learner.weights, observation).gaps.argmax(1)
+    assert codec.calls(actions)[["function", "x", "y"]].tolist() == [(331, 6, 1), (12, 6, 1)]
 
     # Q there is 1 and the target 3. At the mirror image, Q would be 0.2.
-    gradients, update = learner.compute_gradients(transition(observation, actions[0], 3))
-    assert update.errors.numpy() == pytest.approx([2])
-    assert float(update.loss) == pytest.approx(2)
-    np.testing.assert_allclose(gradients[2], [[0, -2]], atol=1e-6)
-    assert not gradients[0].numpy().any()
-
-
-@pytest.mark.parametrize(("slot", "error"), [(3, 3 - 1), (2, 3 - 0.5 - 0.8 * (1 - 0.5))])
-def test_advantage_learning_lowers_the_target_of_all_but_the_best_action(slot, error):
-    spec = spec_of(8, 8)
-    learner = mirror_of_the_screen(spec, gap_weight=0.8)
-    batch = transition(lit(spec, {(6, 1): 255}), spec.codec.join(slot, 1, 6), 3)
-    assert learner.compute_gradients(batch)[1].errors.numpy() == pytest.approx([error])
-
-
-@pytest.mark.parametrize("demonstrated", [0, 1])
-def test_a_demonstrated_action_adds_its_cross_entropy_among_the_available_ones(demonstrated):
-    spec = spec_of(8, 8)
-    learner = mirror_of_the_screen(spec, demonstration_steps=1, imitation_temperature=0.5)
-    observation = lit(spec, {(6, 1): 255}, available=(1, 0, 1, 0))
-    batch = transition(observation, spec.codec.join(2, 1, 6), 0.5, demonstrated=demonstrated)
-    # Q is 0.5 there, as is the target. It is 0 for no_op and the 63 other cells.
-    expected = demonstrated * 0.5 * -np.log(np.e / (np.e + 64))
-    assert float(learner.compute_gradients(batch)[1].loss) == pytest.approx(expected, abs=1e-5)
-
-
-def test_an_unavailable_function_is_neither_chosen_nor_a_target():
-    spec = spec_of(8, 8)
-    learner = mirror_of_the_screen(spec)
-    observation = lit(spec, {(6, 1): 255}, available=(1, 1, 1, 0))
-    assert spec.codec.calls(np.flatnonzero(learner.act(observation)[0]))["function"].tolist() == [12]
-    _, update = learner.compute_gradients(transition(observation, 0, 1, 0.5))
-    assert update.errors.numpy() == pytest.approx([1 + 0.5 * 0.5])
-
-
-@pytest.mark.parametrize(("norm", "step"), [(0, 0.2), (1, 0.1 / 2**0.5)])
-def test_an_update_takes_one_clipped_step_and_leaves_the_target_until_it_is_synced(norm, step):
-    spec = spec_of(8, 8)
-    learner = mirror_of_the_screen(spec, max_gradient_norm=norm)
-    learner.update(transition(lit(spec, {(6, 1): 255}), spec.codec.join(3, 1, 6), 3), 0.1)
-    np.testing.assert_allclose(learner.online.variables[2].numpy(), [[0.5, 1 + step]], rtol=1e-5)
-    np.testing.assert_allclose(learner.target.variables[2].numpy(), [[0.5, 1]])
-    learner.sync_target()
-    np.testing.assert_allclose(learner.target.variables[2].numpy(), [[0.5, 1 + step]], rtol=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("settings", "next_value"), [({}, 1.0), ({"double_q": False}, 1.5), ({"target_update": 0}, 2.0)]
-)
-def test_the_switches_decide_which_network_chooses_and_which_values(settings, next_value):
-    spec = spec_of(8, 8)
-    learner = mirror_of_the_screen(spec, **settings)
-    learner.target.variables[2].assign([[1.5, 1.0]])
-    learner.online.variables[2].assign([[0.5, 2.0]])
-    _, update = learner.compute_gradients(transition(lit(spec, {(6, 1): 255}), 0, 0, 1))
-    assert update.errors.numpy() == pytest.approx([next_value])
-
-
-def test_a_mirrored_click_stays_on_what_it_clicked():
-    spec = spec_of(12, 8)
-
-    def copies():
-        return {name: each.repeat(4, 0) for name, each in lit(spec, {(9, 1): 255}).items()}
-
-    ones = np.ones(4, np.float32)
-    batch = mirrored(
-        Batch(copies(), spec.codec.join([3] * 4, 1, 9), ones, ones, copies(), ones, ones), spec.codec, "xy"
-    )
-    _, y, x = spec.codec.split(batch.action)
-    assert set(zip(x, y, strict=True)) == {(9, 1), (2, 1), (9, 6), (2, 6)}
-    for observation in (batch.observation, batch.next_observation):
-        assert (observation["screen"][np.arange(4), y, x] == 255).all()
+    run = {name: each[:, None] for name, each in observation.items()}
+    batch = batch_of([[0], [0]], actions[0], 3, 0, 0, 1)._replace(observation=run)
+    assert learner.compute_gradient(batch, 0.0, 1.0)[1].errors.item() == pytest.approx(2)

@@ -8,6 +8,7 @@ from sc2bot.agents.base import DivergedError
 from sc2bot.agents.policy_gradient.acting import likeliest_function_first
 from sc2bot.agents.registry import AGENTS, build_agent
 from sc2bot.datafiles import shipped
+from sc2bot.envs.minigame.actions import ActionCodec
 from sc2bot.envs.opening import open_task
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.config import from_flags, read_config, resolve
@@ -122,7 +123,7 @@ def test_on_a_minigame_an_unavailable_action_has_probability_zero(build):
     play(agent, task, 6)
     assert agent.updates == 2
     observation = task.reset(0)
-    mask = task.spec.codec.mask(observation["available"])
+    mask = task.spec.codec.allowed(observation)
     probabilities = agent.policy(2, 0, 0).act(observation, np.ones(2, bool)).values
     assert not mask.all()
     assert ((probabilities > 0) == mask).all()
@@ -154,7 +155,7 @@ def test_every_shipped_config_is_valid(agent, env):
     config = resolve([flags])
     task = open_task(config.env, config.env_settings, 1)
     built = build_agent(agent, task.spec, config.agent_settings, config.run)
-    assert len(built.unwrapped.learner.network.variables) > 4
+    assert len(built.learner.network.variables) > 4
     for path in (shipped("configs") / agent).glob("*.yaml"):
         if path.stem != "fullyconv" or config.env.kind == "minigame":
             given = [read_config(path, agent), flags]
@@ -162,5 +163,6 @@ def test_every_shipped_config_is_valid(agent, env):
 
 
 def test_a_function_whose_clicks_share_its_probability_beats_a_likelier_single_action():
+    codec = ActionCodec("a", "b", 1, 3)
     probabilities = np.array([[0.3, 0.2, 0.28, 0.22], [0.6, 0.1, 0.2, 0.1]])
-    assert likeliest_function_first(np.log(probabilities), np.array([0, 1, 1, 1])).tolist() == [2, 0]
+    assert likeliest_function_first(np.log(probabilities), codec).tolist() == [2, 0]
