@@ -9,7 +9,7 @@ import pytest
 
 from sc2bot.backends import base, open_backend
 from sc2bot.backends.base import UNIT_COLUMNS, UNIT_TYPE, Ending, GameSpec, X, Y
-from sc2bot.envs.catalog import task_config
+from sc2bot.envs.catalog import default_task, find_env
 from sc2bot.envs.opening import open_task
 from sc2bot.interface import CALL, MINIGAMES, MINIMAP_LAYERS, SCREEN_LAYERS, View
 from sc2bot.settings.env import EnvSettings
@@ -53,7 +53,11 @@ def assert_same_frames(ours, theirs):
 def test_both_backends_give_identical_tensors_masks_and_rewards(stand_in, map_name):
     # A long step, so that the map's own ending and the next episode come within a few steps.
     step_mul = 250 if map_name in MINIGAMES[-2:] else 50
-    settings = {**task_config(map_name).data, "step_mul": step_mul, "minimap_layers": ["own", "camera"]}
+    settings = {
+        **default_task(find_env(map_name)).data,
+        "step_mul": step_mul,
+        "minimap_layers": ["own", "camera"],
+    }
     if map_name in ("CollectMineralShards", "FindAndDefeatZerglings", "BuildMarines"):
         settings |= {"frames": 2, "action_cost": 0.01, "screen_resolution": "32x24"}
     rng = np.random.default_rng(0)
@@ -69,7 +73,7 @@ def test_both_backends_give_identical_tensors_masks_and_rewards(stand_in, map_na
         np.testing.assert_equal(real.reset(11), observation)
         episodes, screens = [], set()
         for _ in range(70):
-            allowed = builtin.spec.codec.mask(observation["available"])[0]
+            allowed = builtin.spec.codec.allowed(observation)[0]
             slots = builtin.spec.codec.split(np.arange(len(allowed)))[0]
             slot = rng.choice(np.flatnonzero(observation["available"][0]))
             action = rng.choice(np.flatnonzero(allowed & (slots == slot)), 1)

@@ -110,6 +110,10 @@ def test_training_moves_to_the_game_and_survives_a_kill_and_a_freeze(
     run = {"save_dir": tmp_path / "run", "quiet": True, "num_envs": 1}
     small = {
         "screen_resolution": 16,
+        "trunk": [{"kind": "conv", "filters": 2}],
+        "xla": False,
+        "optimizer": "sgd",
+        "learn_freq": 8,
         "mem_size": 200,
         "batch_size": 4,
         "training_start": 8,

@@ -4,7 +4,7 @@ import gymnasium
 import pytest
 
 from sc2bot.datafiles import shipped
-from sc2bot.envs.catalog import EnvName, find_env, task_config
+from sc2bot.envs.catalog import EnvName, default_task, find_env
 from sc2bot.envs.opening import open_task
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
@@ -70,7 +70,7 @@ def test_a_module_named_in_an_id_is_not_imported(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("env", [*MINIGAMES, *MAP_FILES], ids=lambda env: getattr(env, "name", env))
 def test_a_default_config_shows_the_agent_its_units_and_lets_it_act(env):
-    task = open_task(find_env(env), EnvSettings(**task_config(find_env(env)).data), 2)
+    task = open_task(find_env(env), EnvSettings(**default_task(find_env(env)).data), 2)
     task.reset(0)
     observation = task.step([0, 0]).observation
     assert {key: (each.shape[1:], each.dtype) for key, each in observation.items()} == task.spec.observations

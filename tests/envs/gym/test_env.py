@@ -123,7 +123,7 @@ def test_any_map_gets_what_train_works_out_with_the_games_own_reward(tmp_path):
         if terminated or truncated:
             break
     assert sum(rewards) == info["score"] and config.env_settings.damage_reward > 0
-    assert gymnasium.make("sc2bot/Map-v0", map=mine, unit_list=0).observation_space.shape
+    assert "units" not in gymnasium.make("sc2bot/Map-v0", map=mine, unit_list=0).observation_space.spaces
     with pytest.raises(UserError, match="needs map="):
         gymnasium.make("sc2bot/Map-v0")
 

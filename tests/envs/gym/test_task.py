@@ -101,11 +101,6 @@ def test_stacked_colour_frames_are_one_image(channels_first):
     assert np.array_equal(screen, np.concatenate(frames, axis=-1))
 
 
-def test_a_stack_can_stay_a_vector_for_an_older_run(counter):
-    task = counter({"flatten_stacks": True}, observations=spaces.Box(0, 255, (4, 6, 8, 3), np.uint8))
-    assert task.reset(0)["vector"].shape == (1, 4 * 6 * 8 * 3)
-
-
 def test_discrete_spaces_need_not_start_at_zero(counter):
     task = counter(observations=spaces.Discrete(5, start=1), actions=spaces.Discrete(2, start=7))
     assert task.reset(0)["vector"].tolist() == [[1, 0, 0, 0, 0]]

@@ -11,13 +11,10 @@ from sc2bot.envs.opening import open_task
 from sc2bot.recording.format import load_recording
 from sc2bot.runs.config import from_flags, resolve
 from sc2bot.runs.metrics import read_metrics
-from sc2bot.settings.env import EnvSettings
-from tests.training.test_train import SMALL
 
 BRIEF = {"screen_resolution": 16, "game_steps_per_episode": 80}
-TINY = {key: each for key, each in SMALL.items() if key not in EnvSettings.model_fields} | {
-    "number_steps": 80
-}
+DQN = {"n_step": 2, "batch_size": 8, "learn_freq": 8, "training_start": 8, "mem_size": 200}
+LAYERS = {"trunk": [{"kind": "conv", "filters": 2, "kernel": 1}]}
 
 
 class Strict(gymnasium.Wrapper):
@@ -55,11 +52,14 @@ def default_task(env_id, **flags):
 @pytest.mark.parametrize(
     ("inner", "settings"),
     [
-        ({}, TINY | {"xla": True}),
-        ({"inner": "sc2bot/BuildMarines-v0"}, {"agent": "ppo", "n_step": 10, "frames": 2}),
-        ({"inner": "sc2bot/Map-v0", "map": "DefeatRoaches"}, {"n_step": 10, "batch_size": 8, "width": 4}),
+        ({}, DQN | LAYERS),
+        ({"inner": "sc2bot/BuildMarines-v0"}, {"agent": "ppo", "n_step": 10, "frames": 2} | LAYERS),
+        (
+            {"inner": "sc2bot/Map-v0", "map": "DefeatRoaches"},
+            DQN | {"filters": 2, "width": 4, "optimizer": "sgd"},
+        ),
     ],
-    ids=["planes", "dict", "choices"],
+    ids=["planes", "dict", "default"],
 )
 def test_a_wrapper_trains_and_plays_under_its_mask_and_scores_as_the_map(register, tmp_path, inner, settings):
     short = {"number_steps": 40, "num_envs": 2, "eval_episodes": 1, "xla": False, "quiet": True}
@@ -124,9 +124,9 @@ def test_an_episode_that_a_wrapper_cuts_short_has_the_games_score_and_last_momen
     ],
 )
 def test_a_flat_list_of_actions_keeps_its_mask_and_gets_no_columns(register, tmp_path, wrap, flags):
-    short = {"number_steps": 32, "num_envs": 2, "training_start": 8, "eval_episodes": 1, "xla": False}
+    short = {"number_steps": 32, "num_envs": 2, "eval_episodes": 1, "xla": False, "optimizer": "sgd"}
     env_id = register(lambda env: Strict(wrap(env)), **BRIEF)
-    sc2bot.train(env_id, save_dir=tmp_path, mem_size=200, quiet=True, **short | flags)
+    sc2bot.train(env_id, save_dir=tmp_path, quiet=True, **DQN | short | flags)
     assert len(read_metrics(tmp_path)[-1]) < 15 and sc2bot.evaluate(tmp_path, episodes=1).mean == 1000
 
 
@@ -178,3 +178,21 @@ def test_any_task_is_played_under_its_mask(monkeypatch, tmp_path, way, agent):
     assert sc2bot.train(spec.id, agent=agent, save_dir=tmp_path, **short).best_score == 3
     observation, _ = Doors(way).reset()
     assert sc2bot.load(tmp_path).act(observation, None if way == "key" else [1, 0, 0]) == 0
+
+
+@pytest.mark.parametrize("inner", [{}, {"damage_reward": 0, "randomize": False}], ids=["default", "chosen"])
+def test_a_wrapped_map_trains_with_the_map_s_shaping_and_randomizing_unless_it_chose_its_own(register, inner):
+    wrapped = default_task(register(gymnasium.Wrapper, "sc2bot/Map-v0", map="DefeatRoaches", **inner))
+    bare, other = default_task("DefeatRoaches", **inner), default_task("DefeatRoaches", randomize=bool(inner))
+    policy, observation, rewards, differs = RandomPolicy(bare.spec, 0), bare.reset(0), [], False
+    np.testing.assert_equal(wrapped.reset(0), observation)
+    other.reset(0)
+    for _ in range(120):
+        actions = policy.act(observation, np.zeros(2, bool)).actions
+        step = bare.step(actions)
+        np.testing.assert_equal(wrapped.step(actions)._asdict(), step._asdict())
+        differs |= not np.array_equal(other.step(actions).observation["units"], step.observation["units"])
+        observation = step.observation
+        rewards += step.reward.tolist()
+    assert differs  # so the comparison can tell whether the engine's constants were drawn
+    assert any(each % 1 for each in rewards) == (not inner)

@@ -29,7 +29,7 @@ def test_split_join_and_mask_agree_on_every_action(others, spatial, height, widt
     assert (y < height).all() and (x < width).all()
     assert (np.bincount(slots) == codec.slot_sizes).all()
     available = np.random.default_rng(seed).random((3, codec.num_slots)) < 0.5
-    assert (codec.mask(available) == available[:, slots]).all()
+    assert (codec.allowed({"available": available}) == available[:, slots]).all()
 
 
 def test_a_cell_of_a_cropped_oblong_grid_is_clicked_as_x_and_y_on_the_screen():
@@ -57,15 +57,18 @@ def test_an_unlisted_no_op_is_available_only_when_nothing_else_is():
     assert game_codec("Move_screen", "no_op").available(functions).tolist() == [[True, False], [True, True]]
 
 
-@pytest.mark.parametrize("listed", [(), ("no_op",)])
-def test_a_fallback_is_available_only_when_no_other_function_is(listed):
-    functions = np.zeros((2, NUM_FUNCTIONS), bool)
-    functions[:, [0, 7]] = functions[1, 331] = True
-    codec = game_codec(*listed, "select_army", "Move_screen", fallback_functions=[*listed, "Select_Army"])
-    assert codec.available(functions).tolist() == [[bool(listed), True, False], [False, False, True]]
-
-
 @pytest.mark.parametrize("actions", [[-1, 0], [0, 3], [0], [0.0, 1.0], [[0], [1]]])
 def test_actions_outside_the_space_are_refused(actions):
     with pytest.raises(ValueError, match=r"outside the action space|Expected 2 whole-number"):
         ActionCodec(["a", "b", "c"]).checked(actions, 2)
+
+
+def test_allowed_allows_and_random_clicks_agree_under_click_masks():
+    codec, rng = ActionCodec("ab", "cd", 3, 5), np.random.default_rng(0)
+    masks = rng.integers(3, size=(1, 2, 3, 5), dtype=np.uint8).repeat(codec.size, 0)
+    observation = {"available": np.tile([True, False, True, False], (codec.size, 1)), "click_masks": masks}
+    expected = [True, False, *(masks[0, 0].ravel() > 0), *[False] * 15]
+    assert codec.allowed(observation)[0].tolist() == expected
+    assert codec.allows(np.arange(codec.size), observation).tolist() == expected
+    drawn = [codec.random_clicks(np.arange(codec.size) % 2 * 2, observation, rng) for _ in range(10)]
+    assert set(np.ravel(drawn)) == set(np.flatnonzero(expected))

@@ -8,8 +8,7 @@ from sc2bot.datafiles import shipped
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.minigame.defaults import default_settings
 from sc2bot.interface import MINIGAMES
-from sc2bot.runs.config import from_flags, read_config, resolve
-from sc2bot.settings.env import EnvSettings
+from sc2bot.runs.config import from_flags, resolve
 
 
 def config(env, *documents, **flags):
@@ -58,15 +57,11 @@ def test_one_more_shard_is_one_more_entry(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "flags", [{"double_q": False}, {"trunk": [{"kind": "conv", "filters": 2}]}, {"unit_list": 0}]
+    "flags", [{"learning_rule": "max"}, {"trunk": [{"kind": "conv", "filters": 2}]}, {"network": lambda _: 0}]
 )
-def test_a_setting_of_the_per_map_configs_starts_from_them(flags):
-    asked = config("DefeatRoaches", **flags)
-    by_name = config("DefeatRoaches", read_config("DefeatRoaches", "dqn"), **flags)
-    assert asked == by_name
-    assert (asked.agent_settings.learning_rule, asked.env_settings.unit_list) == ("max", 0)
+def test_any_rule_and_any_network_get_the_same_task(flags):
+    assert config("DefeatRoaches", **flags).env_settings == config("DefeatRoaches").env_settings
 
 
-def test_the_max_rule_can_be_had_on_the_default_task():
-    asked = config("DefeatRoaches", learning_rule="max", double_q=False)
-    assert asked.env_settings == EnvSettings(**default_settings(load_map("DefeatRoaches")), randomize=True)
+def test_leaving_out_the_unit_list_changes_nothing_else():
+    assert config("DefeatRoaches", unit_list=0).flat() == config("DefeatRoaches").flat() | {"unit_list": 0}

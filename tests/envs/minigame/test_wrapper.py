@@ -1,16 +1,18 @@
 import numpy as np
 import pytest
 
+from sc2bot import cores
 from sc2bot.agents.random_agent import RandomPolicy
-from sc2bot.envs.catalog import task_config
+from sc2bot.envs.catalog import default_task, find_env
 from sc2bot.envs.opening import open_task
 from sc2bot.errors import UserError
 from sc2bot.interface import ENEMY, OWN
 from sc2bot.settings.env import EnvSettings
+from tests.envs.minigame.playing import played
 
 
 def open_map(name, num_envs=1, spectated=False, **keys):
-    return open_task(name, EnvSettings(**task_config(name).data | keys), num_envs, spectated)
+    return open_task(name, EnvSettings(**default_task(find_env(name)).data | keys), num_envs, spectated)
 
 
 def call(task, name, y=0, x=0):
@@ -24,16 +26,21 @@ def own_units(task):
 
 
 @pytest.mark.parametrize(
-    "keys", [{}, {"screen_resolution": "48x40"}, {"screen_resolution": "32x20", "screen_window": None}]
+    "keys",
+    [
+        {},
+        {"screen_resolution": "48x40", "grid_resolution": None},
+        {"screen_resolution": "32x20", "screen_window": None, "click_masks": False},
+    ],
 )
 def test_the_marine_walks_to_the_cell_that_was_clicked(keys):
     task = open_map("MoveToBeacon", **keys)
     task.reset(0)
     call(task, "select_army")
     for _ in range(30):
-        screen = call(task, "Move_screen", y=3, x=17).observation["screen"][0]
-    assert screen[3, 17, 0] == screen[3, 17, 2] == 255
-    assert np.argwhere(screen[..., 0]).mean(axis=0) == pytest.approx((3, 17), abs=0.6)
+        own, _, selected = np.moveaxis(call(task, "Move_screen", y=3, x=17).observation["screen"][0], -1, 0)
+    assert own[3, 17] == selected[3, 17] == own.max()
+    assert np.average(np.argwhere(own), 0, own[own > 0]) == pytest.approx((3, 17), abs=0.6)
 
 
 def test_costs_shape_the_reward_and_an_unavailable_action_does_nothing():
@@ -110,9 +117,31 @@ def test_counters_and_unit_type_planes_show_the_base():
     assert observation["vector"][0] ** 2 == pytest.approx([3 / 25, 50 / 2500, 8 / 14_400])
     by_name, by_id, own = observation["screen"][0].transpose(2, 0, 1)
     assert np.array_equal(by_name, by_id)
-    assert 15 < np.count_nonzero(by_name) == np.count_nonzero(by_name & own) < np.count_nonzero(own)
+    assert 15 < np.count_nonzero(by_name) == np.count_nonzero(by_name[own >= by_name]) < np.count_nonzero(own)
 
 
 def test_an_unknown_unit_type_gets_a_suggestion():
     with pytest.raises(UserError, match=r"no unit type 'Marin'\. Did you mean Marine"):
         open_map("MoveToBeacon", screen_layers=["Marin"])
+
+
+def test_the_number_of_cores_changes_no_observation(monkeypatch):
+    seen = []
+    for count in (1, 3):
+        monkeypatch.setattr(cores, "usable_cores", lambda count=count: count)
+        *_, last = played(open_map("DefeatRoaches", 200), 25)
+        seen.append(last)
+    np.testing.assert_equal(*seen)
+
+
+def test_staggered_games_end_at_different_times_and_the_cut_episodes_do_not_count():
+    task = open_map("MoveToBeacon", 4, game_steps_per_episode=160)
+    task.reset(0)
+    task.stagger()
+    steps = [call(task, "no_op") for _ in range(39)]
+    assert [np.flatnonzero([step.broken[env] for step in steps]).tolist() for env in range(4)] == [
+        [], [4], [9], [14],
+    ]  # fmt: skip
+    assert [(each.env, each.length) for step in steps for each in step.episodes] == [
+        (n, 20) for n in range(4)
+    ]
