@@ -83,6 +83,10 @@ def recipes(checkout: Path, commit: str) -> dict[str, dict[str, Any]]:
         "fullyconv_dqn": dqn | small | config("dqn/fullyconv", trunk=trunk),
         "fullyconv_ppo": ppo | small | config("ppo/fullyconv", trunk=trunk),
         "own_network": dqn | {"env": "DefeatRoaches", "network": own_network()},
+        "wrapped_map": dqn | {"env": "WrappedMap-v0", "width": 4},
+        "wrapped_beacon": dqn | {"env": "WrappedBeacon-v0", "config": {"trunk": convs}},
+        "stacked_frames": dqn
+        | {"env": "StackedFrames-v0", "config": {"trunk": [{"kind": "dense", "units": 2}]}},
     }
 
 
@@ -256,6 +260,19 @@ def record_gymnasium(player: Any) -> dict[str, Any]:
     return stacked(moments)
 
 
+def record_own_env(player: Any) -> dict[str, Any]:
+    """Keeps the observations themselves, which may be dicts, and any masks."""
+    env, rng, moments = player.make_env(GAMES), np.random.default_rng(0), []
+    observation, info = env.reset(seed=1)
+    for _ in range(4):
+        seen = named(observation) | {key: each for key, each in info.items() if key == "action_mask"}
+        moment = judge(player, observation, info.get("action_mask"), rng)
+        moments.append(moment | {f"seen/{key}": each.copy() for key, each in seen.items()})
+        observation, *_, info = env.step(moment["sample"][:, 1])
+    env.close()
+    return stacked(moments)
+
+
 def stacked(rows: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
     return {key: np.stack([row[key] for row in rows]) for key in rows[0]}
 
@@ -268,8 +285,12 @@ def main() -> None:
     flags = parser.parse_args()
     checkout, out = flags.checkout.resolve(), TESTS / "stored" / flags.commit
     sys.path.insert(0, str(checkout))
+    import gymnasium
+
     import sc2bot
 
+    own_envs = runpy.run_path(str(TESTS / "own_envs.py"))["SPECS"]
+    gymnasium.registry.update(own_envs)
     if not Path(sc2bot.__file__).is_relative_to(checkout):
         parser.error(f"{checkout} is not a checkout of sc2bot")
     policies = {f"shipped_{each.stem}": each for each in sorted(checkout.glob("configs/pretrained/*.npz"))}
@@ -285,6 +306,8 @@ def main() -> None:
         player = FirstPlayer(run) if flags.commit == FIRST else sc2bot.load(run, **own)
         if "CartPole" in runs.get(name, {}).get("env", ""):
             golden = record_gymnasium(player)
+        elif runs.get(name, {}).get("env") in own_envs:
+            golden = record_own_env(player)
         else:
             is_economy = name.endswith(("BuildMarines", "CollectMineralsAndGas"))
             golden = record_map(player, KEPT_STEPS + LATE_STEPS * is_economy)

@@ -6,24 +6,37 @@ The games' frames are replayed, so a change to the engine's rules does not reach
 
 import hashlib
 import json
+import re
 import runpy
 import shutil
 import zipfile
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 
 import sc2bot
+from sc2bot.agents.registry import build_agent
 from sc2bot.backends.base import UNIT_COLUMNS, Frames
 from sc2bot.backends.builtin import BuiltinBackend
 from sc2bot.cli.main import main
+from sc2bot.envs.opening import open_task
+from sc2bot.runs.checkpoints import Checkpoints
+from sc2bot.runs.loading import from_run
+from tests.legacy.own_envs import SPECS
 
 STORED = Path(__file__).parent / "stored"
 FIXTURES = sorted(f"{each.parts[-3]}/{each.parts[-2]}" for each in STORED.glob("*/*/golden.npz"))
 TRAINED = [name for name in FIXTURES if "shipped" not in name]
 CONFIGS = sorted(each.relative_to(STORED).as_posix() for each in STORED.glob("*/configs/*.yaml"))
 GAMES = 2
+
+
+@pytest.fixture(autouse=True)
+def own_envs(monkeypatch):
+    for name, spec in SPECS.items():
+        monkeypatch.setitem(gymnasium.registry, name, spec)
 
 
 def own_code(name):
@@ -86,6 +99,17 @@ def moments_on_a_map(player, golden, about, calls):
     env.close()
 
 
+def moments_of_an_own_env(player, golden):
+    """The recorded observations, which must still fit the environment that the run makes."""
+    seen = {key.removeprefix("seen/"): each for key, each in golden.items() if "seen/" in key}
+    masks, space = seen.pop("action_mask", None), player.make_env(GAMES).observation_space
+    for index in range(len(golden["values"])):
+        observation = {key: each[index] for key, each in seen.items()}
+        observation = observation if len(observation) > 1 else observation["screen"]
+        assert space.contains(observation)
+        yield observation, None if masks is None else masks[index]
+
+
 def check_against_golden(name, run, monkeypatch):
     with np.load(STORED / name / "golden.npz") as file:
         golden = dict(file)
@@ -94,6 +118,9 @@ def check_against_golden(name, run, monkeypatch):
         calls = replay_frames(monkeypatch, golden, about)
         player = sc2bot.load(run, **own_code(name))
         moments = moments_on_a_map(player, golden, about, calls)
+    elif "seen/screen" in golden:
+        player = sc2bot.load(run)
+        moments = moments_of_an_own_env(player, golden)
     else:
         player = sc2bot.load(run)
         moments = ((each, None) for each in golden["observations"])
@@ -117,7 +144,7 @@ def check_against_golden(name, run, monkeypatch):
 
 
 def test_every_fixture_is_there():
-    assert (len(FIXTURES), len(TRAINED), len(CONFIGS)) == (28, 14, 6)
+    assert (len(FIXTURES), len(TRAINED), len(CONFIGS)) == (31, 17, 6)
 
 
 @pytest.mark.parametrize("name", FIXTURES)
@@ -159,23 +186,63 @@ def test_wrong_weights_are_noticed(name, change, tmp_path, monkeypatch):
         check_against_golden(name, run, monkeypatch)
 
 
+def network_weights(checkpoint):
+    with np.load(checkpoint) as file:
+        return np.concatenate(
+            [file[key].ravel() for key in sorted(file) if key.startswith("policy/network/")]
+        )
+
+
 def policy_weights(run):
     newest = max((run / "checkpoints").glob("*[0-9].npz"))
-    with np.load(newest) as file:
-        return np.sort(np.concatenate([file[key].ravel() for key in file if key.startswith("policy/")]))
+    return network_weights(newest)
 
 
 @pytest.mark.parametrize("name", TRAINED)
-def test_a_stored_run_resumes_and_learns(name, tmp_path):
+def test_a_stored_run_resumes_and_learns_and_names_each_setting_that_is_gone(name, tmp_path, capsys):
     run = copy_of(name, tmp_path)
     weights, rows = policy_weights(run), (run / "metrics.jsonl").read_text().splitlines()
-    result = sc2bot.train(save_dir=run, number_steps=112, quiet=True, **own_code(name))
+    keys = keys_of(run)
+    # Compiling would take longer than all of the rest.
+    result = sc2bot.train(save_dir=run, number_steps=112, xla=False, quiet=True, **own_code(name))
     assert result.steps == 112
-    assert not np.array_equal(policy_weights(run), weights)
+    assert 0 < np.abs(policy_weights(run) - weights).max() < 0.1
     rows_after = (run / "metrics.jsonl").read_text().splitlines()
     assert len(rows_after) > len(rows)
     assert rows_after[: len(rows)] == rows
     assert not list(run.rglob("*.damaged"))
+    gone = re.findall(r"The setting (\w+) no longer exists", capsys.readouterr().err)
+    assert sorted(gone) == sorted(keys - keys_of(run))
+    assert ("mirror" in gone) == ("ppo" not in name)
+
+
+def keys_of(run):
+    return set(re.findall(r"^(\w+):", (run / "config.yaml").read_text(), re.MULTILINE))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["757459b/cartpole_dqn", "757459b/map_file_dqn", "383505b/max_rule_dqn", "383505b/wrapped_beacon"],
+)
+def test_the_memory_of_a_max_rule_run_is_loaded(name, tmp_path):
+    run = copy_of(name, tmp_path)
+    checkpoint, config = Checkpoints(run / "checkpoints").newest(resuming=True), from_run(run).config
+    stored = checkpoint.memory
+    spec = open_task(config.env, config.env_settings, 1).spec
+    agent = build_agent("dqn", spec, config.agent_settings, config.run)
+    checkpoint.restore(agent)
+    assert len(agent.memory) == 64
+    rng, replayed = np.random.default_rng(0), set()
+    for _ in range(300):
+        serials, batch = agent.memory.sample(1.0, rng)
+        steps, rows = np.nonzero(serials >= 0), serials[serials >= 0] % 64
+        observation = {key: each[steps] for key, each in batch.observation.items()}
+        assert spec.codec.allows(batch.action[steps], observation).all()
+        assert np.array_equal(batch.reward[steps], stored["reward"][rows])
+        for key in stored.keys() & observation.keys() - {"available"}:
+            assert np.array_equal(observation[key][..., -stored[key].shape[-1] :], stored[key][rows])
+        replayed |= set(rows)
+    assert replayed == set(np.flatnonzero(stored["priority"])) and len(replayed) > 50
 
 
 # The runs on maps are shorter than an episode, so they have no score to plot.
@@ -195,9 +262,4 @@ def test_a_stored_config_starts_a_run(name, tmp_path):
     # The config's own layers and actions were used: the shipped policy of that release had the same.
     shipped = STORED / "757459b" / f"shipped_{config.stem}" / "run"
     if name.startswith("757459b"):
-        assert policy_weights(tmp_path / "run").size == shipped_size(shipped)
-
-
-def shipped_size(run):
-    with np.load(run / "checkpoints/best.npz") as file:
-        return sum(file[key].size for key in file if key.startswith("policy/"))
+        assert policy_weights(tmp_path / "run").size == network_weights(shipped / "checkpoints/best.npz").size
