@@ -96,7 +96,8 @@ class ReplayBuffer:
         self._columns["explored"][rows] = decision.explored is not None and decision.explored[whole]
         self._columns["reward"][rows] = step.reward[whole]
         self._columns["terminated"][rows] = step.terminated[whole]
-        self._columns["next"][rows] = new_tails[whole]
+        alive = tails >= self._oldest  # also where the step is not whole, so that eviction finds what follows
+        self._columns["next"][tails[alive] % self._capacity] = new_tails[alive]
         self._tree.set(rows, self._highest_priority)
         if ended.any():
             # Runs go on into the next episode, or its first steps would be in fewer runs than the others.
