@@ -5,6 +5,22 @@ from pathlib import Path
 
 import pytest
 
+# They start Ray or a browser, or train or play for a score. `scripts/test --all` runs them.
+SLOW = (
+    "agents/dqn/test_dqn_learning.py",
+    "runs/test_pretrained_scores.py",
+    "training/parallel/test_on_ray.py",
+)
+SLOW_FIXTURES = {"browser"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    slow_files = {Path(__file__).parent / name for name in SLOW}
+    for item in items:
+        if item.path in slow_files or SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="module")
 def tiny_agent():
