@@ -6,6 +6,7 @@ import os
 import platform
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ from sc2bot import compat
 from sc2bot.backends.base import GameSpec
 from sc2bot.backends.sc2 import Sc2Backend
 from sc2bot.backends.sc2_installation import find_installation
+from sc2bot.children import module_command
 from sc2bot.cli.command import Subcommand
 from sc2bot.cli.main import USER_ERROR_STATUS
 from sc2bot.errors import UserError
@@ -25,13 +27,13 @@ from sc2bot.interface import MINIGAMES, View
 
 _TESTED_PYTHONS = ("3.11", "3.12", "3.13")
 _WAIT_SECONDS = 180
+_TRAINING_WAIT_SECONDS = 900  # the first use compiles the engine and the network
+_TRAINING_MAP = "MoveToBeacon"
 
 # These run in child processes, since a broken native library can take its process down with it.
 _TENSORFLOW_PROBE = """
 import tensorflow as tf
-tf.nn.conv2d(tf.ones((1, 4, 4, 1)), tf.ones((3, 3, 1, 1)), 1, "SAME").numpy()
-devices = ", ".join(each.name.removeprefix("/physical_device:") for each in tf.config.list_physical_devices())
-print(f"{tf.__version__} on {devices}")
+print(tf.__version__)
 """
 _PYSC2_PROBE = """
 import runpy, sys
@@ -54,8 +56,9 @@ class Check:
 def main(argv: Sequence[str]) -> int:
     command = Subcommand(
         "doctor [--json] [--game_version=VERSION]",
-        "Check Python, TensorFlow, pysc2 and, if it is installed, the game and its maps. The exit status "
-        "is 2 if there is a fault. Having no game is not one: only --backend=sc2 needs it.",
+        "Check Python, TensorFlow, one update of the default agent, pysc2 and, if it is installed, the game "
+        "and its maps. The exit status is 2 if there is a fault. Having no game is not one: only "
+        "--backend=sc2 needs it.",
         ["doctor", "doctor --game_version=4.10.0 --json"],
     )
     flags.DEFINE_bool("json", False, "Print one JSON object.", flag_values=command.flags)
@@ -87,10 +90,33 @@ def run_checks(game_version: str | None) -> Iterator[Check]:
         yield Check("Python", "ok", python)
     else:
         yield Check("Python", "note", f"{python}. sc2bot is tested on {', '.join(_TESTED_PYTHONS)}.")
-    yield _probe("TensorFlow", "tensorflow", _TENSORFLOW_PROBE)
+    yield (tensorflow := _probe("TensorFlow", "tensorflow", _TENSORFLOW_PROBE))
+    if tensorflow.status == "ok":
+        yield check_training()
     yield (pysc2 := _probe("pysc2", "pysc2==4.0.0", _PYSC2_PROBE, compat.__file__))
     if pysc2.status == "ok":
         yield from check_game(game_version)
+
+
+def check_training() -> Check:
+    """Runs `sc2bot train` up to the default agent's first update, on the device that it would use."""
+    from sc2bot.runs.config import from_flags, resolve
+    from sc2bot.runs.metrics import read_metrics
+
+    defaults = resolve([from_flags({"env": _TRAINING_MAP})]).flat()
+    steps = defaults["training_start"] + defaults["learn_freq"]
+    with tempfile.TemporaryDirectory(prefix="sc2bot-doctor-") as folder:
+        task = f"--env={_TRAINING_MAP}", f"--save_dir={folder}", f"--number_steps={steps}"
+        command = [*module_command("sc2bot"), "train", *task, "--eval_episodes=0"]
+        try:
+            lines = _run(command, _TRAINING_WAIT_SECONDS).stderr.splitlines()
+        except UserError as error:
+            return Check("Training", "fault", f"sc2bot train --env={_TRAINING_MAP} fails: {error}")
+        updates = read_metrics(Path(folder))[-1]["updates"]
+    [device] = (line.removeprefix("Device: ") for line in lines if line.startswith("Device: "))
+    notes = [line.removeprefix("sc2bot: ") for line in lines if line.startswith("sc2bot: ")]
+    detail = f"On {device}, the default agent made {updates:.0f} update{'s' * (updates != 1)}"
+    return Check("Training", "note" if notes else "ok", ". ".join([detail, *notes]))
 
 
 def check_game(version: str | None) -> Iterator[Check]:
@@ -130,21 +156,26 @@ def _launch(map_name: str, version: str | None) -> Check:
 
 
 def _probe(name: str, requirement: str, code: str, *arguments: str) -> Check:
-    command = [sys.executable, "-P", "-c", code, *arguments]
     try:
-        result = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=_WAIT_SECONDS
+        result = _run([sys.executable, "-P", "-c", code, *arguments], _WAIT_SECONDS)
+    except UserError as error:
+        return Check(
+            name,
+            "fault",
+            f"It does not work in {sys.prefix} ({error}). "
+            f"Run: {sys.executable} -m pip install --force-reinstall {requirement}",
         )
+    return Check(name, "ok", result.stdout.splitlines()[-1])
+
+
+def _run(command: Sequence[str], seconds: float) -> subprocess.CompletedProcess[str]:
+    """A failure is a UserError with its cause."""
+    try:
+        result = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=seconds)
     except subprocess.TimeoutExpired:
-        cause = f"no answer in {_WAIT_SECONDS} s"
-    else:
-        if result.returncode == 0:
-            return Check(name, "ok", result.stdout.splitlines()[-1])
-        crash = f"it crashed with status {result.returncode}"
-        cause = crash if result.returncode != 1 else (result.stderr.strip() or crash).splitlines()[-1]
-    return Check(
-        name,
-        "fault",
-        f"It does not work in {sys.prefix} ({cause}). "
-        f"Run: {sys.executable} -m pip install --force-reinstall {requirement}",
-    )
+        raise UserError(f"no answer in {seconds} s") from None
+    if result.returncode == 0:
+        return result
+    crash = f"it crashed with status {result.returncode}"
+    has_message = result.returncode in (1, USER_ERROR_STATUS) and result.stderr.strip()
+    raise UserError(result.stderr.strip().splitlines()[-1] if has_message else crash)

@@ -1,9 +1,21 @@
-"""Finds the devices that a batch is split over."""
+"""Finds and names the devices that TensorFlow trains on, and says what is wrong with them."""
 
 import contextlib
+import functools
+import os
+import re
+import shutil
+import subprocess
+import sys
 
+from sc2bot.cores import usable_cores
 from sc2bot.errors import UserError, warn
 from sc2bot.networks.runtime import start_tensorflow
+
+_LIST_DEVICES = "import tensorflow as tf; tf.config.list_physical_devices()"
+_WAIT_SECONDS = 120
+# What these two of TensorFlow's files log is why a GPU is left out, or that it needs a long compile.
+_ABOUT_THE_GPU = re.compile(r"(?:gpu_device|cuda_platform)\.cc:\d+\] (.*)")
 
 
 def find_devices(count: int) -> list[str]:
@@ -28,3 +40,64 @@ def find_devices(count: int) -> list[str]:
         )
     warn(f"TensorFlow sees no GPU, so the {count} devices share the CPU, which gains no speed.")
     return [each.name for each in found[:count]]
+
+
+def describe_devices(count: int) -> str:
+    """The devices that training with `--devices=count` uses."""
+    import tensorflow as tf
+
+    gpus = tf.config.get_visible_devices("GPU")[:count]
+    names = (tf.config.experimental.get_device_details(each).get("device_name", "unnamed") for each in gpus)
+    cores = usable_cores()
+    return ", ".join(f"GPU {index} ({name})" for index, name in enumerate(names)) or (
+        f"CPU ({cores} core{'s' * (cores > 1)})"
+    )
+
+
+@functools.cache
+def warn_of_gpu_trouble() -> None:
+    """Says nothing on a machine without NVIDIA's driver, or where the user has hidden the GPUs."""
+    import tensorflow as tf
+
+    if not shutil.which("nvidia-smi") or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return
+    said = _gpu_log()
+    if not tf.config.list_physical_devices("GPU"):
+        reason = f"TensorFlow says: {said.rstrip('.')}." if said else "TensorFlow gives no reason."
+        warn(
+            f"This machine has NVIDIA's driver, but TensorFlow can use no GPU, so the CPU trains. {reason} "
+            "Its CUDA libraries come with: pip install 'tensorflow[and-cuda]'. "
+            "To choose the CPU, set CUDA_VISIBLE_DEVICES=-1."
+        )
+    elif said:
+        warn(f"TensorFlow says of the GPU: {said}")
+
+
+def _gpu_log() -> str:
+    """From a new process, since TensorFlow reads its log level only once, and ours is silent."""
+    try:
+        log = subprocess.run(
+            [sys.executable, "-P", "-c", _LIST_DEVICES],
+            env=os.environ | {"TF_CPP_MIN_LOG_LEVEL": "0"},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_WAIT_SECONDS,
+        ).stderr
+    except subprocess.TimeoutExpired:
+        return ""
+    return " ".join(dict.fromkeys(_ABOUT_THE_GPU.findall(log)))
+
+
+@functools.cache
+def has_xla() -> bool:
+    """Whether the default device can compile with XLA. Apple's Metal plug-in cannot."""
+    import tensorflow as tf
+
+    try:
+        tf.function(lambda x: x + 1, jit_compile=True, autograph=False)(tf.constant(0.0)).numpy()
+    except tf.errors.OpError as error:
+        cause = " ".join(error.message.split())[-300:]
+        warn(f"XLA does not work on this device, so the network runs without it. TensorFlow says: {cause}")
+        return False
+    return True

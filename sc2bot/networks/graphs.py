@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from sc2bot.envs.task import TaskSpec
+from sc2bot.networks.devices import has_xla
 
 
 def input_signature(spec: TaskSpec, batch: tuple[int | None, ...] = (None,)) -> dict[str, tf.TensorSpec]:
@@ -27,7 +28,7 @@ def graph_function(function: Callable[..., Any], signature: Sequence[Any], xla: 
         return function(*tf.nest.pack_sequence_as(signature, leaves))
 
     specs = tf.nest.flatten(signature)
-    concrete = tf.function(flat, jit_compile=xla, autograph=False).get_concrete_function(*specs)
+    concrete = tf.function(flat, jit_compile=xla and has_xla(), autograph=False).get_concrete_function(*specs)
     captured, outputs = concrete.captured_inputs, concrete.structured_outputs
 
     def call(*arguments: Any) -> Any:

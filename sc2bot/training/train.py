@@ -14,7 +14,7 @@ from sc2bot.agents.base import Agent
 from sc2bot.envs.opening import open_task
 from sc2bot.envs.task import Task, TaskSpec
 from sc2bot.errors import UserError, warn
-from sc2bot.networks.devices import find_devices
+from sc2bot.networks.devices import describe_devices, find_devices, warn_of_gpu_trouble
 from sc2bot.runs import loading, own_code
 from sc2bot.runs.changes import warn_of_other_interface
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, Header
@@ -89,7 +89,8 @@ def train(
         if isinstance(task, Task):
             try_own_parts(task, resolved)
         learner = _ready_agent(resolved, task.spec, checkpoint, start, invocation.devices, free)
-        if "tensorflow" in sys.modules:  # an agent that does without it should not wait for it to load
+        uses_tensorflow = "tensorflow" in sys.modules  # an agent without it should not wait for it to load
+        if uses_tensorflow:
             stack.enter_context(explaining_exhaustion())
         del checkpoint  # it holds a second copy of the replay buffer
         interruption.raise_if_requested()  # so that an interrupted start leaves the stored settings alone
@@ -121,6 +122,9 @@ def train(
             verb = f"Resuming from step {learner.steps:,}:" if resumed else "Training"
             game = describe_game(task.backend, task.game, resolved.env_settings.randomize)
             display.say(f"{verb} {title} ({game}) in {folder.path}")
+            if uses_tensorflow:
+                display.say(f"Device: {describe_devices(invocation.devices)}")
+                warn_of_gpu_trouble()
             spectators = _open_spectators(task, learner, title, folder, invocation)
             for spectator in spectators:
                 stack.callback(spectator.close)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -16,7 +17,8 @@ def test_a_full_report_with_one_map_missing(stand_in, capsys):
     assert not report["ok"]
     assert [name for name in checks if checks[name]["status"] == "fault"] == ["MoveToBeacon"]
     assert f"expected {missing}. Unzip" in checks["MoveToBeacon"]["detail"]
-    assert "CPU:0" in checks["TensorFlow"]["detail"] and "native" in checks["pysc2"]["detail"]
+    assert re.match(r"On [CG]PU .* the default agent made [1-9]\d* update", checks["Training"]["detail"])
+    assert checks["TensorFlow"]["detail"].startswith("2.") and "native" in checks["pysc2"]["detail"]
     assert "not Blizzard's game" in checks["Game version"]["detail"]
 
 
@@ -34,6 +36,14 @@ def test_a_crashing_tensorflow_is_a_fault_and_no_game_is_not(tmp_path, monkeypat
     ]
     assert "crashed with status -9" in lines[1] and "pip install" in lines[1]
     assert str(tmp_path / "StarCraftII") in lines[3] and lines[-1] == "Faults: 1."
+
+
+def test_a_tensorflow_that_loads_but_cannot_train_is_a_fault(tmp_path, monkeypatch):
+    (tmp_path / "tensorflow.py").write_text("def get_logger(): raise RuntimeError('libdevice not found')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.delenv("TF_CPP_MIN_LOG_LEVEL", raising=False)
+    check = doctor.check_training()
+    assert check.status == "fault" and check.detail.endswith("RuntimeError: libdevice not found")
 
 
 def test_an_old_game_is_a_note(quirky_game):

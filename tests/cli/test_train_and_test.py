@@ -141,4 +141,4 @@ def test_a_signal_saves_first_and_tensorflow_says_nothing(tmp_path, stop):
             trainer.kill()
     assert trainer.returncode == 128 + stop
     assert Checkpoints(tmp_path / "run/checkpoints").steps() == [read_metrics(tmp_path / "run")[-1]["step"]]
-    assert {line.split()[0] for line in lines} == {"Training", "step", "Saved", "Test"}
+    assert {line.split()[0] for line in lines} == {"Training", "Device:", "step", "Saved", "Test"}

@@ -8,7 +8,7 @@ from sc2bot.agents.base import Agent, Metrics, OffPolicyAgent
 from sc2bot.agents.policy import Decision
 from sc2bot.envs.task import EpisodeResult, Step
 from sc2bot.runs.metrics import FunctionShares
-from sc2bot.training.loop import Driver
+from sc2bot.training.driver import Driver
 from sc2bot.training.parallel.actor import Orders
 from sc2bot.training.parallel.experience import steps_per_message
 
