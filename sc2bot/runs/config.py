@@ -24,6 +24,16 @@ DEFAULT_AGENT = "dqn"
 REAL_EVAL_EPISODES = 8  # as many as on the engine would take longer than the training between them
 
 _FLAGS = "flags"
+# A run's config.yaml, and what --init_from takes from it, hold every key, whether it has an effect or not.
+_ONLY_IN_STORED_SETTINGS = {
+    "click_masks",
+    "history",
+    "frames",
+    "counters",
+    "minimap_layers",
+    "trunk",
+    "map_head",
+}
 Group = TypeVar("Group", bound=Settings)
 
 
@@ -178,11 +188,16 @@ def _for_the_real_game(below: Mapping[str, Any]) -> Document:
 
 
 def _refuse_unused(settings: Settings, below: Sequence[Document], given: Sequence[Document]) -> None:
-    """A run's own config.yaml holds every key, used or not. Any other config says what the user wants."""
-    before = type(settings).model_construct().__dict__ | _merged(below)
-    for document in given:
-        for key, need in settings.unused().items() if "click_masks" not in document.data else ():
-            if key in document.data and document.data[key] not in (before[key], []):
+    """Refuses what the user set to no effect. A flag may still turn off a part that a config has tuned."""
+    group = type(settings)
+    before = group.model_construct().__dict__ | _merged(below)
+    for count, document in enumerate(given, 1):
+        if document.data.keys() >= _ONLY_IN_STORED_SETTINGS:
+            continue
+        without_flags = group.model_construct(**before | _merged(given[:count]))
+        for key, need in settings.unused().items():
+            is_set = key in document.data and document.data[key] not in (before[key], [])
+            if is_set and (count == len(given) or key in without_flags.unused()):
                 raise UserError(f"{_where(document, (key,))}: {key} would have no effect. It needs {need}.")
 
 

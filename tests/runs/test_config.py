@@ -5,6 +5,7 @@ from sc2bot.datafiles import Document
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
 from sc2bot.runs.config import from_flags, read_config, resolve
+from sc2bot.runs.shipped_configs import configs_by_name
 
 BEACON = {"env": "movetobeacon"}
 
@@ -81,9 +82,50 @@ def test_a_fault_in_a_config_is_named(tmp_path, text, message):
         resolve([config_file(tmp_path, text), from_flags(BEACON)])
 
 
+@pytest.mark.parametrize("env", ["BuildMarines", "CartPole-v1"])
 @pytest.mark.parametrize(
-    "flag",
-    [{"double_q": False}, {"functions": "select_point on SCV, Train_SCV_quick"}, {"fallback_functions": []}],
+    "key",
+    ["double_q", "dueling", "prioritized", "n_step", "target_update", "loss", "optimizer", "learning_rule"],
 )
-def test_a_flag_that_only_the_per_map_config_can_use_chooses_it(flag):
-    assert resolve([from_flags({"env": "BuildMarines"} | flag)]).env_settings.unit_list == 0
+def test_a_flag_changes_its_own_setting_and_no_other(env, key):
+    plain = resolve([from_flags({"env": env})]).flat()
+    choices = {"loss": ("huber", "squared"), "optimizer": ("sgd", "adam"), "learning_rule": ("max", "soft")}
+    values = choices.get(key, (False, True) if isinstance(plain[key], bool) else (2, 3))
+    flag = {key: next(each for each in values if each != plain[key])}
+    assert resolve([from_flags({"env": env} | flag)]).flat() == plain | flag
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (
+            {"learning_rule": "soft", "gap_weight": 0.123},
+            "--gap_weight: .* no effect. It needs learning_rule max",
+        ),
+        ({"prioritized": False, "priority_exponent": 0.123}, "no effect. It needs prioritized"),
+        ({"n_step": 1, "td_lambda": 0.123, "click_masks": False}, "td_lambda would have no effect"),
+        ({"double_q": True, "target_update": 0}, "no effect without a target network"),
+    ],
+)
+def test_a_setting_that_would_have_no_effect_is_refused(flags, message):
+    with pytest.raises(UserError, match=message):
+        resolve([from_flags(BEACON | flags)])
+
+
+def test_a_flag_may_turn_off_a_part_that_a_config_tunes(tmp_path):
+    tuned = config_file(tmp_path, "prioritized: true\npriority_exponent: 0.123")
+    assert not resolve([tuned, from_flags(BEACON | {"prioritized": False})]).agent_settings.prioritized
+    idle = config_file(tmp_path, "prioritized: false\npriority_exponent: 0.123")
+    with pytest.raises(UserError, match="line 2: priority_exponent would have no effect"):
+        resolve([idle, from_flags(BEACON)])
+
+
+def test_a_runs_own_config_is_taken_with_its_unused_settings():
+    whole = stored(prioritized=False, priority_exponent=0.123)
+    assert resolve([whole, from_flags({})]).flat() == whole.data
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_every_named_config_resolves(agent):
+    for name in configs_by_name(agent).keys() & {"default", "classic", "fullyconv", "max", "kl"}:
+        assert resolve([read_config(name, agent), from_flags(BEACON | {"agent": agent})]).agent == agent
