@@ -55,7 +55,9 @@ def test_the_commands_of_the_page_and_what_they_say_without_the_code(capsys):
 
 @pytest.mark.parametrize("agent", ["dqn", "ppo"])
 def test_a_network_learns_resumes_and_plays(mine, agent):
-    fast = {"training_start": 8, "learn_freq": 8, "batch_size": 8} if agent == "dqn" else {"n_step": 4}
+    # SOAP would take seconds to decompose the wide dense layer's statistics.
+    fast = {"n_step": 4, "optimizer": "adam"}
+    fast |= {"training_start": 8, "learn_freq": 8, "batch_size": 8} if agent == "dqn" else {}
     own = {"agent": agent, "network": mine.small}
     run = sc2bot.train("MoveToBeacon", config=SHORT | fast, quiet=True, **own).save_dir
     before = Checkpoints(run / "checkpoints").newest().policy
@@ -103,12 +105,17 @@ def test_a_sequential_or_subclassed_model_learns(network, settings):
         (lambda: lambda spec: dense(3), r"shape \(batch, 2\); for a batch of 2 it gave shape \(2, 3\)"),
         (lambda: lambda spec: dense(2, "float64"), "float32"),
         (lambda: dense(2), "a function that builds the model"),
-        (lambda: lambda spec, model=dense(2): model, "a new model at each call"),  # noqa: B008
     ],
 )
 def test_a_faulty_network_is_named(network, message):
     with pytest.raises(sc2bot.UserError, match=message):
         sc2bot.train("CartPole-v1", network=network(), **SHORT)
+
+
+def test_one_model_for_both_actor_and_critic_is_refused():
+    model = WithValue(None)
+    with pytest.raises(sc2bot.UserError, match="a new model at each call"):
+        sc2bot.train("CartPole-v1", agent="ppo", network=lambda spec: model, separate_networks=True, **SHORT)
 
 
 def test_the_agent_learns_from_the_reward_and_the_scores_stay_the_games(mine):

@@ -7,7 +7,9 @@ from sc2bot.cli.main import main
 from sc2bot.envs.minigame.wrapper import MinigameTask
 from sc2bot.runs.config import from_flags, resolve
 from sc2bot.runs.folder import RunFolder
-from tests.training.test_train import SMALL
+from tests.training.test_run_folder import TINY
+
+pytestmark = pytest.mark.usefixtures("tiny_agent")
 
 
 @pytest.fixture
@@ -25,7 +27,7 @@ def randomized(monkeypatch):
 
 def test_only_the_training_games_are_randomized_unless_asked(tmp_path, randomized, capsys):
     run = tmp_path / "run"
-    sc2bot.train("MoveToBeacon", save_dir=run, randomize=True, **SMALL | {"number_steps": 40})
+    sc2bot.train("MoveToBeacon", save_dir=run, randomize=True, **TINY | {"number_steps": 40})
     assert randomized[-2:] == [True, False]  # training, then its evaluation
 
     commands = [f"test --save_dir={run} --episodes=1", f"watch {run} --out={tmp_path}/page.html"]

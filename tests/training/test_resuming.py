@@ -127,5 +127,6 @@ def test_a_map_based_on_a_minigame_starts_from_its_shipped_policy(tmp_path):
     run = sc2bot.train(tmp_path / "mine.yaml", save_dir=tmp_path / "run", init_from="pretrained", **short)
     started = from_run(run.save_dir)
     shipped = from_package(started.config.env).checkpoint.policy
-    assert (started.checkpoint.policy["network/0"] == shipped["network/0"]).all()
+    weights = [name for name in shipped if name.startswith("network/")]
+    assert weights and all((started.checkpoint.policy[name] == shipped[name]).all() for name in weights)
     assert sc2bot.evaluate(run.save_dir, episodes=2).mean > 40

@@ -1,10 +1,12 @@
 """What a run folder does with a real learner. test_run_folder.py has the rest, with a NumPy agent."""
 
 import os
+import re
 import shutil
 from types import SimpleNamespace
 
 import gymnasium
+import numpy as np
 import psutil
 import pytest
 import tensorflow as tf
@@ -16,6 +18,7 @@ from sc2bot.agents.registry import AGENTS
 from sc2bot.errors import UserError
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.metrics import read_metrics
+from tests.training.default_learner import DEFAULT_LEARNER
 from tests.training.test_run_folder import files, newest, same
 
 SMALL = {
@@ -23,11 +26,9 @@ SMALL = {
     "num_envs": 4,
     "game_steps_per_episode": 80,
     "functions": ["no_op", "select_army", "Move_screen"],
-    "fallback_functions": [],
     "trunk": [{"kind": "conv", "filters": 2, "kernel": 1}],
-    "map_head": [],
-    "other_head": [],
-    "value_head": [],
+    "unit_list": 0,
+    "n_step": 4,
     "xla": False,
     "batch_size": 8,
     "learn_freq": 6,
@@ -80,7 +81,7 @@ def test_one_seed_gives_one_run(run, tmp_path):
     assert same(newest(run).policy, newest(tmp_path / "again").policy)
 
 
-def test_a_resumed_run_goes_on_with_the_same_epsilon_optimiser_and_memory(run, monkeypatch):
+def test_a_resumed_run_goes_on_with_the_same_epsilon_optimiser_target_and_memory(run, monkeypatch):
     saved, begin, found = newest(run), Dqn.begin, {}
 
     def look_then_begin(agent, observation):
@@ -98,13 +99,14 @@ def test_a_resumed_run_goes_on_with_the_same_epsilon_optimiser_and_memory(run, m
     assert same(found["policy"], saved.policy)
     assert same(found["memory"], saved.memory)
     assert len(saved.memory["screen"]) == 200
-    assert newest(run).training["optimizer/0"] == (320 - 20) // 6
+    assert newest(run).header.agent["updates"] == (320 - 20) // 6
+    assert not np.array_equal(newest(run).training["target"], saved.training["target"])
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"screen_resolution": 16}, "does not fit these settings: it has observations of shape"),
+        ({"grid_resolution": 8}, "does not fit these settings: it has observations of shape"),
         ({"screen_layers": "own,enemy,selected"}, "it has screen_layers"),
         ({"trunk": []}, "it has trunk"),
         ({"optimizer": "sgd"}, "optimizer does not fit"),
@@ -134,22 +136,21 @@ def test_a_loss_that_turns_nan_stops_the_run_and_keeps_its_checkpoints(run):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"batch_size": 60_000, "mem_size": 60_000}, "a batch of 60,000 .* Lower --batch_size"),
-        ({"agent": "ppo", "batch_size": 2000, "n_step": 1000}, "a batch of 2,000 .* Lower --batch_size"),
-        ({"agent": "a2c", "n_step": 500}, "a batch of 2,000 .* Lower --n_step or --num_envs"),
+        ({"mem_size": 10**6}, "would grow to about .* Lower --mem_size"),
+        ({"agent": "a2c", "n_step": 2000, "num_envs": 32}, "Lower --n_step or --num_envs"),
     ],
 )
-def test_a_batch_too_large_for_the_machine_is_refused_at_the_start(tmp_path, monkeypatch, settings, message):
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2**30))
-    wide = {"trunk": [{"kind": "conv", "filters": 256}], "num_envs": 4, "number_steps": 4, "eval_episodes": 0}
+def test_a_memory_too_large_for_the_machine_is_refused_at_the_start(tmp_path, monkeypatch, settings, message):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2**25))
+    short = {"trunk": SMALL["trunk"], "num_envs": 4, "number_steps": 4, "eval_episodes": 0}
     with pytest.raises(UserError, match=message):
-        sc2bot.train("MoveToBeacon", save_dir=tmp_path / "new" / "run", **wide, **settings)
+        sc2bot.train("MoveToBeacon", save_dir=tmp_path / "new" / "run", **short | settings)
     assert not list(tmp_path.iterdir())
 
 
 def test_an_allocation_that_tensorflow_cannot_make_is_explained(run, monkeypatch):
     monkeypatch.setattr(Dqn, "act", lambda *_: tf.ones([2**25, 2**25]))
-    with pytest.raises(UserError, match=r"run out of memory\. Lower --batch_size"):
+    with pytest.raises(UserError, match=r"run out of memory\. Use a smaller batch"):
         sc2bot.train(save_dir=run, number_steps=320, quiet=True)
 
 
@@ -183,6 +184,8 @@ def test_each_agent_resumes_after_a_kill_that_damaged_its_newest_checkpoint(agen
         "xla": False,
         "quiet": True,
     }
+    if agent == "dqn":
+        short |= DEFAULT_LEARNER | {"training_start": 8, "batch_size": 16, "learn_freq": 8}
     sc2bot.train("CartPole-v1", agent=agent, save_dir=tmp_path, number_steps=200, **short)
     checkpoints = Checkpoints(tmp_path / "checkpoints")
     *_, whole, damaged = checkpoints.steps()
@@ -190,6 +193,12 @@ def test_each_agent_resumes_after_a_kill_that_damaged_its_newest_checkpoint(agen
     with (tmp_path / "metrics.jsonl").open("a") as metrics:
         metrics.write('{"step": 300, "sec')
     result = sc2bot.train(save_dir=tmp_path, number_steps=400)
-    assert f"Resuming from step {whole}" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert f"Resuming from step {whole}" in said and re.search(r"^Device: [CG]PU ", said, re.MULTILINE)
     steps = [row["step"] for row in read_metrics(tmp_path)]
     assert steps == sorted(set(steps)) and steps[-1] == result.steps == newest(tmp_path).header.step >= 400
+    if agent == "dqn":
+        assert all(row["updates"] == (row["step"] - 8) // 8 for row in read_metrics(tmp_path))
+        resumed = newest(tmp_path)
+        assert resumed.header.settings["learning_rule"] == "soft" and resumed.header.settings["target_update"]
+        assert (resumed.memory["priority"] > 0).sum() == 400  # the steps from before the kill too

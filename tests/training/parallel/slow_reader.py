@@ -37,11 +37,11 @@ class Counted(CartPoleEnv):
 
 
 gymnasium.register("Counted-v0", Counted)
-config = resolve([from_flags({"env": "Counted-v0", "num_envs": 4})])
+config = resolve([from_flags({"env": "Counted-v0", "num_envs": 4, "xla": False})])
 signal.signal(signal.SIGTERM, signal.default_int_handler)
 with contextlib.closing(ActorPool(Recipe.of(config), 1)) as pool:
     seen = {"sigterm_handler_kept": signal.getsignal(signal.SIGTERM) is signal.default_int_handler}
-    pool.publish(Orders(build_agent("dqn", pool.spec, config.agent_settings, config.run).policy_state(), 1.0))
+    pool.publish(Orders(build_agent("dqn", pool.spec, config.agent_settings, config.run).policy_state(), 0))
     while pool.receive() is None:
         pass
     while tally.stat().st_size < QUEUE_LENGTH * TRANSITIONS_PER_MESSAGE:

@@ -14,13 +14,15 @@ from sc2bot.runs.config import from_flags, resolve
 from sc2bot.training.parallel.actor import Actor, Orders, epsilon_exponent
 from sc2bot.training.parallel.apex import ApexDriver
 from sc2bot.training.parallel.recipe import Recipe
+from tests.training.default_learner import DEFAULT_LEARNER
 
 
 class InTurn:
     """An ActorPool without Ray, so that a run is repeatable."""
 
     def __init__(self, size=1, **settings):
-        config = resolve([from_flags({"env": "CartPole-v1", "num_envs": 8} | settings)])
+        small = {"env": "CartPole-v1", "num_envs": 8, "xla": False}
+        config = resolve([from_flags(DEFAULT_LEARNER | small | settings)])
         self.actors, self.working, self.replaced = [Actor() for _ in range(size)], size, 0
         for index, actor in enumerate(self.actors):
             spec = actor.open(Recipe.of(config), 100 * index, epsilon_exponent(index, size)).spec
@@ -49,7 +51,8 @@ def in_turn():
 
 
 def test_two_actors_teach_the_learner_cartpole(in_turn):
-    pool = in_turn(2, num_envs=16, number_steps=16_000, explore_step=5_000)
+    small = {"trunk": [{"kind": "dense", "units": 32}], "learn_freq": 64, "learning_rate": 1e-2}
+    pool = in_turn(2, num_envs=16, number_steps=16_000, explore_step=5_000, **small)
     driver, scores = ApexDriver(pool.agent, pool), []
     while pool.agent.steps < 16_000:
         scores += [episode.score for episode in driver.advance()]
@@ -59,40 +62,21 @@ def test_two_actors_teach_the_learner_cartpole(in_turn):
     assert {"q_max", "share/action 0", "learner_idle"} <= driver.metrics().keys()
 
 
-@pytest.mark.parametrize("settings", [{}, {"env": "MoveToBeacon", "frames": 2, "game_steps_per_episode": 80}])
-def test_first_priorities_are_those_that_the_learner_would_give(in_turn, settings):
-    plain = {"target_update": 0, "training_start": 10**9, "prioritized": True, "priority_exponent": 1}
-    pool = in_turn(mem_size=1000, n_step=3, **plain, **settings)
-    agent, rng = pool.agent, np.random.default_rng(0)
-    weights = {name: each + rng.normal(0, 0.05, each.shape) for name, each in agent.policy_state().items()}
-    agent.load_policy_state({name: each.astype(np.float32) for name, each in weights.items()})
-    driver = ApexDriver(agent, pool)
-    assert sum(len(driver.advance()) for _ in range(256 // 8)) > 0
-
-    rows, batch = agent.memory.sample(200, 1.0, rng)
-    first = agent.memory.state()["priority"][rows]
-    agent.memory.set_errors(rows, agent.learner.compute_gradients(batch)[1].errors.numpy())
-    assert first.std() > 0.01
-    np.testing.assert_allclose(first, agent.memory.state()["priority"][rows], rtol=1e-3, atol=1e-3)
-
-
-def test_each_actor_explores_at_its_own_epsilon(in_turn):
+def test_each_actor_explores_at_its_own_power_of_the_runs_epsilon(in_turn):
     assert epsilon_exponent(0, 1) == 1
-    pool = in_turn(4, num_envs=64, dueling=False)
-    # With only a bias for action 0, that is the greedy one, so half of the random ones show.
-    weights = {name: 0 * each for name, each in pool.agent.policy_state().items()}
-    list(weights.values())[-1][0] = 1
-    orders = Orders(weights, 0.3)
-    shares = [2 * np.mean([actor.collect(orders).actions for _ in range(12)]) for actor in pool.actors]
-    assert shares == pytest.approx([0.49, 0.36, 0.24, 0.13], abs=0.04)
+    pool = in_turn(4, num_envs=64, explore_step=1000, final_epsilon=0)
+    orders = Orders(pool.agent.policy_state(), steps=700)  # where the run's epsilon is 0.3
+    shares = [np.mean([actor.collect(orders).explored for _ in range(6)]) for actor in pool.actors]
+    assert shares == pytest.approx([0.49, 0.36, 0.24, 0.13], abs=0.03)
 
 
-def test_weights_that_are_not_numbers_stop_the_run_before_they_reach_the_memory(in_turn):
-    pool = in_turn()
+def test_weights_that_are_not_numbers_stop_the_run(in_turn):
+    pool = in_turn(training_start=0)
     pool.agent.load_policy_state({name: np.nan * each for name, each in pool.agent.policy_state().items()})
+    driver = ApexDriver(pool.agent, pool)
     with pytest.raises(DivergedError):
-        ApexDriver(pool.agent, pool).advance()
-    assert len(pool.agent.memory) == 0
+        while pool.agent.steps < 256:
+            driver.advance()
 
 
 def test_a_map_file_travels_with_the_recipe(tmp_path):
@@ -105,16 +89,15 @@ def test_a_map_file_travels_with_the_recipe(tmp_path):
     assert (opened.backend, opened.game) == ("builtin", "engine")
 
 
-@pytest.mark.parametrize("rule", ["soft", "max"])
-def test_actors_play_the_default_task(in_turn, rule):
-    small = {"n_step": 32, "batch_size": 16, "learn_freq": 64, "training_start": 0, "xla": False, "width": 8}
-    pool = in_turn(2, env="DefeatRoaches", learning_rule=rule, **small)
+def test_actors_play_the_default_task_with_the_default_network(in_turn):
+    small = {"n_step": 4, "batch_size": 16, "learn_freq": 64, "training_start": 0, "filters": 2, "width": 4}
+    pool = in_turn(2, env="DefeatRoaches", game_steps_per_episode=160, mem_size=2000, **small)
     first, driver, episodes = pool.agent.policy_state(), ApexDriver(pool.agent, pool), []
     while pool.agent.steps < 1024:
         episodes += driver.advance()
     assert episodes
     assert pool.agent.metrics()["updates"] >= 12
-    assert not np.allclose(pool.orders.weights["network/0"], first["network/0"])
+    assert any(not np.allclose(pool.orders.weights[x], first[x]) for x in first if x.startswith("network/"))
     shares = {name: each for name, each in driver.metrics().items() if name.startswith("share/")}
     assert list(shares) == [f"share/{name}" for name in pool.agent.spec.codec.names]
     assert min(shares.values()) > 0

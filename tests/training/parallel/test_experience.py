@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sc2bot.agents.dqn.replay_buffer import ReplayBuffer
+from sc2bot.agents.policy import Decision
 from sc2bot.envs.task import ArraySpec, EpisodeResult, Step, TaskSpec
 from sc2bot.settings.dqn import DqnSettings
-from sc2bot.training.parallel.experience import n_step_errors, pack_experience
+from sc2bot.training.parallel.experience import pack_experience
 
 GAMES, SIDE, PLANES = 3, 16, 2
 
@@ -37,45 +38,27 @@ def random_steps(rng, count, frames):
 def test_a_message_fills_the_memory_as_the_steps_themselves_do(seed, count, frames):
     rng = np.random.default_rng(seed)
     start, steps = random_steps(rng, count, frames)
-    actions, errors = rng.integers(2, size=(count, GAMES)), rng.random((count, GAMES), np.float32)
+    decisions = [Decision(rng.integers(2, size=GAMES), explored=rng.random(GAMES) < 0.5) for _ in steps]
     arrays = {name: ArraySpec(each.shape[1:], each.dtype) for name, each in start.items()}
     direct, sent = (
         ReplayBuffer(TaskSpec(arrays, None, frames=frames), DqnSettings(mem_size=64)) for _ in range(2)
     )
-    message = pack_experience(start, list(actions), steps, errors, frames, {})
+    message = pack_experience(start, decisions, steps, frames, {})
 
     for memory, first, rows in (
-        (direct, start, zip(actions, steps, errors, strict=True)),
+        (direct, start, zip(decisions, steps, strict=True)),
         (sent, message.start, message.steps()),
     ):
         tails = memory.start(first)
         for row in rows:
             tails = memory.add(tails, *row)
     np.testing.assert_equal(sent.state(), direct.state())
-    assert [step.episodes for _, step, _ in message.steps()] == [step.episodes for step in steps]
+    assert [step.episodes for _, step in message.steps()] == [step.episodes for step in steps]
 
 
 def test_each_frame_is_sent_once():
     _, steps = random_steps(np.random.default_rng(0), 50, frames=4)
-    message = pack_experience(None, [np.zeros(GAMES)] * 50, steps, np.zeros((50, GAMES), np.float32), 4, {})
+    decision = Decision(np.zeros(GAMES, int), explored=np.zeros(GAMES, bool))
+    message = pack_experience(None, [decision] * 50, steps, 4, {})
     frames = sum(GAMES + (step.terminated | step.truncated).sum() for step in steps)
     assert len(pickle.dumps(message)) == pytest.approx(frames * SIDE * SIDE * PLANES, rel=0.05)
-
-
-@pytest.mark.parametrize(
-    ("endings", "returns"),
-    [
-        ("....", [1 + 2 / 2 + 4 / 4 + 64 / 8, 2 + 4 / 2 + 8 / 4 + 128 / 8, 4 + 8 / 2 + 128 / 4, 8 + 128 / 2]),
-        (".X..", [1 + 2 / 2, 2, 4 + 8 / 2 + 128 / 4, 8 + 128 / 2]),  # a termination
-        (".T.X", [1 + 2 / 2 + 32 / 4, 2 + 32 / 2, 4 + 8 / 2, 8]),  # a time-out
-        ("...B", [1 + 2 / 2 + 4 / 4 + 64 / 8, 2 + 4 / 2 + 64 / 4, 4 + 64 / 2]),  # a broken step is not stored
-    ],
-)
-def test_three_step_errors_match_those_worked_out_by_hand(endings, returns):
-    steps = [
-        Step({}, {}, np.array([2.0**t]), *(np.array([ending in kinds]) for kinds in ("X", "TB", "B")), [])
-        for t, ending in enumerate(endings)
-    ]
-    next_observation = np.array([[16.0], [32], [64], [128]])
-    errors = n_step_errors(steps, np.full((4, 1), 3.0), next_observation, gamma=0.5, n_step=3)
-    assert errors[: len(returns), 0].tolist() == [each - 3 for each in returns]

@@ -13,6 +13,7 @@ import sc2bot
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.metrics import read_metrics
 from sc2bot.training.parallel.experience import TRANSITIONS_PER_MESSAGE
+from tests.training.default_learner import DEFAULT_LEARNER
 
 pool = pytest.importorskip("sc2bot.training.parallel.pool", reason="Ray is not installed.")
 
@@ -64,6 +65,7 @@ def test_a_run_moves_to_a_cluster_outlives_a_node_and_its_learner_and_moves_back
     run = tmp_path / "run"
     head = start_head(namespace)
     settings = {"training_start": 512, "learn_freq": 32, "num_envs": 8, "eval_episodes": 0, "quiet": True}
+    settings |= DEFAULT_LEARNER | {"trunk": [{"kind": "dense", "units": 16}], "xla": False}
     sc2bot.train("CartPole-v1", save_dir=run, number_steps=1024, log_steps=512, save_steps=1024, **settings)
     second = start_node(namespace, HERE / "second_node.py", HEAD)
 
@@ -98,7 +100,7 @@ def test_a_run_moves_to_a_cluster_outlives_a_node_and_its_learner_and_moves_back
 def test_a_local_ray_stays_on_loopback_and_ctrl_c_saves_and_leaves_nothing(namespace, stand_in, tmp_path):
     run = tmp_path / "run"
     flags = ["--env=MoveToBeacon", "--backend=sc2", "--num_envs=1", "--log_steps=64", "--mem_size=1000"]
-    learner = train(namespace, run, "--actors=1", "--training_start=1e9", *flags)
+    learner = train(namespace, run, "--actors=1", "--training_start=1e9", "--noxla", *flags)
     namespace.wait_until(lambda: latest(run, "step"), learner)
     assert namespace.listening_addresses() == {"127.0.0.1"}
     [game], [actor] = namespace.processes("sc2bot.server"), namespace.processes("ray::Actor")
