@@ -24,7 +24,8 @@ from sc2bot.cli.main import main
 
 print(sc2bot.__file__)
 for command in (
-    "train --env=MoveToBeacon --number_steps=200 --training_start=100 --eval_episodes=0 --noxla",
+    "train --env=MoveToBeacon --number_steps=200 --num_envs=4 --training_start=100 --learn_freq=50 "
+    "--batch_size=32 --eval_episodes=0 --noxla",
     "test --env=MoveToBeacon --pretrained --episodes=4 --json",
     "watch --env=MoveToBeacon --pretrained --out=page.html",
 ):

@@ -14,7 +14,7 @@ from sc2bot.runs.loading import from_run, pretrained_path
 def main() -> None:
     (run,) = sys.argv[1:]
     best = from_run(run)
-    path = pretrained_path(best.config.env.label, per_map=not best.config.env_settings.unit_list)
+    path = pretrained_path(best.config.env.label)
     write_checkpoint(
         path, Checkpoint(best.checkpoint.header.model_copy(update={"agent": {}}), best.checkpoint.policy)
     )

@@ -122,5 +122,5 @@ class Greedy:
         screen = observation["screen"]
         if isinstance(self._model, DQN):
             return Decision(np.where(first, _SELECT_ARMY, self._model.predict(screen, deterministic=True)[0]))
-        mask = self._codec.mask(observation["available"], screen)
+        mask = self._codec.allowed(observation)
         return Decision(self._model.predict(screen, action_masks=mask, deterministic=True)[0])

@@ -27,8 +27,7 @@ SCREEN = {
 }
 TASKS = {
     "DQN": SCREEN | {"functions": ("select_army", "Move_screen")},
-    "MaskablePPO": SCREEN
-    | {"functions": ("select_point on own off selected", "Move_screen"), "take_turns": True},
+    "MaskablePPO": SCREEN | {"functions": ("select_point", "Move_screen"), "click_masks": True},
 }
 CONVS = (8, 5, 1), (8, 3, 2), (8, 3, 4)
 ATTEMPTS: list[tuple[str, dict[str, Any]]] = [

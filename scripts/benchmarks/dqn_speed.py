@@ -1,27 +1,40 @@
-"""Times the DQN's steps, on more cores and beside Stable-Baselines3, and rewrites docs/speed.md's tables.
+"""Times the DQN side by side, and rewrites its tables in docs/speed.md.
 
-Usage: python scripts/benchmarks/dqn_speed.py
-Run it on two or more idle cores, with the `benchmark` extra installed. It takes about 4 minutes.
+    python scripts/benchmarks/dqn_speed.py [cores] [rival] [--older=CHECKOUT]
 
-Each measurement has a fresh process. The exit status is 1 if a second core gives less than 1.6 times the
-steps a second on a map, or if the same work makes less than 1.5 times Stable-Baselines3's.
+cores    2 cores against 1. The goal is 1.7 times the steps a second.
+rival    The same work as Stable-Baselines3's DQN, which the `benchmark` extra installs.
+         The goal is 1.5 times its steps a second.
+--older  Against the default agent of an older checkout, on 2 cores. The goals are 0.7 times its steps a
+         second, and at most 1.3 times its time to a score of 150 on CollectMineralShards.
+
+With no argument it runs cores and rival. Run it on two or more idle cores. Each measurement has a fresh
+process. The exit status is 1 if a goal is missed.
 """
 
+import argparse
 import math
 import os
+import runpy
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from _sb3 import in_fresh_process, sb3_name
-from _tables import machine, markdown_table, replace_table
+from _tables import ROOT, machine, markdown_table, replace_table
 from _training import start_dqn
 
-CORES_GOAL, RIVAL_GOAL = 1.6, 1.5
+PAGE = "docs/speed.md"
+TRAINING_HELPER = "scripts/benchmarks/_training.py"  # each checkout is started by its own
+CORES_GOAL, RIVAL_GOAL, OLDER_SPEED_GOAL, OLDER_TIME_GOAL = 1.7, 1.5, 0.7, 1.3
 DEFAULT_MAPS = "CollectMineralShards", "DefeatZerglingsAndBanelings", "BuildMarines"
-ROLLOUT = 8192  # the default agent's
+SLICE_STEPS = 8192  # a whole number of updates, in every release
+RACE_MAP, RACE_SCORE, RACE_SEEDS = "CollectMineralShards", 150, (0, 1, 2)
+RACE_EVALUATIONS = {"eval_steps": 100_000, "eval_episodes": 32}
 MAP, GAMES, WARM_UP_STEPS, TIMED_STEPS = "MoveToBeacon", 32, 2048, 16_384
 GAME = {
     "screen_resolution": 24,
@@ -34,8 +47,13 @@ WIDTHS = 16, 32
 BATCH, LEARN_FREQ = 64, 32
 # The textbook DQN, which is what Stable-Baselines3 has.
 SAME_WORK = GAME | {
+    "grid_resolution": None,
+    "click_masks": False,
+    "unit_list": 0,
+    "history": False,
+    "counters": (),
+    "randomize": False,
     "trunk": [{"kind": "conv", "filters": width} for width in WIDTHS],
-    "map_head": [],
     "other_head": [{"kind": "global_pool"}],
     "xla": False,
     "num_envs": GAMES,
@@ -45,7 +63,14 @@ SAME_WORK = GAME | {
     "double_q": False,
     "dueling": False,
     "prioritized": False,
-    "mirror": "none",
+    "learning_rule": "max",
+    "normalize_returns": False,
+    "loss": "huber",
+    "optimizer": "adam",
+    "max_gradient_norm": 10,
+    "mem_size": 40_000,
+    "training_start": 1000,
+    "target_update": 50,
     "explore_step": 0,  # so that both pick actions with the network at every step
     "final_epsilon": 0,
 }
@@ -58,30 +83,54 @@ def seconds_for(work: Callable[[], object], repeats: int = 1) -> float:
     return (time.monotonic() - begun) / repeats
 
 
-def default_speed(name: str, cores: int) -> float:
+def enter(checkout: Path, cores: int) -> None:
+    """Holds this fresh process to some cores, and to one checkout's sc2bot."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
-    _, _, train = start_dqn({"env": name})
-    train(2 * ROLLOUT)
-    return ROLLOUT / seconds_for(lambda: train(ROLLOUT), 12)
+    sys.path.insert(0, str(checkout))
+    import sc2bot
+
+    if Path(sc2bot.__file__).parents[1] != checkout:
+        raise RuntimeError(f"{sc2bot.__file__} was loaded in place of the sc2bot in {checkout}.")
+
+
+def default_speed(name: str, cores: int, checkout: Path = ROOT) -> float:
+    enter(checkout, cores)
+    _, _, train = runpy.run_path(str(checkout / TRAINING_HELPER))["start_dqn"]({"env": name})
+    train(2 * SLICE_STEPS)
+    return SLICE_STEPS / seconds_for(lambda: train(SLICE_STEPS), 12)
+
+
+def seconds_to_score(seed: int, checkout: Path) -> float:
+    """Of training, with its compiling and evaluations. Infinite if the default run ends below the score."""
+    enter(checkout, 2)
+    import sc2bot
+
+    callbacks = [lambda metrics: metrics.get("eval_score", 0) < RACE_SCORE]
+    with tempfile.TemporaryDirectory() as folder:
+        run = sc2bot.train(
+            RACE_MAP, seed=seed, save_dir=folder, callbacks=callbacks, quiet=True, **RACE_EVALUATIONS
+        )
+    return run.seconds if run.best_score >= RACE_SCORE else math.inf
 
 
 def sc2bot_speed(environment: dict[str, str]) -> tuple[float, int, float, float]:
     """Steps a second, weights, and the FLOP a second of an update and of a large matrix product."""
     os.environ.update(environment)
-    _, agent, train = start_dqn({"env": MAP} | SAME_WORK, MAP)
+    _, agent, train = start_dqn({"env": MAP} | SAME_WORK)
     import tensorflow as tf
 
     train(WARM_UP_STEPS)
     rate = TIMED_STEPS / seconds_for(lambda: train(TIMED_STEPS))
-    _, batch = agent.memory.sample(BATCH, 1, np.random.default_rng(0))
+    agent.policy_state()  # waits for the running update
+    _, batch = agent.memory.sample(1, np.random.default_rng(0))
     height, width, planes = agent.spec.observations["screen"].shape
     first, rest = 9 * planes * WIDTHS[0], 9 * WIDTHS[0] * WIDTHS[1] + WIDTHS[1]
     # Two forward passes and the weights' gradients; and the inputs' gradients, past the first layer.
     work = 2 * BATCH * height * width * (3 * first + 4 * rest)
-    update = work / seconds_for(lambda: agent.learner.update(batch, 1e-4), 100)
+    update = work / seconds_for(lambda: agent.learner.update(batch, 0.0, 1.0, 1e-4), 100)
     matrix = tf.random.normal([2048, 2048])
     product = 2 * 2048**3 / min(seconds_for(lambda: (matrix @ matrix).numpy()) for _ in range(8))
-    return rate, sum(math.prod(each.shape) for each in agent.learner.online.variables), update, product
+    return rate, sum(math.prod(each.shape) for each in agent.learner.network.variables), update, product
 
 
 def rival_speed() -> tuple[float, int]:
@@ -103,14 +152,37 @@ def on_more_cores(where: str) -> bool:
     rows, gains = [], []
     for name in DEFAULT_MAPS:
         one, two = (in_fresh_process(default_speed, name, cores) for cores in (1, 2))
-        rows.append([name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}"])
+        serial = min(max(2 * one / two - 1, 0), 1)
+        estimates = (f"{1 / (serial + (1 - serial) / cores):.1f}" for cores in (8, 16))
+        rows.append([name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}", f"{serial:.0%}", *estimates])
         gains.append(two / one)
-    table = markdown_table(["Map", "Steps/s, 1 core", "Steps/s, 2 cores", "Times"], rows)
-    replace_table("docs/speed.md", "cores", f"{table}\n\n{where}")
+    header = ["Map", "Steps/s, 1 core", "Steps/s, 2 cores", "Times", "Serial share"]
+    table = markdown_table([*header, "Times on 8, estimated", "Times on 16, estimated"], rows)
+    method = "The serial share and the estimates follow from the gain on 2 cores by Amdahl's law."
+    replace_table(PAGE, "cores", f"{table}\n\n{method} {where}")
     return min(gains) >= CORES_GOAL
 
 
-def beside_rival(rival: str, where: str) -> bool:
+def beside_older(older: Path, where: str) -> bool:
+    rows, ratios = [], []
+    for name in DEFAULT_MAPS:
+        then, now = (in_fresh_process(default_speed, name, 2, checkout) for checkout in (older, ROOT))
+        rows.append([f"Steps/s on {name}", f"{then:,.0f}", f"{now:,.0f}", f"{now / then:.2f}"])
+        ratios.append(now / then)
+    pairs = [
+        [in_fresh_process(seconds_to_score, seed, each) for each in (older, ROOT)] for seed in RACE_SEEDS
+    ]
+    times = np.array(pairs).T
+    slowness = times[1].mean() / times[0].mean()
+    by_seed = (", ".join(f"{x:.0f}" if math.isfinite(x) else "never" for x in each) for each in times)
+    rows.append([f"Seconds to {RACE_SCORE} on {RACE_MAP}, by seed", *by_seed, f"{slowness:.2f}"])
+    table = markdown_table(["On 2 cores", "The older default", "Today's", "Times"], rows)
+    replace_table(PAGE, "older", f"{table}\n\n{where}")
+    return min(ratios) >= OLDER_SPEED_GOAL and slowness <= OLDER_TIME_GOAL
+
+
+def beside_rival(where: str) -> bool:
+    rival = sb3_name()
     usual, our_weights, update, product = in_fresh_process(sc2bot_speed, {})
     tuned, _, tuned_update, _ = in_fresh_process(sc2bot_speed, {ONE_THREAD: "1"})
     theirs, their_weights = in_fresh_process(rival_speed)
@@ -128,13 +200,30 @@ def beside_rival(rival: str, where: str) -> bool:
         f"{product / 1e9:.0f} GFLOP/s at which TensorFlow multiplies two 2048 x 2048 matrices."
     )
     table = markdown_table(["Library", "Weights", "Steps/s", "Times"], rows)
-    replace_table("docs/speed.md", "speed", f"{table}\n\n{share} {where}")
+    replace_table(PAGE, "speed", f"{table}\n\n{share} {where}")
     return ours >= RIVAL_GOAL * theirs
 
 
 def main() -> int:
-    rival, where = sb3_name(), f"`builtin` backend; {machine()}."
-    return 0 if all([on_more_cores(where), beside_rival(rival, where)]) else 1
+    parts = {"cores": on_more_cores, "rival": beside_rival}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--older", type=Path, metavar="CHECKOUT")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"{unknown.pop()} is neither cores nor rival")
+    if arguments.older and not (arguments.older / TRAINING_HELPER).is_file():
+        parser.error(f"{arguments.older} is not a checkout of sc2bot: it has no {TRAINING_HELPER}")
+    if len(os.sched_getaffinity(0)) < 2:
+        parser.error("this needs two cores")
+    chosen = arguments.parts or ([] if arguments.older else list(parts))
+    if "rival" in chosen:
+        sb3_name()  # fails now, not after the other parts
+    where = f"`builtin` backend; {machine()}."
+    met = [parts[name](where) for name in chosen]
+    if arguments.older:
+        met.append(beside_older(arguments.older.resolve(), where))
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

@@ -2,9 +2,9 @@
 
     .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MINIGAME | EXAMPLE | ablation]...
 
-It keeps to one core, which should be idle. A minigame gets three seeds by default, and the rest one. Finished
-runs are kept in benchmarks/results/ and are not run again; delete a run's folder to repeat it. Only the rows
-of the named maps are written.
+It keeps to two cores, which should be idle. By default a minigame gets three seeds, the ablation two and an
+example one. Finished runs are kept in benchmarks/results/ and are not run again; delete a run's folder to
+repeat it. Only the rows of the named maps are written.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 from statistics import fmean
 
@@ -21,6 +22,7 @@ from _tables import ROOT, markdown_table, replace_table, update_row
 
 from sc2bot.analysis.baselines import PUBLISHED
 from sc2bot.interface import MINIGAMES
+from sc2bot.runs.config import from_flags, resolve
 from sc2bot.runs.metrics import read_metrics
 
 PAGE = "docs/results.md"
@@ -28,15 +30,30 @@ RUNS = ROOT / "benchmarks" / "results"
 SC2BOT = [sys.executable, "-m", "sc2bot"]
 EXAMPLES = {each.stem: each for each in sorted((ROOT / "maps" / "examples").glob("*.yaml"))}
 SCORE_HEADER = ["Map", "Score, by seed", "With `--randomize`", "Random"]
+CORES = 2
 SHORT_STEPS = 1_000_000  # of an example and of an ablation
 ABLATED_MAPS = "CollectMineralShards", "DefeatZerglingsAndBanelings"
-ABLATIONS = {
-    "default": "",
-    "no unit list": "--unit_list=0 --config=default --damage_reward=0.03 --reward_scaling=1 --explore_hold=1 "
-    "--notake_turns",
-    "max rule": "--learning_rule=max",
-    "PPO": "--agent=ppo",
-}
+
+
+def ablations() -> dict[str, str]:
+    """The flags of each row. Each switch is turned away from its default, whichever that is."""
+    default = resolve([from_flags({"env": ABLATED_MAPS[0]})]).flat()
+    rows = {"default": "", "hard maximum, tuned": "--config=max", "max rule": "--learning_rule=max"}
+    for key, name in (
+        ("double_q", "double Q"),
+        ("dueling", "dueling"),
+        ("prioritized", "prioritized replay"),
+    ):
+        rows |= {f"no {name}": f"--no{key}"} if default[key] else {name: f"--{key}"}
+    rows["one-step targets"] = "--n_step=1"
+    rows["no target network"] = "--target_update=0" + " --nodouble_q" * default["double_q"]
+    for key, choices in (("loss", ("huber", "squared")), ("optimizer", ("adam", "soap"))):
+        other = next(each for each in choices if each != default[key])
+        rows[f"{other} {key}"] = f"--{key}={other}"
+    return rows | {"planes only": "--unit_list=0", "PPO": "--agent=ppo"}
+
+
+ABLATIONS = ablations()
 
 
 def test(*flags: str) -> float:
@@ -52,12 +69,13 @@ def measure(name: str, seed: int, ablation: str = "") -> None:
         return
     # A resumed run's time and memory would not be those of one command.
     shutil.rmtree(run, ignore_errors=True)
+    began = time.monotonic()
     trainer = subprocess.Popen([*SC2BOT, "train", env, f"--seed={seed}", f"--save_dir={run}", *flags])
     _, status, usage = os.wait4(trainer.pid, 0)
     if status:
         raise SystemExit(f"Training in {run} failed.")
     result = {
-        "cpu_minutes": (usage.ru_utime + usage.ru_stime) / 60,
+        "minutes": (time.monotonic() - began) / 60,
         "memory": usage.ru_maxrss / 2**20,
         "steps": read_metrics(run)[-1]["step"],
         "score": test(f"--save_dir={run}"),
@@ -100,16 +118,16 @@ def write_minigame(name: str) -> None:
     row, tested = score_row(name), column("score", name)
     scripted, (deepmind, grandmaster) = number(baseline(name, "scripted")), PUBLISHED[name].values()
     spread = f"{number(fmean(tested))} ({number(min(tested))} to {number(max(tested))})"
-    minutes = f"{fmean(column('cpu_minutes', name)):.0f}"
+    minutes = f"{fmean(column('minutes', name)):.0f}"
     real = ["DeepMind's best (real game)", "GrandMaster (real game)"]
-    header = ["Map", "DQN: mean (range)", "CPU minutes", "Random", "Our script", real[0]]
+    header = ["Map", "DQN: mean (range)", f"Minutes on {CORES} cores", "Random", "Our script", real[0]]
     update_row("README.md", "scores", header, [name, spread, minutes, row[-1], scripted, deepmind])
     update_row(PAGE, "scores", [*SCORE_HEADER, "Scripted", *real], [*row, scripted, deepmind, grandmaster])
 
 
 def write_cost(name: str) -> None:
-    used = (listed(column(key, name)) for key in ("cpu_minutes", "memory"))
-    header = ["Map", "Steps", "CPU minutes, by seed", "Peak memory, GB"]
+    used = (listed(column(key, name)) for key in ("minutes", "memory"))
+    header = ["Map", "Steps", f"Minutes on {CORES} cores, by seed", "Peak memory, GB"]
     update_row("docs/speed.md", "costs", header, [name, f"{max(column('steps', name)):,}", *used])
 
 
@@ -133,9 +151,9 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.maps) - set(known):
         parser.error(f"Neither a minigame nor an example: {', '.join(sorted(unknown))}")
-    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     for name in arguments.maps:
-        usual = "0,1,2" if name in MINIGAMES else "0"
+        usual = "0,1,2" if name in MINIGAMES else "0,1" if name == "ablation" else "0"
         seeds = [int(each) for each in (arguments.seeds or usual).split(",")]
         if name == "ablation":
             for run in itertools.product(ABLATED_MAPS, seeds, ABLATIONS):

@@ -18,11 +18,12 @@ from typing import Any, NamedTuple
 
 import psutil
 from _tables import machine, markdown_table, replace_table
-from sc2bot.agents.dqn.target_buffer import buffer_bytes
 
+from sc2bot.agents.dqn.replay_buffer import memory_bytes
 from sc2bot.agents.registry import build_agent
 from sc2bot.envs.task import Task
-from sc2bot.runs.config import REAL_GAMES, Config, from_flags, resolve
+from sc2bot.runs.config import Config, from_flags, resolve
+from sc2bot.settings.env import REAL_GAMES
 from sc2bot.training.parallel.actor import Actor, Orders
 from sc2bot.training.parallel.apex import ApexDriver
 from sc2bot.training.parallel.cluster import connected
@@ -89,7 +90,7 @@ def collect(recipe: Recipe, actors: int, seconds: float, settling: int = 0) -> C
     config, process = recipe.config, psutil.Process()
     with contextlib.closing(ActorPool(recipe, actors)) as pool:
         agent = build_agent("dqn", pool.spec, config.agent_settings, config.run)
-        driver, agent = ApexDriver(agent, pool), agent.unwrapped
+        driver = ApexDriver(agent, pool)
         while pool.working < actors:
             driver.advance()
         # Past the compiling and the queues that filled meanwhile.
@@ -125,10 +126,10 @@ def size(env: str) -> list[str]:
     with contextlib.closing(Actor()) as actor:
         spec = actor.open(Recipe.of(config), 0, 1.0).spec
         agent = build_agent("dqn", spec, config.agent_settings, config.run)
-        orders = Orders(agent.policy_state(), 0.5)
+        orders = Orders(agent.policy_state(), steps=0)
         messages = [actor.collect(orders) for _ in range(2)]
-    sent = len(pickle.dumps(messages[1])) / messages[1].rollout["action"].size
-    driver, agent = ApexDriver(agent, Echo(messages)), agent.unwrapped
+    sent = len(pickle.dumps(messages[1])) / messages[1].actions.size
+    driver = ApexDriver(agent, Echo(messages))
     while agent.updates < 3:
         driver.advance()
     learning = learner_rate(driver, agent, 3)
@@ -137,7 +138,7 @@ def size(env: str) -> list[str]:
     return [
         env,
         f"{sent:,.0f}",
-        f"{buffer_bytes(agent.spec, 1):,.0f}",
+        f"{memory_bytes(agent.spec, 1):,.0f}",
         f"{len(pickle.dumps(orders)) / 1000:,.0f}",
         str(config.agent_settings.learn_freq),
         f"{learning / config.agent_settings.learn_freq:,.0f}",
