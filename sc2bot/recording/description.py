@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 import pydantic
 from pydantic import Field
 
+from sc2bot.interface import LOOPS_PER_SECOND
+
 MAX_TEXT = 500
 MAX_NAMES = 2000
 
@@ -14,6 +16,12 @@ Coordinate = Annotated[float, Field(ge=-1024, le=1024)]
 Length = Annotated[float, Field(gt=0, le=1024)]
 Cells = Annotated[int, Field(ge=1, le=1024)]
 Point = tuple[float, float]
+
+
+def clock_time(loops: int) -> str:
+    """Game time in minutes and seconds, as in "1:05"."""
+    minutes, seconds = divmod(loops // LOOPS_PER_SECOND, 60)
+    return f"{minutes}:{seconds:02}"
 
 
 class Model(pydantic.BaseModel):
@@ -28,6 +36,9 @@ class Area(Model):
     width: Length
     height: Length
     on_screen: bool
+    pixels: tuple[Cells, Cells] | None = (
+        None  # the minimap's rows and columns, which may be fewer than the grid's
+    )
 
     def corner(self, camera: Point) -> Point:
         """The top left, in the world."""
@@ -39,7 +50,7 @@ class Agent(Model):
 
     value_kind: Literal["q", "policy"] | None = None
     slots: Names = ()  # the functions to choose from, the spatial ones last
-    areas: tuple[Area, ...] = ()  # one a spatial function
+    areas: tuple[Area, ...] = ()  # one for each spatial function
     grid: tuple[Cells, Cells] = (1, 1)  # rows and columns of clicks
     planes: Names = ()
     minimap_planes: Names = ()
@@ -61,10 +72,19 @@ class Origin(Model):
         return self.title.rpartition(" ")[2]
 
 
+class Outcome(Model):
+    """How an episode ended."""
+
+    result: Literal["Victory", "Defeat", "Tie", "Time is up", "Game over", "Terminated", "Truncated"]
+    cause: Text
+
+
 class Description(Model):
     origin: Origin
-    label: Text = ""  # tells this episode from its neighbours
+    label: Text = ""  # such as "Test 3"
     complete: bool = True  # recorded to its end
+    outcome: Outcome | None = None
+    time_limit: Annotated[int, Field(ge=1)] | None = None  # in game loops
     playable: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None  # None for images
     map_description: Text = ""
     type_names: dict[int, Text] = {}

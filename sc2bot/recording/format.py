@@ -22,7 +22,7 @@ from sc2bot.recording.description import Description, Model, Point
 from sc2bot.recording.description import Origin as Origin
 
 KIND = "recording"
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".npz"
 
 MAX_UNPACKED_BYTES = 1024 * 2**20
@@ -39,7 +39,7 @@ class RecordedCall(NamedTuple):
 
 class _Header(Model):
     kind: str
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     episodes: Annotated[tuple[Description, ...], Field(min_length=1, max_length=MAX_EPISODES)]
 
 
@@ -63,7 +63,7 @@ class RecordedEpisode:
         return sum(array.nbytes for array in self.arrays.values())
 
     def snapshot(self, frame: int) -> Snapshot:
-        """A frame of a minigame. Tags are numbered anew, and figures rounded as the format keeps them."""
+        """A frame of a minigame. Tags are numbered anew, and values are rounded as the format keeps them."""
         assert self.about.playable is not None
         rows = self._rows(frame)
         units = np.zeros(rows.stop - rows.start, SPECTATED_UNIT)
@@ -153,10 +153,11 @@ def load_recording(path: Path) -> Recording:
             prefix = f"{index}/"
             own = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
             if header.format == 1:
-                episodes.append(_from_format_1(about, own))
+                episode = _from_format_1(about, own)
             else:
                 check_arrays(about, own)
-                episodes.append(RecordedEpisode(about, own))
+                episode = RecordedEpisode(about, own)
+            episodes.append(_with_minimap_pixels(episode) if header.format < 3 else episode)
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         cause = f"{'.'.join(map(str, fault['loc'])):.100}: {fault['msg']}"
@@ -164,6 +165,16 @@ def load_recording(path: Path) -> Recording:
     except ValueError as error:
         raise storage.DamagedFileError(f"{path} is a damaged recording ({error}).") from None
     return Recording(tuple(episodes))
+
+
+def _with_minimap_pixels(episode: RecordedEpisode) -> RecordedEpisode:
+    """Formats 1 and 2 tell the minimap's size only by the shape of its planes."""
+    if "minimap_planes" not in episode.arrays:
+        return episode
+    agent, size = episode.about.agent, {"pixels": episode.arrays["minimap_planes"].shape[2:]}
+    areas = tuple(area if area.on_screen else area.model_copy(update=size) for area in agent.areas)
+    about = episode.about.model_copy(update={"agent": agent.model_copy(update={"areas": areas})})
+    return RecordedEpisode(about, episode.arrays)
 
 
 def _from_format_1(about: Description, arrays: dict[str, np.ndarray]) -> RecordedEpisode:
@@ -174,7 +185,7 @@ def _from_format_1(about: Description, arrays: dict[str, np.ndarray]) -> Recorde
         arrays |= {name: empty(name) for name in DEATHS}
     check_arrays(about, arrays)
     if "heat" in arrays:
-        # Level 0 is its lowest value, and format 2's cell that may not be clicked.
+        # In format 1, level 0 is the lowest value. Today it means that the cell may not be clicked.
         arrays["heat"] = np.linspace(1, 255, 256).round().astype(np.uint8)[arrays["heat"]]
         arrays["heat"][arrays["available"][:, len(about.agent.slots) - len(about.agent.areas) :] == 0] = 0
     return RecordedEpisode(about.model_copy(update={"migrated": True}), arrays)

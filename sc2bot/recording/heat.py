@@ -10,7 +10,7 @@ _SAMPLE_STEPS = 48
 
 
 def finite(values: np.ndarray) -> np.ndarray:
-    """A diverged value counts as the lowest."""
+    """Replaces NaN and infinity, as from a diverged network, with the lowest finite value."""
     good = np.isfinite(values)
     return values if good.all() else np.where(good, values, values[good].min() if good.any() else 0)
 
@@ -30,7 +30,10 @@ def quantise(values: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def shrink(heat: np.ndarray) -> tuple[np.ndarray, int]:
-    """[T, S, H, W] within the budget, and how many cells a side were merged. Levels 0, 1 and 255 stay."""
+    """Coarsens heat maps [T, S, H, W] to fit BYTES_PER_STEP, and returns them with the pooling factor.
+
+    Levels 0, 1 and 255 are kept exactly.
+    """
     sample = heat[:: max(1, len(heat) // _SAMPLE_STEPS)]
     for pool in range(1, max(heat.shape[2:]) + 1):
         for coarse in (False, True):

@@ -13,7 +13,7 @@ from PIL import Image
 from sc2bot.interface import CAMERA_WIDTH, SPECTATED_UNIT, Snapshot
 from sc2bot.recording import heat
 from sc2bot.recording.columns import ARRAYS, DEATHS, MAX_SIDE, MAX_STEPS, MAX_UNITS, UNIT_COLUMNS, empty
-from sc2bot.recording.description import MAX_NAMES, MAX_TEXT, Agent, Area, Description, Origin, Point
+from sc2bot.recording.description import MAX_NAMES, MAX_TEXT, Agent, Area, Description, Origin, Outcome, Point
 from sc2bot.recording.format import MAX_EPISODES, MAX_UNPACKED_BYTES, RecordedCall, RecordedEpisode, Recording
 
 MAP_SIZE = 64
@@ -55,6 +55,7 @@ def minimap_area(size: tuple[int, int] = (1, 1), window: tuple[int, int, int, in
         width=width * across,
         height=height * down,
         on_screen=False,
+        pixels=(height, width),
     )
 
 
@@ -93,7 +94,7 @@ class EpisodeRecorder:
     ) -> None:
         """Adds what was done at the latest frame, and the next frame.
 
-        `reward` defaults to the rise in score. `score` is for an image, which cannot tell its own. `inputs`
+        `reward` defaults to the rise in score. `score` goes with an image, which holds no score. `inputs`
         are this step's rows of planes, minimap_planes, vector and control.
         """
         self._cut_short = self.steps >= MAX_STEPS or self._bytes > _EPISODE_BYTES
@@ -109,8 +110,10 @@ class EpisodeRecorder:
         self._add(reward=reward, **inputs)
         self._add_frame(frame, score)
 
-    def episode(self, complete: bool = True) -> RecordedEpisode:
-        """The episode so far."""
+    def episode(
+        self, complete: bool = True, outcome: Outcome | None = None, time_limit: int | None = None
+    ) -> RecordedEpisode:
+        """The episode so far. `time_limit` is in game loops."""
         names = {"reward", "command_step", "command_name", "command_place", *self._rows} & ARRAYS.keys()
         arrays = {name: self._stack(name) for name in sorted(names)}
         if first := self._first:
@@ -125,6 +128,8 @@ class EpisodeRecorder:
             origin=self._origin,
             label=self._label,
             complete=complete and not self._cut_short,
+            outcome=None if self._cut_short else outcome,
+            time_limit=time_limit,
             playable=first.playable if first else None,
             map_description=first.map_description if first else "",
             type_names={number: name[:MAX_TEXT] for number, name in self._type_names.items()},
@@ -260,7 +265,7 @@ def _unit_columns(units: np.ndarray) -> dict[str, np.ndarray]:
     fields["facing"] = (
         np.rint(units["facing"] * UNIT_COLUMNS["facing"].scale) % 256 / UNIT_COLUMNS["facing"].scale
     )
-    # A site must not be rounded up into a finished structure that is hurt.
+    # Rounded up to 1, an unfinished building would look like a finished one that is damaged.
     built = units["build_progress"]
     fields["build_progress"] = np.where(built < 1, np.minimum(built, 254 / 255), built)
     return {

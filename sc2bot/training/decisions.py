@@ -1,4 +1,4 @@
-"""Puts an agent's decision in a recording's terms: a named command on the ground, and values by function."""
+"""Describes an agent's decision for a recording: the command, its place in the world, and the values."""
 
 from typing import Literal
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from sc2bot.agents.policy import Decision
 from sc2bot.envs.minigame.actions import GameCodec
-from sc2bot.envs.task import Observation, TaskSpec
+from sc2bot.envs.minigame.wrapper import MinigameTask
+from sc2bot.envs.task import Observation, Task, TaskSpec
 from sc2bot.interface import Snapshot
 from sc2bot.recording.description import MAX_NAMES, Agent, Area
 from sc2bot.recording.format import RecordedCall
@@ -19,7 +20,7 @@ _MAX_VECTOR = 64
 class DecisionDescriber:
     def __init__(self, spec: TaskSpec, value_kind: Literal["q", "policy"] | None) -> None:
         self._spec, self._codec, self.value_kind = spec, spec.codec, value_kind
-        # Of a vast Gymnasium action space, only the action taken is kept.
+        # A Gymnasium task may have too many actions to list. Then only the action taken is recorded.
         self._listed = spec.codec if spec.codec and spec.codec.num_slots <= MAX_NAMES else None
         self.areas: tuple[Area, ...] = ()
         if isinstance(codec := spec.codec, GameCodec):
@@ -42,7 +43,8 @@ class DecisionDescriber:
             vector=self._spec.vector_names[:_MAX_VECTOR] or tuple(map(str, range(self._vector_size))),
         )
 
-    def command(self, decision: Decision, env: int, frame: Frame) -> RecordedCall:
+    def command(self, task: Task, decision: Decision, env: int, frame: Frame) -> RecordedCall:
+        """Call this after `task.step`. `frame` is the one on which the decision was made."""
         if (codec := self._codec) is None:
             return RecordedCall("control")
         action = decision.actions[env : env + 1]
@@ -51,6 +53,9 @@ class DecisionDescriber:
         if not (isinstance(frame, Snapshot) and isinstance(codec, GameCodec)):
             return RecordedCall(name)
         call, spatial = codec.calls(action)[0], slot - codec.other_size
+        # The task may have moved the click from the middle of its cell to a unit or a building site.
+        if isinstance(task, MinigameTask) and task.calls[env]["function"] == call["function"]:
+            call = task.calls[env]
         if spatial >= 0 and codec.on_minimap[spatial]:
             area, size = minimap_area(), codec.minimap_size
         else:
@@ -80,7 +85,7 @@ class DecisionDescriber:
         )
 
     def inputs(self, observation: Observation, decision: Decision, env: int) -> dict[str, np.ndarray]:
-        """The step's other arrays. Of stacked frames only the newest is kept: the rest are earlier steps'."""
+        """The step's other arrays. Of stacked frames, only the newest is kept."""
         inputs = {}
         for name, key, planes in (
             ("planes", "screen", self._spec.plane_names),

@@ -10,12 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from sc2bot.agents.policy import Decision
+from sc2bot.engine.maps import find_map, load_map
 from sc2bot.envs.gym.task import GymnasiumTask
+from sc2bot.envs.minigame.wrapper import MinigameTask
 from sc2bot.envs.task import Observation, Step, Task
 from sc2bot.errors import UserError
-from sc2bot.recording.description import Origin
+from sc2bot.interface import Snapshot
+from sc2bot.recording.description import Origin, Outcome
 from sc2bot.recording.folder import file_name, numbered
 from sc2bot.recording.format import Recording
+from sc2bot.recording.outcomes import gymnasium_outcome, minigame_outcome
 from sc2bot.recording.recorder import EpisodeRecorder, Frame
 from sc2bot.storage import atomic_write
 from sc2bot.training.decisions import DecisionDescriber
@@ -27,7 +31,7 @@ TRAINING_PAUSE_SECONDS = 2.0  # between two recordings; a tenth of the time so f
 
 
 class FirstEpisodes:
-    """A test's first episodes, in the order of its scores. Earlier tests' are kept, and numbered on from."""
+    """Records a test's first episodes, in the order of its scores. Their numbers follow an earlier test's."""
 
     def __init__(self, folder: Path, episodes: int, num_envs: int) -> None:
         self._folder, self._episodes = folder, min(episodes, TEST_EPISODES)
@@ -60,7 +64,7 @@ class Periodic:
     def __init__(self, folder: Path, first_step: int) -> None:
         self._folder, self._first_step = folder, first_step
         self._started = self._due = time.monotonic()
-        # One game's, under one name, since nothing else bounds their size.
+        # Only the first game's .SC2Replay is kept, since these files grow without limit.
         self.game_replays = {0: folder / "train.SC2Replay"}
 
     def start(self, env: int, steps: int, busy: bool) -> tuple[Path, str] | None:
@@ -102,6 +106,11 @@ class RecordCallback:
         self._open: dict[int, _OpenEpisode] = {}
         self._steps = 0
         self._has_whole_episode = False
+        self._map, self._time_limit = None, None
+        if isinstance(task, MinigameTask):
+            self._map = load_map(task.map_name) if find_map(task.map_name) else None
+            limits = (self._map.loops if self._map else None, task.settings.game_steps_per_episode)
+            self._time_limit = min(filter(None, limits), default=None)
 
     def begin(self, observation: Observation) -> None:
         self._open.clear()
@@ -113,13 +122,13 @@ class RecordCallback:
             if not step.broken[env]:
                 self._add_step(env, episode, observation, decision, step)
             if step.terminated[env] or step.truncated[env]:
-                self._save(env, complete=not step.broken[env])
+                self._save(env, None if step.broken[env] else self._outcome(episode, step.terminated[env]))
         self._start(np.flatnonzero(step.terminated | step.truncated))
 
     def close(self) -> None:
         # An unfinished episode would hide the last whole episode, which is what the page opens at.
         for env in [] if self._has_whole_episode else list(self._open):
-            self._save(env, complete=False)
+            self._save(env, None)
         for env, path in self._schedule.game_replays.items() if self._steps else ():
             with _warn_on_error():
                 if replay := self._task.game_replay(env):
@@ -138,7 +147,7 @@ class RecordCallback:
         if episode.recorder is None:
             agent = describer.agent(has_values=decision.values is not None)
             episode.recorder = EpisodeRecorder(self._origin, episode.frame, episode.label, agent)
-        commands = [describer.command(decision, env, episode.frame)]
+        commands = [describer.command(self._task, decision, env, episode.frame)]
         episode.frame = self._task.spectate(env, final=True)
         choice = describer.choice(observation, decision, env)
         inputs = describer.inputs(observation, decision, env)
@@ -146,17 +155,23 @@ class RecordCallback:
         score = final[0] if final else image_score(self._task, env)
         episode.recorder.step(episode.frame, commands, float(step.reward[env]), choice, score, **inputs)
 
-    def _save(self, env: int, complete: bool) -> None:
-        episode = self._open.pop(env)
+    def _outcome(self, episode: _OpenEpisode, terminated: bool) -> Outcome:
+        if isinstance(episode.frame, Snapshot):
+            return minigame_outcome(self._map, episode.frame, terminated)
+        return gymnasium_outcome(terminated)
+
+    def _save(self, env: int, outcome: Outcome | None) -> None:
+        """Without an `outcome`, the episode is marked as cut short."""
+        episode, complete = self._open.pop(env), outcome is not None
         if episode.recorder is not None:
             with _warn_on_error():
-                Recording((episode.recorder.episode(complete),)).save(episode.path)
+                Recording((episode.recorder.episode(complete, outcome, self._time_limit),)).save(episode.path)
             self._schedule.saved(env, complete)
             self._has_whole_episode |= complete
 
 
 def image_score(task: Task, env: int) -> float:
-    """A minigame's frames hold their score. Adding up the rewards will not do: they are shaped."""
+    """A Gymnasium task's unshaped score so far. It is 0 for a minigame, whose frames hold the score."""
     return task.score(env) if isinstance(task, GymnasiumTask) else 0.0
 
 

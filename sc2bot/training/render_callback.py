@@ -52,7 +52,7 @@ class RenderCallback:
         )
 
     def _draw(self, frame: Frame, observation: Observation, decision: Decision) -> np.ndarray:
-        command = self._describer.command(decision, 0, frame)
+        command = self._describer.command(self._task, decision, 0, frame)
         if not isinstance(frame, Snapshot):
             return with_captions(
                 Image.fromarray(frame), self._title, f"Score {self._score:.0f}", command.name

@@ -138,12 +138,12 @@ def _recordings(source: Path) -> Sequence[Path]:
     files = folder.recordings_in(source / "replays") or folder.recordings_in(source)
     kept = folder.newest(files)
     if len(kept) < len(files):
-        _tell(f"Taking the newest {len(kept)} of {len(files)} recordings. Name a file to watch an older one.")
+        _warn(f"Taking the newest {len(kept)} of {len(files)} recordings. Name a file to watch an older one.")
     return kept
 
 
 def _read_files(files: Sequence[Path]) -> Iterator[RecordedEpisode]:
-    """One at a time, to spare memory. A faulty file is skipped, so long as there is another to show."""
+    """Reads one file at a time, to spare memory. A damaged file is skipped if there is another to show."""
     shown = False
     for path in files:
         try:
@@ -152,7 +152,7 @@ def _read_files(files: Sequence[Path]) -> Iterator[RecordedEpisode]:
         except UserError as error:
             if path == files[-1] and not shown:
                 raise
-            _tell(f"Skipped: {error}")
+            _warn(f"Skipped: {error}")
 
 
 def _pick(episodes: Iterable[RecordedEpisode], number: int | None, source: Path) -> Iterable[RecordedEpisode]:
@@ -166,7 +166,7 @@ def _pick(episodes: Iterable[RecordedEpisode], number: int | None, source: Path)
 
 
 def _check_player(run: Path | None, play: dict[str, Any]) -> None:
-    """Said here, since the messages of a test speak of flags that this command lacks."""
+    """Checked here, since the messages of `sc2bot test` name flags that `watch` does not have."""
     from sc2bot.runs.folder import RunFolder
 
     players = sorted(play.keys() & {"pretrained", "agent"})
@@ -182,14 +182,14 @@ def _check_player(run: Path | None, play: dict[str, Any]) -> None:
             "For an agent that you trained, name its run folder in place of --env."
         )
     elif "checkpoint" in play:
-        raise UserError("--checkpoint chooses among a run's. Name the run folder in place of --env.")
+        raise UserError("--checkpoint chooses among a run's checkpoints. Name the run folder in place of --env.")
 
 
 def _play(run: Path | None, play: dict[str, Any]) -> RecordedEpisode:
     from sc2bot.training.evaluation import evaluate
 
     _check_player(run, play)
-    # Not kept in the run, where it would stand in for the checkpoints that come later.
+    # If it were kept in the run, a later `watch` would show this recording and not a newer checkpoint.
     with tempfile.TemporaryDirectory() as played:
         evaluate(run, episodes=1, save_replay=True, replay_dir=Path(played), **play)
         for path in folder.recordings_in(Path(played)):
@@ -214,7 +214,7 @@ def _show(
     opens = out is None and "ipykernel" not in sys.modules
     # With no display, Python would fall back on a text browser, which cannot show the page.
     if opens and not (has_display() and webbrowser.open(path.resolve().as_uri())):
-        _tell("No browser can be opened here. Copy that file anywhere and open it: it needs nothing else.")
+        _warn("No browser can be opened here. Copy that file anywhere and open it: it needs nothing else.")
     return Shown(path.resolve(), path.read_bytes())
 
 
@@ -227,5 +227,5 @@ def _page_path(place: Path, name: str) -> Path:
     return next(path for path in paths if not path.exists() or webpage.is_page(path))
 
 
-def _tell(message: str) -> None:
+def _warn(message: str) -> None:
     print(message, file=sys.stderr)

@@ -3,12 +3,13 @@
 import functools
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from sc2bot.interface import CAMERA_WIDTH, LOOPS_PER_SECOND, OWN, PLAYER_COUNTERS, Snapshot
-from sc2bot.recording.description import Point
+from sc2bot.interface import CAMERA_WIDTH, OWN, PLAYER_COUNTERS, Snapshot
+from sc2bot.recording.description import Point, clock_time
 from sc2bot.recording.format import RecordedCall
 from sc2bot.viewer import looks
 from sc2bot.viewer.heat_maps import HeatMap
@@ -29,18 +30,23 @@ def draw_snapshot(
     explored: bool = False,
     heat: HeatMap | None = None,
     title: str = "",
+    ending: str = "",
 ) -> np.ndarray:
-    """uint8 [height, width, 3]. `bounds` is the part of the world to show: by default, the playable area."""
+    """uint8 [height, width, 3]. `bounds` is the part of the world to show: by default, the playable area.
+
+    `ending` takes the place of the action in the caption of an episode's last frame.
+    """
     x0, y0, x1, y1 = snapshot.playable
     bounds = bounds or (x0 - MARGIN, y0 - MARGIN, x1 + MARGIN, y1 + MARGIN)
     painter = _Painter(snapshot, width * _OVERSAMPLING, bounds)
     painter.ground()
     painter.fog()
     painter.units(large=True)
-    if heat and not heat.sparse:
+    if heat and not heat.as_marks:
         painter.heat(heat)
+        painter.outlines()
     painter.units(large=False)
-    if heat and heat.sparse:
+    if heat and heat.as_marks:
         painter.marks(heat)
     painter.deaths()
     painter.labels()
@@ -52,7 +58,9 @@ def draw_snapshot(
     aside = _resources(snapshot) or (
         f"Heat: {heat.function.partition(' ')[0]}'s {_VALUE_NAMES[heat.value_kind]}" if heat else ""
     )
-    return with_captions(painter.image.reduce(_OVERSAMPLING), title, _status(snapshot), doing, aside)
+    status = f"Score {snapshot.score}    {clock_time(snapshot.loop)}"
+    picture = painter.image.reduce(_OVERSAMPLING)
+    return with_captions(picture, title, status, ending or doing, "" if ending else aside)
 
 
 def with_captions(picture: Image.Image, title: str, status: str, doing: str, aside: str = "") -> np.ndarray:
@@ -71,11 +79,6 @@ def with_captions(picture: Image.Image, title: str, status: str, doing: str, asi
     return np.array(image)
 
 
-def _status(snapshot: Snapshot) -> str:
-    minutes, seconds = divmod(snapshot.loop // LOOPS_PER_SECOND, 60)
-    return f"Score {snapshot.score}    {minutes}:{seconds:02}"
-
-
 def _resources(snapshot: Snapshot) -> str:
     player = dict(zip(PLAYER_COUNTERS, snapshot.player.tolist(), strict=True))
     if not player["food_cap"]:
@@ -90,6 +93,10 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 def _diamond(x: float, y: float, radius: float) -> list[Point]:
     return [(x - radius, y), (x, y - radius), (x + radius, y), (x, y + radius)]
+
+
+def _is_large(look: Look, unit: np.void) -> bool:
+    return bool(unit["radius"] > looks.LARGE_RADIUS and look.layer != MOBILE)
 
 
 class _Painter:
@@ -156,30 +163,43 @@ class _Painter:
 
     def units(self, large: bool) -> None:
         for look, unit in self._units:
-            if (unit["radius"] > looks.LARGE_RADIUS and look.layer != MOBILE) == large:
+            if _is_large(look, unit) == large:
                 self._unit(look, unit)
+
+    def outlines(self) -> None:
+        """Of the large structures, which the heat map has covered."""
+        for look, unit in self._units:
+            if not (_is_large(look, unit) and unit["visible"]):
+                continue
+            if unit["selected"]:
+                self._selection(unit)
+            for colour, points in self._polygons(look, unit)[: look.outlined]:
+                for ink, line in ((COLOURS["ink"], 2 * self._line), (colour, self._line)):
+                    self._draw.line([*points, points[0]], ink, line + 1, "curve")
 
     def labels(self) -> None:
         font = _font(round(0.52 * self._scale))
+        halo: dict[str, Any] = {"stroke_width": self._line, "stroke_fill": COLOURS["ink"]}
         for look, unit in self._units:
             if look.captioned:
                 place, text = self._at(unit["x"], unit["y"]), look.name[:40].replace(" ", "\n")
-                self._draw.text(place, text, COLOURS["text"], font, anchor="mm", align="center", spacing=0)
+                self._draw.text(
+                    place,
+                    text,
+                    COLOURS["text"],
+                    font,
+                    anchor="mm",
+                    align="center",
+                    spacing=-2 * self._line,
+                    **halo,
+                )
             if look.has_health and unit["visible"]:
                 self._bars(look, unit)
             if unit["product"]:
                 name = self._snapshot.type_names.get(int(unit["product"]), "")[:20]
                 text = name + f" +{unit['queue_length'] - 1}" * (int(unit["queue_length"]) > 1)
                 place = self._at(unit["x"], unit["y"] - 0.3 * unit["radius"] - 0.1)
-                self._draw.text(
-                    place,
-                    text,
-                    COLOURS["training"],
-                    font,
-                    anchor="mt",
-                    stroke_width=self._line,
-                    stroke_fill=COLOURS["ink"],
-                )
+                self._draw.text(place, text, COLOURS["training"], font, anchor="mt", **halo)
 
     def shots(self) -> None:
         units = self._snapshot.units
@@ -211,40 +231,57 @@ class _Painter:
                 self._draw.line(ends, ink, line)
 
     def _unit(self, look: Look, unit: np.void) -> None:
-        x, y = self._at(unit["x"], unit["y"])
-        radius = float(unit["radius"]) * self._scale
+        opacity = "50" if not unit["visible"] else "80" if unit["build_progress"] < 1 else "ff"
+        if unit["selected"]:
+            self._selection(unit)
+        for colour, points in self._polygons(look, unit):
+            self._draw.polygon(points, colour + opacity)
+        if unit["carrying"]:
+            reach, facing = 1.2 * float(unit["radius"]), float(unit["facing"])
+            x, y = self._at(unit["x"] + reach * math.cos(facing), unit["y"] + reach * math.sin(facing))
+            load = COLOURS["mineral" if unit["carrying"] == 1 else "gas"]
+            self._draw.polygon(_diamond(x, y, reach / 2 * self._scale), load)
+
+    def _polygons(self, look: Look, unit: np.void) -> list[tuple[str, list[Point]]]:
+        """The look's shapes in pixels, each with its colour."""
+        (x, y), radius = self._at(unit["x"], unit["y"]), float(unit["radius"]) * self._scale
         facing = float(unit["facing"]) if look.layer == MOBILE else 0.0
         cos, sin = radius * math.cos(facing), radius * math.sin(facing)
         team = TEAMS.get(int(unit["alliance"]), TEAMS[OWN])
-        opacity = "50" if not unit["visible"] else "80" if unit["build_progress"] < 1 else "ff"
-        if unit["selected"]:
-            self._ring(x, y, radius + 0.2 * self._scale, COLOURS["selection"], self._line)
-        for colour, outline in look.shapes:
-            points = [(x + px * cos - py * sin, y - px * sin - py * cos) for px, py in outline]
-            self._draw.polygon(points, team.get(colour, colour) + opacity)
-        if unit["carrying"]:
-            load = COLOURS["mineral" if unit["carrying"] == 1 else "gas"]
-            self._draw.polygon(_diamond(x + 1.2 * cos, y - 1.2 * sin, radius * 0.6), load)
+        return [
+            (
+                team.get(colour, colour),
+                [(x + px * cos - py * sin, y - px * sin - py * cos) for px, py in outline],
+            )
+            for colour, outline in look.shapes
+        ]
+
+    def _selection(self, unit: np.void) -> None:
+        (x, y), radius = self._at(unit["x"], unit["y"]), (float(unit["radius"]) + 0.2) * self._scale
+        self._ring(x, y, radius + 1, COLOURS["ink"], self._line + 2)
+        self._ring(x, y, radius, COLOURS["selection"], self._line)
 
     def _bars(self, look: Look, unit: np.void) -> None:
         bars = []
         if unit["build_progress"] < 1:
             bars.append((unit["build_progress"], "progress"))
         elif unit["health"] < unit["health_max"] or unit["shields"] < unit["shields_max"]:
-            share = unit["health"] / max(unit["health_max"], 1)
-            bars.append((share, "healthy" if share > 0.6 else "hurt" if share > 0.3 else "dying"))
+            fraction = unit["health"] / max(unit["health_max"], 1)
+            bars.append((fraction, "healthy" if fraction > 0.6 else "hurt" if fraction > 0.3 else "dying"))
             if unit["shields_max"]:
                 bars.append((unit["shields"] / unit["shields_max"], "shields"))
         if unit["product"]:
             bars.append((unit["product_progress"], "training"))
         half = max(0.7 * float(unit["radius"]), 0.42)
         above = 0.5 * unit["radius"] if look.captioned else unit["radius"] + 0.08
-        for row, (share, colour) in enumerate(bars):
-            left, bottom = float(unit["x"]) - half, float(unit["y"] + above) + 0.16 * row
-            for length, ink in ((1, "ink"), (min(share, 1), colour)):
-                self._draw.rectangle(
-                    self._box(left, bottom, left + 2 * half * length, bottom + 0.14), COLOURS[ink]
-                )
+        for row, (fraction, colour) in enumerate(bars):
+            left, bottom = float(unit["x"]) - half, float(unit["y"] + above) + 0.2 * row
+            self._draw.rectangle(
+                self._box(left - 0.04, bottom - 0.04, left + 2 * half + 0.04, bottom + 0.18), COLOURS["ink"]
+            )
+            self._draw.rectangle(
+                self._box(left, bottom, left + 2 * half * min(fraction, 1), bottom + 0.14), COLOURS[colour]
+            )
 
     def _ring(self, x: float, y: float, radius: float, colour: str, line: int) -> None:
         self._draw.ellipse((x - radius, y - radius, x + radius, y + radius), None, colour, line)

@@ -15,25 +15,46 @@ HOLD_STEPS = 16
 FADE_SECONDS = 0.3
 
 _MOST_MARKS = 128
+_SMALLEST_FILLED_CELL = 0.7  # world units: about a Marine's width
 
 
 class HeatMap(NamedTuple):
-    levels: np.ndarray  # uint8 [rows, columns], as in a recording
+    levels: np.ndarray  # uint8 [rows, columns] of `shown_shape`, with the levels of a recording
     opacity: np.ndarray  # 0..1 [rows, columns]: less where a cell has been allowed only part of the time
     area: Area
     camera: Point  # at the step of these values
     function: str
     value_kind: str
-    sparse: bool  # drawn as a mark on each allowed cell
+    as_marks: bool  # drawn as a frame around each allowed cell, and not filled
 
 
-def is_sparse(levels: np.ndarray) -> np.ndarray:
-    """Whether each of the maps, [..., rows, columns], allows only a few cells."""
-    return np.count_nonzero(levels, axis=(-2, -1)) <= min(_MOST_MARKS, math.prod(levels.shape[-2:]) / 4)
+def shown_shape(agent: Agent, spatial: int) -> tuple[int, int]:
+    """The rows and columns to draw: the grid's, or the minimap's where it has fewer pixels than that."""
+    (rows, columns), pixels = agent.grid, agent.areas[spatial].pixels or agent.grid
+    return min(rows, pixels[0]), min(columns, pixels[1])
+
+
+def shown_index(cells: int, shown: int) -> np.ndarray:
+    """Along one axis, the drawn cell that each cell of the grid clicks: the one that holds its middle."""
+    return (2 * np.arange(cells) + 1) * shown // (2 * cells)
+
+
+def needs_marks(agent: Agent, spatial: int, levels: np.ndarray) -> bool:
+    """Whether a function's maps, [..., rows, columns], allow only a few cells that are too small to fill."""
+    few = min(_MOST_MARKS, math.prod(levels.shape[-2:]) / 4)
+    cell_width = agent.areas[spatial].width / shown_shape(agent, spatial)[1]
+    return cell_width < _SMALLEST_FILLED_CELL and bool((np.count_nonzero(levels, axis=(-2, -1)) <= few).all())
+
+
+def _merge_cells(levels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Cells that click the same pixel become one, with the highest of their levels."""
+    merged = np.zeros(shape, np.uint8)
+    np.maximum.at(merged, np.ix_(*map(shown_index, levels.shape, shape)), levels)
+    return merged
 
 
 class SteadyFunction:
-    """Follows the spatial function that the agent has used most of late. Selecting counts for less."""
+    """Follows the spatial function that the agent has recently used most. Selections count for less."""
 
     def __init__(self, agent: Agent) -> None:
         self._others = len(agent.slots) - len(agent.areas)
@@ -56,19 +77,19 @@ class SteadyHeat:
 
     def __init__(self, agent: Agent) -> None:
         self._agent, self._function = agent, SteadyFunction(agent)
-        self._sparse = np.ones(len(agent.areas), bool)
+        self._as_marks = [True] * len(agent.areas)
         self._latest: dict[int, tuple[int, np.ndarray, Point]] = {}  # step, levels and camera, by function
         self._steps = self._spatial = 0
         self._shown: int | None = None
         # Moving averages of each cell's level, and of whether it is allowed.
-        self._means = np.zeros((2, *agent.grid))
+        self._means = np.zeros(0)
 
     def add(self, slot: int, levels: np.ndarray, camera: Point) -> None:
         """`levels` is uint8 [spatial functions, rows, columns]."""
         self._steps, self._spatial = self._steps + 1, self._function.update(slot)
-        self._sparse &= is_sparse(levels)
         for spatial in np.flatnonzero(levels.any(axis=(1, 2))).tolist():
             self._latest[spatial] = self._steps, levels[spatial], camera
+            self._as_marks[spatial] &= needs_marks(self._agent, spatial, levels[spatial])
 
     def picture(self, seconds: float) -> HeatMap | None:
         """What to show `seconds` after the last picture."""
@@ -77,10 +98,12 @@ class SteadyHeat:
             self._shown = None
             return None
         _, levels, camera = self._latest[spatial]
-        if self._sparse[spatial] and levels.max() == 1:  # a lone choice is the best, not the worst
-            levels = levels * np.uint8(255)
-        kept = math.exp(-seconds / FADE_SECONDS) if self._shown == spatial else 0
-        self._shown, self._means = spatial, kept * self._means + (1 - kept) * np.stack([levels, levels > 0])
+        levels = _merge_cells(levels, shown_shape(agent, spatial))
+        if np.count_nonzero(levels) == 1:  # the only cell on offer is the best, not the worst
+            levels[levels > 0] = 255
+        newest, kept = np.stack([levels, levels > 0]), math.exp(-seconds / FADE_SECONDS)
+        self._means = kept * self._means + (1 - kept) * newest if self._shown == spatial else newest * 1.0
+        self._shown = spatial
         total, presence = self._means
         return HeatMap(
             levels=np.rint(total / np.maximum(presence, 1e-9)).astype(np.uint8),
@@ -89,5 +112,5 @@ class SteadyHeat:
             camera=camera,
             function=agent.slots[spatial - len(agent.areas)],
             value_kind=agent.value_kind or "q",
-            sparse=bool(self._sparse[spatial]),
+            as_marks=self._as_marks[spatial],
         )

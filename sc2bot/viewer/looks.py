@@ -46,19 +46,19 @@ FLAT, STRUCTURE, MOBILE = range(3)  # the order of drawing. Only mobile units ar
 
 DEATH_LOOPS = 24  # how long a death's mark stays
 MARGIN = 1.0  # around the playable area
-LARGE_RADIUS = 1.0  # larger structures are drawn under the heat map, and all else over it
+LARGE_RADIUS = 1.0  # a larger structure lies under the heat map, with only its outlines on top
 
 # Red, green, blue and opacity over ground that is unexplored, explored, and in sight.
 FOG = [(4, 6, 9, 235), (4, 6, 9, 85), (90, 120, 160, 36)]
 
-# From the lowest value to the highest. Low values leave the field clear.
+# From the lowest value to the highest. Even the lowest shows, so that bare ground means "cannot click here".
 _HEAT_STOPS = [
-    (40, 20, 90, 0),
-    (72, 24, 122, 70),
-    (128, 36, 128, 110),
-    (200, 66, 98, 150),
-    (246, 140, 50, 185),
-    (252, 225, 120, 215),
+    (58, 34, 122, 120),
+    (98, 36, 140, 150),
+    (154, 48, 134, 170),
+    (208, 88, 92, 185),
+    (240, 150, 52, 200),
+    (250, 212, 96, 215),
 ]
 _HOTTEST = (255, 250, 205, 240)
 
@@ -70,10 +70,10 @@ def _heat_colours(warmth: np.ndarray) -> np.ndarray:
     return colours.astype(np.uint8)
 
 
-# Of each level. Most Q values are nearly as good as the best; most probabilities are nearly 0.
+# Each level's place on the colour ramp. Most Q values are close to the best; most probabilities are near 0.
 _WARMTH = {"q": np.linspace(0, 1, 256) ** 2.5, "policy": np.linspace(0, 1, 256) ** 0.6}
 HEAT = {kind: _heat_colours(warmth) for kind, warmth in _WARMTH.items()}  # uint8 [256, 4]
-# A sparse map frames each cell, so that the unit on it stays in sight. Even the lowest must show.
+# Release 0.2's policies value a few single pixels, which are too small to fill. Each gets a square frame.
 MARKS = {kind: _heat_colours(0.42 + 0.58 * warmth)[:, :3] for kind, warmth in _WARMTH.items()}
 MARK_SIZES = {kind: 0.08 + 0.32 * warmth for kind, warmth in _WARMTH.items()}  # half a side
 
@@ -97,6 +97,7 @@ class Look(NamedTuple):
     captioned: bool = False
     has_health: bool = True
     collected: bool = False  # by walking to it
+    outlined: int = 1  # how many of a large structure's first shapes are outlined over the heat map
 
 
 def _disc(radius: float, x: float = 0, y: float = 0, squash: float = 1, corners: int = 24) -> Outline:
@@ -137,7 +138,7 @@ def _mobile(name: str, body: Outline, *details: tuple[str, Outline]) -> Look:
 
 
 def _resource(name: str, shapes: list[tuple[str, Outline]]) -> Look:
-    return Look(name, shapes, STRUCTURE, has_health=False)
+    return Look(name, shapes, STRUCTURE, has_health=False, outlined=len(shapes))
 
 
 def _pickup(name: str, shapes: list[tuple[str, Outline]]) -> Look:
@@ -152,6 +153,12 @@ _MINERALS = _resource(
 _TOOLS = "#f5c451"
 _PSI = "#8ceeff"
 _DEEP_GAS = "#27794a"
+_GEYSER = _resource(
+    "Geyser",
+    [("#46505b", _disc(0.95, corners=7)), (_DEEP_GAS, _disc(0.58)), (COLOURS["gas"], _disc(0.3))],
+)
+# The real game has a dozen types of field and several of geyser, all with these words in their names.
+_RESOURCES = {"MineralField": _MINERALS, "Geyser": _GEYSER}
 
 UNKNOWN = _mobile("", _disc(1), ("light", [(0.9, 0), (0.1, 0.4), (0.1, -0.4)]))
 UNKNOWN_STRUCTURE = _building("", 0.8, 0.2)
@@ -219,11 +226,10 @@ LOOKS = {
     21: _building("Barracks", 0.8, 0.2, ("wall", _box(-0.3, -0.75, 0.3, -0.45))),
     341: _MINERALS,
     483: _MINERALS,
-    342: _resource(
-        "Geyser",
-        [("#46505b", _disc(0.95, corners=7)), (_DEEP_GAS, _disc(0.58)), (COLOURS["gas"], _disc(0.3))],
+    342: _GEYSER,
+    1680: _pickup(
+        "Mineral shard", [(COLOURS["ink"], _disc(0.78, squash=1.53, corners=4)), *_crystal(0, 0, 0.62, 0.95)]
     ),
-    1680: _pickup("Mineral shard", _crystal(0, 0, 0.62, 0.95)),
     # The inner disc is the ground that scores.
     317: _pickup(
         "Beacon",
@@ -238,5 +244,6 @@ LOOKS = {
 
 def look_of(unit_type: int, is_structure: bool, name: str) -> Look:
     """A type that has no look of its own gets a plain one, under its name."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return LOOKS.get(unit_type) or (UNKNOWN_STRUCTURE if is_structure else UNKNOWN)._replace(name=words)
+    resource = next((look for word, look in _RESOURCES.items() if word in name), None)
+    plain = UNKNOWN_STRUCTURE if is_structure else UNKNOWN
+    return LOOKS.get(unit_type) or resource or plain._replace(name=re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))

@@ -11,7 +11,7 @@ from sc2bot.viewer.looks import MARGIN, Bounds
 # The game's "Faster" speed, at which people play it.
 LOOPS_PER_REAL_SECOND = 22.4
 IMAGES_PER_SECOND = 30.0
-# World units a loop. A unit that gets further between two frames was put there, and is not shown gliding.
+# World units per loop. A unit that moves faster than this was respawned, so it jumps and does not glide.
 TOP_SPEED = 0.4
 
 _LONG_SECONDS = 180
@@ -20,7 +20,7 @@ _FLOAT32_DIGITS = 7
 
 
 def view_bounds(episode: RecordedEpisode) -> Bounds:
-    """The playable area, widened to the agent's clicks so that the hottest cell is in sight."""
+    """The playable area, widened to take in the agent's clicks, so that the best cell is in view."""
     assert episode.about.playable is not None
     low, high = np.reshape(episode.about.playable, (2, 2))
     points = np.array([low, high])
@@ -33,7 +33,7 @@ def view_bounds(episode: RecordedEpisode) -> Bounds:
 
 
 def steps_per_second(episode: RecordedEpisode) -> float:
-    """At the speed of real time."""
+    """How many steps play in a second at 1x speed."""
     if episode.about.playable is None:
         return IMAGES_PER_SECOND
     loops = int(episode.arrays["loop"][-1]) - int(episode.arrays["loop"][0])
@@ -47,22 +47,29 @@ def opening_speed(episode: RecordedEpisode) -> int:
 
 
 def q_decimals(episode: RecordedEpisode) -> int:
-    """Enough to tell apart the Q values of a usual step, which may lie very close together."""
+    """How many decimals tell a typical step's Q values apart. They may lie very close together."""
     if episode.about.agent.value_kind != "q" or not episode.steps:
         return 0
     values = np.ma.array(episode.arrays["slot_value"].astype(float), mask=episode.arrays["available"] == 0)
-    spreads = np.append(
-        np.ma.ptp(values, axis=1).filled(0), np.diff(episode.arrays["heat_range"].astype(float))
-    )
+    between_functions = np.ma.ptp(values, axis=1).filled(0)
+    between_cells = np.diff(episode.arrays["heat_range"].astype(float))
     size = max(np.abs(values.filled(0)).max(), 1e-3)
-    usual = np.median(spreads[spreads > 0]) if spreads.any() else size
+    spreads = [each[each > 0] for each in (between_functions, between_cells) if each.any()]
+    usual = min(map(np.median, spreads), default=size)
     whole_digits = math.floor(math.log10(size)) + 1
     wanted = max(1 - math.floor(math.log10(usual)), 4 - max(whole_digits, 1))
     return max(min(wanted, _FLOAT32_DIGITS - max(whole_digits, 1)), 0)
 
 
+def ending(episode: RecordedEpisode) -> str:
+    """The caption of the last frame."""
+    if outcome := episode.about.outcome:
+        return f"{outcome.result}: {outcome.cause}"
+    return "End of the episode" if episode.about.complete else "The recording stops before the episode's end"
+
+
 def source(origin: Origin) -> str:
-    """Whose game this was."""
+    """The name of the game or the library in which the episode was played."""
     if origin.game == "blizzard":
         game = f"StarCraft II {origin.build or ''}".strip()
         return f"{game} replay, re-enacted in sc2bot's engine" if origin.reconstruction else game

@@ -22,6 +22,7 @@ GIF_WIDTH, GIF_FRAMES_PER_SECOND, GIF_MAX_SECONDS = 480, 12.5, 30
 MP4_WIDTH, MP4_FRAMES_PER_SECOND, MP4_MAX_SECONDS = 800, 24, 60
 
 _PALETTE_SAMPLES = 12
+_ENDING_SECONDS = 1.5  # the last frame stays, so that the outcome can be read
 _GAMES: dict[str | None, str] = {"engine": " (engine)", "blizzard": " (real game)"}
 
 
@@ -81,7 +82,7 @@ def require_mp4() -> None:
 
 
 def _palette(sheet: Image.Image) -> Image.Image:
-    """One for the whole GIF, so that what stands still keeps its colour and is stored once."""
+    """One palette for the whole GIF, so that a still pixel keeps its colour and is stored once."""
     # The first method serves large areas well, and the second small bright marks.
     methods = (Image.Quantize.MEDIANCUT, Image.Quantize.MAXCOVERAGE)
     palette = Image.new("P", (1, 1))
@@ -91,7 +92,9 @@ def _palette(sheet: Image.Image) -> Image.Image:
 
 def _positions(episode: RecordedEpisode, frames_per_second: float, max_seconds: float) -> np.ndarray:
     seconds = episode.steps / presentation.steps_per_second(episode) / presentation.opening_speed(episode)
-    return np.linspace(0, episode.steps, math.ceil(min(seconds, max_seconds) * frames_per_second) + 1)
+    held = round(_ENDING_SECONDS * frames_per_second) if episode.about.outcome else 0
+    moving = min(math.ceil(seconds * frames_per_second), int(max_seconds * frames_per_second) - held)
+    return np.append(np.linspace(0, episode.steps, moving + 1), [episode.steps] * held)
 
 
 def _pictures(
@@ -113,6 +116,7 @@ def _pictures(
             explored=any(episode.arrays.get("explored", ())[step : step + 1]),
             heat=heat,
             title=title,
+            ending=presentation.ending(episode) if step == episode.steps else "",
         )
 
 
@@ -147,6 +151,8 @@ def _image(episode: RecordedEpisode, step: int, size: tuple[int, int]) -> np.nda
     doing = ", ".join(command.name for command in episode.commands(step))
     if "control" in episode.arrays and step < episode.steps:
         doing = ", ".join(f"{value:+.2f}" for value in episode.arrays["control"][step])
+    if step == episode.steps:
+        doing = presentation.ending(episode)
     status = f"Score {episode.arrays['score'][step]:.0f}"
     picture = _decode(episode.png(step)).resize(size)
     return with_captions(picture, episode.about.origin.title, status, doing, f"Step {step}")

@@ -46,7 +46,7 @@ def write_page(episodes: Iterable[RecordedEpisode], path: Path, first: int = 0) 
         policy=f"default-src 'none'; img-src data:; script-src {_hash(script)}; style-src {_hash(style)}",
         style=style,
         script=script,
-        # No name from a file can close the element that holds it.
+        # Escaped, so that a name such as "</script>" cannot close the element.
         manifest=json.dumps(manifest, separators=(",", ":")).replace("<", "\\u003c"),
         episodes="\n".join(blocks),
     )
@@ -91,14 +91,27 @@ def _pack(episode: RecordedEpisode) -> tuple[dict[str, Any], str]:
         "speed": presentation.opening_speed(episode),
         "looks": _looks(episode),
         "steady_functions": [],
-        "sparse": [],
+        "heat_layouts": [],
+        "ending": presentation.ending(episode),
         "decimals": presentation.q_decimals(episode),
     }
     if about.agent.value_kind and about.agent.areas:
         steady = heat_maps.SteadyFunction(about.agent)
         entry["steady_functions"] = [steady.update(slot) for slot in episode.arrays["slot"].tolist()]
-        entry["sparse"] = heat_maps.is_sparse(episode.arrays["heat"]).all(axis=0).tolist()
+        entry["heat_layouts"] = [_heat_layout(episode, spatial) for spatial in range(len(about.agent.areas))]
     return entry, base64.b64encode(b"".join([*chunks, compressor.flush()])).decode()
+
+
+def _heat_layout(episode: RecordedEpisode, spatial: int) -> dict[str, Any]:
+    agent = episode.about.agent
+    rows, columns = heat_maps.shown_shape(agent, spatial)
+    return {
+        "rows": rows,
+        "columns": columns,
+        "row_of": heat_maps.shown_index(agent.grid[0], rows).tolist(),
+        "column_of": heat_maps.shown_index(agent.grid[1], columns).tolist(),
+        "as_marks": heat_maps.needs_marks(agent, spatial, episode.arrays["heat"][:, spatial]),
+    }
 
 
 def _looks(episode: RecordedEpisode) -> dict[int, dict[str, Any]]:

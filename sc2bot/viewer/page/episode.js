@@ -16,8 +16,16 @@ function element(tag, className = "", ...children) {
   return made;
 }
 
-function figure(value) {
+function numberText(value) {
   return Number.isInteger(value) || Math.abs(value) >= 1000 ? String(Math.round(value)) : value.toPrecision(3);
+}
+
+// The difference between two Q values, which may be tiny beside the values themselves.
+const gapText = (gap) => String(Number(gap.toPrecision(gap < 100 ? 2 : 3)));
+
+function clockTime(loops) {
+  const seconds = Math.floor(loops / MANIFEST.loops_per_second);
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
 function sizeToScreen(canvas) {
@@ -40,7 +48,8 @@ async function loadEpisode(index) {
 class Episode {
   constructor(entry, buffer) {
     Object.assign(this, { about: entry.about, agent: entry.about.agent, steps: entry.steps, bounds: entry.bounds });
-    Object.assign(this, { steadyFunctions: entry.steady_functions, sparse: entry.sparse, decimals: entry.decimals, looks: entry.looks });
+    Object.assign(this, { steadyFunctions: entry.steady_functions, heatLayouts: entry.heat_layouts, decimals: entry.decimals });
+    Object.assign(this, { looks: entry.looks, ending: entry.ending });
     this.arrays = {};
     this.shapes = {};
     for (const [name, { dtype, shape, offset }] of Object.entries(entry.arrays)) {
@@ -71,7 +80,7 @@ class Episode {
     this.hasTrails = this.hasField && [...this.units(0).values()].filter(isOwnMobile).length <= 5;
   }
 
-  // Those whose marks still show, each with an opacity.
+  // The deaths whose marks still show, each with an opacity.
   recentDeaths(position) {
     const frame = Math.floor(position);
     const now = this.arrays.loop[frame] + (position - frame) * this.loopsAfter(frame);
@@ -90,6 +99,11 @@ class Episode {
   row(name, index) {
     const size = this.arrays[name].length / this.shapes[name][0];
     return this.arrays[name].subarray(index * size, (index + 1) * size);
+  }
+
+  // What this step's action added to the score.
+  gain(step) {
+    return step < this.steps ? this.arrays.score[step + 1] - this.arrays.score[step] : 0;
   }
 
   explored(step) {
@@ -150,7 +164,7 @@ class Episode {
     return units;
   }
 
-  // The latest heat map of one spatial function, or null if it has not been available of late.
+  // The latest heat map of one spatial function, or null if it has not been available recently.
   heat(frame, spatial) {
     if (spatial === null) return null;
     const last = Math.min(frame, this.steps - 1);
@@ -163,16 +177,25 @@ class Episode {
   heatOfStep(step, spatial) {
     const index = step * this.agent.areas.length + spatial;
     const [low, high] = this.arrays.heat_range.subarray(2 * index, 2 * index + 2);
-    const [, , rows, columns] = this.shapes.heat;
-    const area = this.agent.areas[spatial];
+    const { rows, columns, row_of: rowOf, column_of: columnOf, as_marks: asMarks } = this.heatLayouts[spatial];
+    const [pool, [, , storedRows, storedColumns]] = [this.about.heat_pool, this.shapes.heat];
+    // Cells that click the same minimap pixel are drawn as one, with the highest of their levels.
+    const levels = new Uint8Array(rows * columns);
+    rowOf.forEach((row, y) => columnOf.forEach((column, x) => {
+      const level = this.arrays.heat[(index * storedRows + Math.floor(y / pool)) * storedColumns + Math.floor(x / pool)];
+      levels[row * columns + column] = Math.max(levels[row * columns + column], level);
+    }));
+    // The only cell on offer is the best, not the worst.
+    const first = levels.findIndex(Boolean);
+    if (first >= 0 && first === levels.findLastIndex(Boolean)) levels[first] = 255;
+    const { width, height, ...area } = this.agent.areas[spatial];
     const [x, y] = area.on_screen ? this.row("camera", step) : [0, 0];
-    const [left, top] = [x + area.left, y + area.top];
-    const cellWidth = (area.width / this.agent.grid[1]) * this.about.heat_pool;
-    const cellHeight = (area.height / this.agent.grid[0]) * this.about.heat_pool;
-    const levels = this.arrays.heat.subarray(index * rows * columns, (index + 1) * rows * columns);
+    const [left, top, cellWidth, cellHeight] = [x + area.left, y + area.top, width / columns, height / rows];
     const centre = (cell) => [left + ((cell % columns) + 0.5) * cellWidth, top - (Math.floor(cell / columns) + 0.5) * cellHeight];
-    const [name, sparse] = [this.agent.slots[this.others + spatial], this.sparse[spatial]];
-    return { name, sparse, levels, centre, rows, columns, low, high, left, top, width: area.width, height: area.height, cellWidth, cellHeight };
+    const [clickedRow, clickedColumn] = this.row("cell", step);
+    const clicked = this.arrays.slot[step] === this.others + spatial ? rowOf[clickedRow] * columns + columnOf[clickedColumn] : null;
+    const name = this.agent.slots[this.others + spatial];
+    return { spatial, name, asMarks, levels, clicked, centre, rows, columns, low, high, left, top, width, height, cellWidth, cellHeight };
   }
 
   // The spatial function that was chosen, or else the best that could have been.

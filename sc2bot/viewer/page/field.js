@@ -31,11 +31,12 @@ class Field {
     const deaths = this.episode.recentDeaths(position);
     for (const name of LAYERS) this[name].clearRect(0, 0, this.width, this.height);
     this.drawGround(frame);
-    if (heat?.sparse) this.drawMarks(heat, this.fade(heat, seconds));
+    if (heat?.asMarks) this.drawMarks(heat, this.fade(heat, seconds));
     else if (heat) this.drawHeat(heat, this.fade(heat, seconds));
     this.drawCamera(frame);
     this.drawPaths(frame, ordered);
     this.drawPickups(position);
+    if (heat && !heat.asMarks) for (const unit of ordered.filter(isLarge)) this.drawOutline(unit);
     for (const unit of ordered) this.drawUnit(isLarge(unit) ? this.ground : this.units, unit);
     for (const unit of ordered) this.drawLabels(unit);
     this.drawShots(frame, units);
@@ -111,25 +112,25 @@ class Field {
   }
 
   // Moving averages of each cell's level, and of whether it is allowed, as in heat_maps.py.
-  fade({ name, levels, sparse, low, high }, seconds) {
-    const boost = sparse && low === high ? 255 : 1; // a lone choice is the best, not the worst
-    const kept = this.shown?.heat?.name === name ? Math.exp(-seconds / MANIFEST.fade_seconds) : 0;
+  fade({ spatial, levels }, seconds) {
+    if (this.shown?.heat?.spatial !== spatial) this.means = null;
+    const kept = this.means ? Math.exp(-seconds / MANIFEST.fade_seconds) : 0;
     const [totals, presence] = (this.means ??= [0, 1].map(() => new Float32Array(levels.length)));
     levels.forEach((level, cell) => {
-      totals[cell] = kept * totals[cell] + (1 - kept) * level * boost;
+      totals[cell] = kept * totals[cell] + (1 - kept) * level;
       presence[cell] = kept * presence[cell] + (1 - kept) * (level > 0);
     });
     return { level: (cell) => clamp(Math.round(totals[cell] / presence[cell]) || 0, 0, 255), opacity: (cell) => clamp(2 * presence[cell] - 0.2, 0, 1) };
   }
 
-  drawHeat({ rows, columns, left, top, cellWidth, cellHeight }, { level, opacity }) {
+  drawHeat({ rows, columns, left, top, width, height }, { level, opacity }) {
     const colours = MANIFEST.heat[this.episode.agent.value_kind];
     const cells = this.paintCells(rows, columns, (row, column) => {
       const [red, green, blue, alpha] = colours[level(row * columns + column)];
       return [red, green, blue, alpha * opacity(row * columns + column)];
     });
     this.heat.imageSmoothingEnabled = false;
-    this.drawWithin(this.heat, this.episode.bounds, cells, [left, top - rows * cellHeight, left + columns * cellWidth, top]);
+    this.drawWithin(this.heat, this.episode.bounds, cells, [left, top - height, left + width, top]);
   }
 
   drawMarks({ levels, centre }, { level, opacity }) {
@@ -195,10 +196,17 @@ class Field {
     context.globalAlpha = 1;
   }
 
+  // The heat map covers a large structure, so its outline is drawn again on top.
+  drawOutline(unit) {
+    const [[x, y], radius] = [this.view.at(unit.x, unit.y), unit.radius * this.view.scale];
+    if (unit.selected) drawSelection(this.units, x, y, radius, this.view.scale);
+    if (unit.visible) outlineLook(this.units, unit.look, unit.alliance, x, y, radius);
+  }
+
   drawUnit(context, unit) {
     const [x, y] = this.view.at(unit.x, unit.y);
     const radius = unit.radius * this.view.scale;
-    if (unit.selected) drawSelection(context, x, y, radius + Math.min(0.18 * this.view.scale, 6));
+    if (unit.selected) drawSelection(context, x, y, radius, this.view.scale);
     context.globalAlpha = !unit.visible ? 0.35 : unit.build_progress < 1 ? 0.45 : 1;
     drawLook(context, unit.look, unit.alliance, x, y, radius, unit.facing);
     context.globalAlpha = 1;
@@ -220,14 +228,14 @@ class Field {
     if (unit.build_progress < 1) {
       bars.push([unit.build_progress, "progress"]);
     } else if (unit.health < unit.health_max || unit.shields < unit.shields_max) {
-      const share = unit.health / unit.health_max;
-      bars.push([share, share > 0.6 ? "healthy" : share > 0.3 ? "hurt" : "dying"]);
+      const fraction = unit.health / unit.health_max;
+      bars.push([fraction, fraction > 0.6 ? "healthy" : fraction > 0.3 ? "hurt" : "dying"]);
       if (unit.shields_max) bars.push([unit.shields / unit.shields_max, "shields"]);
     }
     if (unit.product) bars.push([unit.product_progress, "training"]);
     const [half, height] = [Math.max(0.7 * radius, 0.38 * this.view.scale), clamp(0.14 * this.view.scale, 3, 6)];
     const bottom = y - (unit.look.captioned ? 0.5 * radius : radius + 2);
-    bars.forEach((bar, row) => drawBar(this.units, x - half, bottom - (row + 1) * height, 2 * half, height, ...bar));
+    bars.forEach((bar, row) => drawBar(this.units, x - half, bottom - (row + 1) * (height + 1), 2 * half, height, ...bar));
   }
 
   drawShots(frame, units) {
@@ -263,9 +271,7 @@ class Field {
         const [x, y] = this.atWithinView(point);
         if (corner) {
           const [x2, y2] = this.atWithinView(corner);
-          context.beginPath();
-          context.rect(x, y, x2 - x, y2 - y);
-          stroke(context, colour, 1.5);
+          drawSelectionBox(context, x, y, x2 - x, y2 - y, colour);
         } else if (step === frame) {
           drawCrosshair(context, x, y, 10, colour);
         } else {

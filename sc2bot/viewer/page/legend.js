@@ -12,7 +12,7 @@ function drawLegend(episode) {
 }
 
 function legendEntries(episode) {
-  const { arrays, agent, sparse } = episode;
+  const { arrays, agent, heatLayouts } = episode;
   const column = (name) => arrays[`units.${name}`];
   const types = new Map();
   column("unit_type").forEach((type, row) => types.set(8 * type + column("alliance")[row], row));
@@ -48,20 +48,24 @@ function legendEntries(episode) {
     context.globalAlpha = 0.35;
     drawLook(context, MANIFEST.unknown_look, MANIFEST.enemy, 0, 0, 6.5, 0);
   };
-  const clicks = arrays.command_place.some((value) => !isNaN(value));
+  const commands = episode.commands.flat();
+  const clicks = commands.some(({ point, corner }) => point && !corner);
+  const death = (alliance) => (context) => drawDeath(context, 0, 0, 6, alliance);
   const selects = column("selected").includes(1);
   const marks = [
     [selects, "Selected", ring(8, COLOURS.selection)],
     [clicks, "Click", crosshair(COLOURS.click)],
     [clicks && arrays.explored?.includes(1), "Exploratory click", crosshair(COLOURS.explored)],
     [clicks, "Earlier click", ring(5, `${COLOURS.click}80`)],
+    [commands.some(({ corner }) => corner), "Selection box", (context) => drawSelectionBox(context, -8, -6, 16, 12, COLOURS.click)],
     [clicks && selects, "Order", dash(COLOURS.selection, 1, [3, 3])],
     [episode.hasTrails, "Trail", dash(TRAIL_COLOUR, 3)],
-    [sparse.includes(true), "A possible click", (context) => drawMark(context, 0, 0, 5, rgb(MANIFEST.marks.q[210]))],
-    [sparse.length, `Brighter: a ${agent.value_kind === "q" ? "better" : "likelier"} click`, swatches(...[0.55, 0.8, 0.97].map(warm))],
+    [heatLayouts.some((layout) => layout.as_marks), "A possible click", (context) => drawMark(context, 0, 0, 5, rgb(MANIFEST.marks.q[210]))],
+    [heatLayouts.length, `Brighter: a ${agent.value_kind === "q" ? "better" : "likelier"} click`, swatches(...[0.55, 0.8, 0.97].map(warm))],
     [units.some(([type]) => episode.looks[type].collected), "Collected", ring(8, `${COLOURS.mineral}90`)],
     [column("target_tag").some(Boolean), "Shot", dash(COLOURS.own_shot, 2)],
-    [episode.deaths.size, "Death", (context) => drawDeath(context, 0, 0, 6, MANIFEST.enemy)],
+    [arrays.death_alliance.includes(MANIFEST.enemy), "Enemy killed", death(MANIFEST.enemy)],
+    [arrays.death_alliance.includes(OWN), "Own unit lost", death(OWN)],
     [column("health").some((health, row) => health < column("health_max")[row] && column("build_progress")[row] === 255), "Health bar", bar("healthy")],
     [column("shields_max").some(Boolean), "Shields", bar("shields")],
     [column("build_progress").some((progress) => progress < 255), "Being built", bar("progress")],

@@ -7,13 +7,14 @@ class ActionLog {
     Object.assign(this, { seek, entries: [], rows: new Map(), box: byId("log"), current: -1 });
     for (let step = 0; step < episode.steps; step++) {
       const [reward, explored] = [episode.arrays.reward[step], episode.explored(step)];
+      const pays = Boolean(reward || episode.gain(step));
       const texts = episode.commands[step].map((command) => commandWords(episode, step, command));
-      (texts.length || !reward ? texts : [["No action", ""]]).forEach(([name, place], i) => {
-        const last = this.entries.at(-1);
-        // A reward ends a run of repeats, so that each row's reward belongs to one step.
-        const repeats = last?.name === name && last.place === place && last.explored === explored && !last.reward && !reward;
+      (texts.length || !pays ? texts : [["No action", ""]]).forEach(([name, place], i, all) => {
+        const [last, endsStep] = [this.entries.at(-1), i === all.length - 1];
+        // A step that pays has a row of its own, so that each reward and each gain belongs to one step.
+        const repeats = last?.name === name && last.place === place && last.explored === explored && !last.pays && !pays;
         if (repeats) last.times++;
-        else this.entries.push({ step, name, place, explored, times: 1, reward: i ? 0 : reward });
+        else this.entries.push({ step, name, place, explored, times: 1, pays, reward: endsStep ? reward : 0 });
       });
     }
     byId("history").hidden = !this.entries.length;
@@ -64,7 +65,9 @@ class ActionLog {
     }
     for (const index of wanted) if (!this.rows.has(index)) this.addRow(index);
     for (const [index, row] of this.rows) {
-      row.classList.toggle("current", index === this.current);
+      // A row that paid is highlighted only at its own step, where the gain beside the score is that row's.
+      const { pays, step } = this.entries[index];
+      row.classList.toggle("current", index === this.current && (!pays || step === this.step));
       row.classList.toggle("later", index > this.current);
       row.tabIndex = index === tabStop ? 0 : -1;
     }

@@ -1,6 +1,6 @@
 // Everything around the field. Each panel is built for an episode, and then shows any step of it.
 
-const signed = (value) => (value > 0 ? "+" : "") + figure(value);
+const signed = (value) => (value > 0 ? "+" : "") + numberText(value);
 const tone = (value) => (value > 0 ? "good" : value < 0 ? "bad" : "");
 
 // A command's name, and what follows it.
@@ -11,7 +11,7 @@ function commandWords(episode, step, { name, point, corner }) {
 }
 
 function actionText(episode, step) {
-  if (step >= episode.steps) return "End of the episode";
+  if (step >= episode.steps) return episode.ending;
   return episode.commands[step].map((command) => commandWords(episode, step, command).join("")).join("; ") || "No action";
 }
 
@@ -20,7 +20,7 @@ class Counters {
     this.episode = episode;
     byId("clock").hidden = !episode.hasField;
     const read = (name) => (frame) => episode.row("player", frame)[MANIFEST.counters.indexOf(name)];
-    const ever = (value) => episode.hasField && episode.arrays.score.some((_, frame) => value(frame) > 0);
+    const isEverPositive = (value) => episode.hasField && episode.arrays.score.some((_, frame) => value(frame) > 0);
     const supply = (frame) => `${read("food_used")(frame)}/${read("food_cap")(frame)}`;
     const dead = (isOwn) => {
       let count = 0;
@@ -30,7 +30,7 @@ class Counters {
       return (frame) => counts[frame];
     };
     const [killed, lost] = [dead(false), dead(true)];
-    this.stock = [
+    const stock = [
       ["Minerals", read("minerals"), read("food_cap")],
       ["Gas", read("vespene"), read("vespene")],
       ["Supply", supply, read("food_cap")],
@@ -38,18 +38,26 @@ class Counters {
       ["Army", read("army_count"), read("army_count")],
       ["Killed", killed, killed],
       ["Lost", lost, lost],
-    ].filter(([, , matters]) => ever(matters)).map(([name, value]) => ({ name, value, text: element("b") }));
-    byId("stock").replaceChildren(...this.stock.map(({ name, text }) => element("div", "counter", element("span", "", name), text)));
+    ].filter(([, , shownIf]) => isEverPositive(shownIf)).map(([name, value]) => ({ name, value, text: element("b") }));
+    byId("stock").replaceChildren(...stock.map(({ name, text }) => element("div", "counter", element("span", "", name), text)));
+    const { score, loop } = episode.arrays;
+    this.counters = [
+      ...stock,
+      { text: byId("score"), value: (frame) => numberText(score[frame]) },
+      { text: byId("gain"), value: (frame) => (episode.gain(frame) ? `${signed(episode.gain(frame))} from this step` : "") },
+      { text: byId("time"), value: (frame) => (loop ? clockTime(loop[frame]) : "") },
+    ];
+    byId("time-limit").textContent = episode.about.time_limit ? `of ${clockTime(episode.about.time_limit)}` : "";
+    // Each counter is as wide as its widest value, so that the row never wraps anew and resizes the field.
+    for (const { text, value } of this.counters) {
+      const shapes = new Set(Array.from(score, (_, frame) => String(value(frame)).replace(/\d/g, "0")));
+      text.dataset.widest = [...shapes].join("\n");
+    }
   }
 
   show(frame) {
-    const { score, loop } = this.episode.arrays;
-    const gain = score[frame] - score[Math.max(0, frame - 1)];
-    byId("score").textContent = figure(score[frame]);
-    Object.assign(byId("gain"), { textContent: gain ? `${signed(gain)} this step` : "", className: tone(gain) });
-    for (const { value, text } of this.stock) text.textContent = value(frame);
-    const seconds = loop ? Math.floor(loop[frame] / MANIFEST.loops_per_second) : 0;
-    byId("time").textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    for (const { value, text } of this.counters) text.textContent = value(frame);
+    byId("gain").className = tone(this.episode.gain(frame));
   }
 }
 
@@ -60,7 +68,7 @@ class DecisionPanel {
     byId("values").hidden = !kind;
     byId("map-heading").textContent = kind === "q" ? "Clicks: best Q value" : "Clicks: probability";
     byId("other-heading").textContent = `${areas.length ? "Other actions" : "Actions"}: ${kind === "q" ? "Q value" : "probability"}`;
-    // Of a large action set, most functions are never on offer.
+    // Only the functions that are ever available get a bar.
     const offered = new Set();
     if (kind) episode.arrays.available.forEach((yes, index) => yes && offered.add(index % slots.length));
     this.bars = [...offered].sort((a, b) => a - b).map((slot) => {
@@ -91,28 +99,31 @@ class DecisionPanel {
     const { episode } = this;
     const { heat, spatial, pinned } = state;
     const [over, explored, kind] = [step >= episode.steps, episode.explored(step), episode.agent.value_kind];
-    byId("action").textContent = actionText(episode, step);
+    const verdict = over && { Victory: "good", Defeat: "bad" }[episode.about.outcome?.result];
+    Object.assign(byId("action"), { textContent: actionText(episode, step), className: verdict || "" });
+    byId("action-heading").textContent = over ? "Outcome" : "Action";
     const worth = kind && !over ? `${kind === "q" ? "Q" : "chance"} ${episode.valueText(episode.arrays.chosen_value[step])}` : "";
     const manner = explored ? "exploratory" : worth && kind === "q" && episode.choseTheBest(step) ? "greedy" : "";
     Object.assign(byId("manner"), { textContent: [manner, worth].filter(Boolean).join(", "), className: explored ? "badge explored" : "badge" });
     byId("heat-note").textContent = this.heatNote(step, state);
     byId("scale").hidden = !heat || heat.low === heat.high;
-    byId("low").textContent = heat ? episode.valueText(heat.low) : "";
-    byId("high").textContent = heat ? episode.valueText(heat.high) : "";
+    // Q values may agree in their first five digits, so their scale counts down from the best.
+    byId("low").textContent = !heat ? "" : kind === "q" ? `best − ${gapText(heat.high - heat.low)}` : episode.valueText(heat.low);
+    byId("high").textContent = heat ? `${kind === "q" ? "best " : ""}${episode.valueText(heat.high)}` : "";
     if (!kind) return;
-    const colours = (heat?.sparse ? MANIFEST.marks : MANIFEST.heat)[kind];
+    const colours = (heat?.asMarks ? MANIFEST.marks : MANIFEST.heat)[kind];
     byId("ramp").getContext("2d").putImageData(new ImageData(Uint8ClampedArray.from(colours.flatMap(([red, green, blue, alpha = 255]) => [red, green, blue, alpha])), 256), 0, 0);
     const [values, available] = [episode.row("slot_value", step), episode.row("available", step)];
-    const weighed = values.filter((_, slot) => available[slot]);
-    const [low, high] = [Math.min(...weighed), Math.max(...weighed)];
+    const offered = values.filter((_, slot) => available[slot]);
+    const [low, high] = [Math.min(...offered), Math.max(...offered)];
     // Q values lie close together, so their bars span the lowest to the highest.
     const length = (value) => (kind === "q" ? (high > low ? 0.1 + (0.9 * (value - low)) / (high - low) : 1) : value);
-    for (const { slot, row, fill, value, spatial: own } of this.bars) {
+    for (const { slot, row, fill, value, spatial: barSpatial } of this.bars) {
       row.classList.toggle("chosen", episode.arrays.slot[step] === slot);
       row.classList.toggle("explored", explored);
       row.classList.toggle("unavailable", !available[slot]);
-      row.classList.toggle("shown", byId("overlay").checked && own === spatial);
-      if (own >= 0) row.setAttribute("aria-pressed", own === pinned);
+      row.classList.toggle("shown", byId("overlay").checked && barSpatial === spatial);
+      if (barSpatial >= 0) row.setAttribute("aria-pressed", barSpatial === pinned);
       fill.style.transform = `scaleX(${available[slot] ? length(values[slot]) : 0})`;
       value.textContent = available[slot] ? episode.valueText(values[slot]) : "–";
     }
@@ -136,7 +147,7 @@ class InputPanel {
     byId("planes").replaceChildren(...this.planes.map((plane) => plane.node));
     byId("vector").replaceChildren(...names.map((name, i) => element("div", "", Object.assign(element("span", "name", name), { title: name }), this.numbers[i])));
     byId("input").hidden = !this.planes.length && !names.length;
-    // Lifted, so that a faint value can be told from none.
+    // The square root brightens low values, so that they can be told from 0.
     this.greys = Uint32Array.from({ length: 256 }, (_, level) => 0xff000000 + 0x010101 * Math.round(255 * Math.sqrt(level / 255)));
   }
 
@@ -167,5 +178,5 @@ function drawScoreCurve(episode) {
   context.fill();
   context.fillStyle = COLOURS.explored;
   explored?.forEach((yes, step) => yes && context.fillRect(x(step), height - 4, x(1) - x(0), 3));
-  drawText(context, `Score over the episode, ending at ${figure(score.at(-1))}`, 12, 13, 11, COLOURS.camera, "left");
+  drawText(context, `Score over the episode, ending at ${numberText(score.at(-1))}`, 12, 13, 11, COLOURS.camera, "left");
 }

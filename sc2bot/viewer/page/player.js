@@ -17,6 +17,8 @@ async function openEpisode(index, step = 0) {
   document.title = `${origin.title} - sc2bot`;
   byId("source").textContent = MANIFEST.episodes[index].source;
   byId("note").textContent = [MANIFEST.episodes[index].goal, origin.note, old].filter(Boolean).join(" ");
+  // With one episode there is no menu to name it.
+  byId("label").textContent = MANIFEST.episodes.length < 2 ? episode.about.label : "";
   byId("reconstruction").hidden = !origin.reconstruction;
   byId("cut-short").hidden = complete;
   byId("scrub").max = episode.steps;
@@ -136,9 +138,8 @@ const KEYS = new Map([
 
 function onKey(event) {
   const action = KEYS.get(event.key.toLowerCase());
-  const isBrowsers = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-  const isControls = event.key === " " && event.target.matches("button, select, [type=checkbox]");
-  if (!action || isBrowsers || isControls) return;
+  const isBrowserShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  if (!action || isBrowserShortcut) return;
   event.preventDefault();
   action(event);
 }
@@ -159,7 +160,7 @@ function listenToStage(stage) {
     const [last, now] = [player.pointer, stagePixel(event)];
     player.pointer = now;
     if (event.buttons !== 1 || !last || !player.episode.hasField) return showTip();
-    if (last[0] !== now[0] || last[1] !== now[1]) player.field.view.pan(now[0] - last[0], now[1] - last[1]);
+    if (last[0] !== now[0] || last[1] !== now[1]) player.field.view.drag(now[0] - last[0], now[1] - last[1]);
     show();
   };
   stage.onpointerleave = () => {
@@ -193,7 +194,7 @@ async function start() {
   addEventListener("unhandledrejection", ({ reason }) => showFault(reason));
   byId("speed").append(...SPEEDS.map((speed) => new Option(`${speed}×`, speed)));
   byId("episode").append(...MANIFEST.episodes.map(({ about, score }, index) => (
-    new Option(`${index + 1}. ${about.label || "Episode"}: score ${figure(score)}`, index)
+    new Option(`${index + 1}. ${about.label || "Episode"}: score ${numberText(score)}`, index)
   )));
   byId("episode").hidden = byId("episode-key").hidden = MANIFEST.episodes.length < 2;
   await openAddress();
@@ -207,6 +208,11 @@ async function start() {
   byId("zoom-out").onclick = () => zoomBy(1 / 2);
   listenToStage(byId("stage"));
   addEventListener("keydown", onKey);
+  // Space always plays, and Enter works the focused control. Firefox would click a button on Space's release.
+  addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
+  byId("overlay").onkeydown = (event) => {
+    if (event.key === "Enter") byId("overlay").click();
+  };
   addEventListener("hashchange", openAddress);
   new ResizeObserver(resize).observe(byId("stage"));
 }

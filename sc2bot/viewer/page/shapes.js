@@ -35,9 +35,28 @@ function drawLook(context, look, alliance, x, y, radius, facing) {
   context.restore();
 }
 
-function drawSelection(context, x, y, radius) {
-  circle(context, x, y, radius);
+function outlineLook(context, look, alliance, x, y, radius) {
+  context.lineJoin = "round";
+  for (const [colour, outline] of look.shapes.slice(0, look.outlined)) {
+    line(context, outline.map(([right, up]) => [x + right * radius, y - up * radius]));
+    context.closePath();
+    stroke(context, COLOURS.ink, 3.5);
+    stroke(context, (TEAMS[alliance] ?? TEAMS[OWN])[colour] ?? colour, 2);
+  }
+}
+
+// `scale` is the number of pixels in a world unit.
+function drawSelection(context, x, y, unitRadius, scale) {
+  circle(context, x, y, unitRadius + Math.min(0.18 * scale, 6));
+  stroke(context, COLOURS.ink, 3);
   stroke(context, COLOURS.selection, 1.5);
+}
+
+function drawSelectionBox(context, x, y, width, height, colour) {
+  context.beginPath();
+  context.rect(x, y, width, height);
+  stroke(context, COLOURS.ink, 4);
+  stroke(context, colour, 2);
 }
 
 function drawCrosshair(context, x, y, radius, colour) {
@@ -71,16 +90,16 @@ function drawMark(context, x, y, half, colour) {
   stroke(context, colour, 2);
 }
 
-function drawBar(context, x, y, width, height, share, colour) {
+function drawBar(context, x, y, width, height, fraction, colour) {
   context.fillStyle = COLOURS.ink;
-  context.fillRect(x, y, width, height);
+  context.fillRect(x - 1, y - 1, width + 2, height + 2);
   context.fillStyle = COLOURS[colour];
-  context.fillRect(x, y, width * Math.min(share, 1), height);
+  context.fillRect(x, y, width * Math.min(fraction, 1), height);
 }
 
 function drawText(context, text, x, y, size, colour, textAlign = "center") {
   Object.assign(context, { font: `${size}px sans-serif`, fillStyle: colour, textAlign, textBaseline: "middle" });
-  Object.assign(context, { strokeStyle: `${COLOURS.ink}b0`, lineWidth: 3, lineJoin: "round" });
+  Object.assign(context, { strokeStyle: COLOURS.ink, lineWidth: 3, lineJoin: "round" });
   context.setLineDash([]);
   context.strokeText(text, x, y);
   context.fillText(text, x, y);
