@@ -182,7 +182,7 @@ def _check_player(run: Path | None, play: dict[str, Any]) -> None:
             "For an agent that you trained, name its run folder in place of --env."
         )
     elif "checkpoint" in play:
-        raise UserError("--checkpoint chooses among a run's checkpoints. Name the run folder in place of --env.")
+        raise UserError("--checkpoint picks a run's checkpoint. Name the run folder in place of --env.")
 
 
 def _play(run: Path | None, play: dict[str, Any]) -> RecordedEpisode:

@@ -55,9 +55,12 @@ def draw_snapshot(
     for command in commands:
         painter.click(command, COLOURS["explored" if explored else "click"])
     doing = ", ".join(command.name for command in commands[:2]) + " (exploring)" * explored
-    aside = _resources(snapshot) or (
-        f"Heat: {heat.function.partition(' ')[0]}'s {_VALUE_NAMES[heat.value_kind]}" if heat else ""
-    )
+    aside = _resources(snapshot)
+    if heat:
+        key = f"Heat: {heat.function.partition(' ')[0]}'s {_VALUE_NAMES[heat.value_kind]}"
+        if aside:
+            painter.footnote(key)
+        aside = aside or key
     status = f"Score {snapshot.score}    {clock_time(snapshot.loop)}"
     picture = painter.image.reduce(_OVERSAMPLING)
     return with_captions(picture, title, status, ending or doing, "" if ending else aside)
@@ -113,6 +116,7 @@ class _Painter:
         self._scale = width / max(x1 - x0, y1 - y0)
         self._left = (x0 + x1 - width / self._scale) / 2
         self._line = max(1, round(width / 500))
+        self._halo: dict[str, Any] = {"stroke_width": self._line, "stroke_fill": COLOURS["ink"]}
         self.image = Image.new("RGB", (width, math.ceil((y1 - y0) * self._scale)), COLOURS["backdrop"])
         self._draw = ImageDraw.Draw(self.image, "RGBA")
 
@@ -167,19 +171,18 @@ class _Painter:
                 self._unit(look, unit)
 
     def outlines(self) -> None:
-        """Of the large structures, which the heat map has covered."""
+        """Outlines the large structures, which the heat map has covered."""
         for look, unit in self._units:
-            if not (_is_large(look, unit) and unit["visible"]):
+            if not (_is_large(look, unit) and look.outlined and unit["visible"]):
                 continue
             if unit["selected"]:
                 self._selection(unit)
-            for colour, points in self._polygons(look, unit)[: look.outlined]:
-                for ink, line in ((COLOURS["ink"], 2 * self._line), (colour, self._line)):
-                    self._draw.line([*points, points[0]], ink, line + 1, "curve")
+            colour, points = self._polygons(look, unit)[0]
+            for ink, line in ((COLOURS["ink"], 2 * self._line), (colour, self._line)):
+                self._draw.line([*points, points[0]], ink, line + 1, "curve")
 
     def labels(self) -> None:
         font = _font(round(0.52 * self._scale))
-        halo: dict[str, Any] = {"stroke_width": self._line, "stroke_fill": COLOURS["ink"]}
         for look, unit in self._units:
             if look.captioned:
                 place, text = self._at(unit["x"], unit["y"]), look.name[:40].replace(" ", "\n")
@@ -191,7 +194,7 @@ class _Painter:
                     anchor="mm",
                     align="center",
                     spacing=-2 * self._line,
-                    **halo,
+                    **self._halo,
                 )
             if look.has_health and unit["visible"]:
                 self._bars(look, unit)
@@ -199,7 +202,12 @@ class _Painter:
                 name = self._snapshot.type_names.get(int(unit["product"]), "")[:20]
                 text = name + f" +{unit['queue_length'] - 1}" * (int(unit["queue_length"]) > 1)
                 place = self._at(unit["x"], unit["y"] - 0.3 * unit["radius"] - 0.1)
-                self._draw.text(place, text, COLOURS["training"], font, anchor="mt", **halo)
+                self._draw.text(place, text, COLOURS["training"], font, anchor="mt", **self._halo)
+
+    def footnote(self, text: str) -> None:
+        size = self.image.width // 44
+        place = self.image.width - size, self.image.height - size // 4
+        self._draw.text(place, text, COLOURS["text"], _font(size), anchor="rd", **self._halo)
 
     def shots(self) -> None:
         units = self._snapshot.units

@@ -46,7 +46,7 @@ FLAT, STRUCTURE, MOBILE = range(3)  # the order of drawing. Only mobile units ar
 
 DEATH_LOOPS = 24  # how long a death's mark stays
 MARGIN = 1.0  # around the playable area
-LARGE_RADIUS = 1.0  # a larger structure lies under the heat map, with only its outlines on top
+LARGE_RADIUS = 1.0  # a larger structure lies under the heat map, with only its outline on top
 
 # Red, green, blue and opacity over ground that is unexplored, explored, and in sight.
 FOG = [(4, 6, 9, 235), (4, 6, 9, 85), (90, 120, 160, 36)]
@@ -97,7 +97,7 @@ class Look(NamedTuple):
     captioned: bool = False
     has_health: bool = True
     collected: bool = False  # by walking to it
-    outlined: int = 1  # how many of a large structure's first shapes are outlined over the heat map
+    outlined: bool = True  # if it is large. A resource is bright enough to show through the heat map
 
 
 def _disc(radius: float, x: float = 0, y: float = 0, squash: float = 1, corners: int = 24) -> Outline:
@@ -138,7 +138,7 @@ def _mobile(name: str, body: Outline, *details: tuple[str, Outline]) -> Look:
 
 
 def _resource(name: str, shapes: list[tuple[str, Outline]]) -> Look:
-    return Look(name, shapes, STRUCTURE, has_health=False, outlined=len(shapes))
+    return Look(name, shapes, STRUCTURE, has_health=False, outlined=False)
 
 
 def _pickup(name: str, shapes: list[tuple[str, Outline]]) -> Look:

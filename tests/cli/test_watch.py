@@ -235,7 +235,10 @@ def test_mp4_names_its_missing_package(monkeypatch, capsys):
         (["--env=MoveToBeacon"], "Say who is to play"),
         (["--env=MoveToBeacon", "--agent=ppo"], "name its run folder"),
         (["--env=MoveToBeacon", "--agent=random", "--pretrained"], "one of --pretrained"),
-        (["--env=MoveToBeacon", "--pretrained", "--checkpoint=7"], "--checkpoint chooses among a run's"),
+        (
+            ["--env=MoveToBeacon", "--pretrained", "--checkpoint=7"],
+            "--checkpoint picks a run's checkpoint",
+        ),
         (["--env=MoveToBacon", "--agent=random"], "Did you mean MoveToBeacon?"),
     ],
 )

@@ -8,15 +8,19 @@ import numpy as np
 
 from sc2bot.agents.policy import Decision
 from sc2bot.agents.scripted import scripted_policy, scripted_settings
+from sc2bot.engine.maps import load_map
+from sc2bot.envs.minigame.defaults import default_settings
 from sc2bot.envs.opening import open_task
 from sc2bot.interface import OWN, PLAYER_COUNTERS
 from sc2bot.recording.folder import recordings_in
 from sc2bot.recording.format import load_recording
 from sc2bot.settings.env import EnvSettings
+from sc2bot.settings.features import UNIT
 from sc2bot.training.callbacks import open_callbacks
 
 FORMAT_1 = Path(__file__).parent / "format_1.npz"
 FORMAT_2 = Path(__file__).parent / "format_2.npz"
+FORMAT_3 = Path(__file__).parent / "format_3.npz"
 BEACON = {
     "screen_resolution": 32,
     "screen_layers": ("own", "neutral"),
@@ -26,7 +30,8 @@ BEACON = {
 CHARGE = {
     "screen_resolution": 32,
     "screen_layers": ("own", "enemy"),
-    "functions": ("Attack_screen on enemy",),
+    "functions": ("Attack_screen",),
+    "click_masks": True,
     "game_steps_per_episode": 400,
 }
 
@@ -61,6 +66,28 @@ score: {damage_dealt: 1}
     return str(path)
 
 
+def siege(folder, rules, zerglings=1):
+    """A map on which Zerglings attack a frail depot, far from the one Marine. `rules` say how it ends."""
+    path = folder / "Siege.yaml"
+    path.write_text(f"""
+seconds: 6
+playable: {{x: [22, 44], y: [20, 36]}}
+units: {{SupplyDepot: {{life: 100}}}}
+groups:
+  depot: {{unit: SupplyDepot, owner: own, at: [[40, 22]]}}
+  marine: {{unit: Marine, owner: own, at: [[23, 32]], selected: true}}
+  zerglings: {{unit: Zergling, owner: enemy, at: {[[37, 21 + i] for i in range(zerglings)]}, order: attack}}
+score: {{second: 1}}
+{rules}
+""")
+    return str(path)
+
+
+def agent_settings(name, **changes):
+    """What the default DQN sees and may do on a map."""
+    return default_settings(load_map(name)) | {"grid_resolution": 24, "click_masks": True} | changes
+
+
 class Chaser:
     """Values the first click by its nearness to the beacon, and explores on every `explore_every`th step."""
 
@@ -85,7 +112,7 @@ class Chaser:
 
 
 class Noise:
-    """Any available action, with values that cannot be compressed."""
+    """Any available action, with values that cannot be compressed. With click masks, it prefers units."""
 
     def __init__(self, spec):
         self.spec, self.random = spec, np.random.default_rng(0)
@@ -96,6 +123,8 @@ class Noise:
             low, high = self.spec.action_bounds
             return Decision(self.random.uniform(low, high, (count, len(low))).astype(np.float32))
         values = self.random.random((count, codec.size), np.float32)
+        if "click_masks" in observation:
+            values[:, codec.other_size :] += observation["click_masks"].reshape(count, -1) == UNIT
         return Decision(np.where(codec.allowed(observation), values, -1).argmax(axis=1), values)
 
 

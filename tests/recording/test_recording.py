@@ -14,7 +14,16 @@ from sc2bot.recording import heat, recorder
 from sc2bot.recording.description import Origin
 from sc2bot.recording.format import RecordedCall, is_recording, load_recording
 from sc2bot.recording.recorder import Recorder, minimap_area, pixel_centre, screen_area
-from tests.recording.sample_games import FORMAT_1, FORMAT_2, Noise, play, scripted_episode
+from tests.recording.sample_games import (
+    FORMAT_1,
+    FORMAT_2,
+    FORMAT_3,
+    Noise,
+    agent_settings,
+    play,
+    saved_episodes,
+    scripted_episode,
+)
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=60)
 
@@ -169,6 +178,36 @@ def test_a_recording_of_format_2_loads():
     assert sorted(last.units["unit_type"][last.units["is_structure"]]) == [30, 98]
 
 
+def test_a_recording_of_format_3_loads():
+    lost, search = load_recording(FORMAT_3).episodes
+    assert (lost.about.outcome.result, lost.about.time_limit) == ("Defeat", 96)
+    assert lost.about.outcome.cause == "the group 'depot' (SupplyDepot) was lost"
+    assert search.about.agent.grid == (24, 24)
+    assert {area.pixels for area in search.about.agent.areas} == {None, (16, 22)}
+
+
+def test_format_2_takes_the_minimap_s_size_from_its_planes(tmp_path):
+    header, stored = storage.read_archive(FORMAT_3, "recording", 3, 2**24)
+    for about in header["episodes"]:
+        del about["outcome"], about["time_limit"]
+        for area in about["agent"]["areas"]:
+            del area["pixels"]
+    storage.write_archive(tmp_path / "old.npz", "recording", 2, {"episodes": header["episodes"]}, stored)
+    old, new = (load_recording(path).episodes[1] for path in (tmp_path / "old.npz", FORMAT_3))
+    assert old.about.agent == new.about.agent
+
+
+def test_a_click_on_a_unit_s_cell_is_recorded_on_that_unit(tmp_path):
+    name = "DefeatZerglingsAndBanelings"
+    play(name, agent_settings(name, functions=["Attack_screen"]), Noise, max_steps=12, replay_dir=tmp_path)
+    [episode] = saved_episodes(tmp_path)
+    for step in range(1, episode.steps):
+        units, click = episode.snapshot(step).units, episode.commands(step)[0].point
+        enemies = units[units["alliance"] == ENEMY]
+        offsets = np.maximum(abs(enemies["x"] - click[0]), abs(enemies["y"] - click[1]))
+        assert offsets.min() <= 24 / 64 / 2 + 0.02, "within the unit's own pixel"
+
+
 def rewritten(tmp_path, change, version=1):
     header, stored = storage.read_archive(FORMAT_2 if version > 1 else FORMAT_1, "recording", 2, 2**24)
     change(header["episodes"], stored)
@@ -215,8 +254,8 @@ def test_a_faulty_death_is_named(tmp_path, name, value, cause):
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(UserError, match=r"format 3, from a newer sc2bot"):
-        load_recording(rewritten(tmp_path, lambda about, stored: None, version=3))
+    with pytest.raises(UserError, match=r"format 4, from a newer sc2bot"):
+        load_recording(rewritten(tmp_path, lambda about, stored: None, version=4))
 
 
 def test_a_file_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):

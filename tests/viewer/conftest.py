@@ -38,7 +38,8 @@ def show(browser, tmp_path):
     page.on("request", lambda request: "/page.html" in request.url or faults.append(request.url))
 
     def open_page(episodes, autoplay=False, width=1280):
-        write_page(episodes, tmp_path / "page.html")
+        if episodes is not None:  # else the test has written page.html
+            write_page(episodes, tmp_path / "page.html")
         page.set_viewport_size({"width": width, "height": 720})
         page.goto((tmp_path / "page.html").as_uri() + ("" if autoplay else "#step=0"))
         page.wait_for_selector("body[data-episode]")

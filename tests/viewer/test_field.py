@@ -1,11 +1,13 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from sc2bot.backends.resource_types import ids_of_the_kind
 from sc2bot.engine.maps import load_map
-from sc2bot.interface import OWN
+from sc2bot.interface import ENEMY, OWN
 from sc2bot.viewer.drawing import draw_snapshot
 from sc2bot.viewer.looks import COLOURS, LOOKS, TEAMS, look_of
 from tests.recording.sample_games import (
@@ -15,6 +17,7 @@ from tests.recording.sample_games import (
     reinforced_losses,
     saved_episodes,
     scripted_episode,
+    siege,
     skirmish,
 )
 from tests.viewer.browsing import colour_at, find, pixel, point_at, rgb, scrub
@@ -104,6 +107,74 @@ def test_zooming_in_follows_the_fight_and_dragging_moves_the_field(show, banelin
     assert find(page, "units", marines)[1] == whole
 
 
+def own_units_in_view(page, episode, frame):
+    units, size = episode.snapshot(frame).units, page.locator("#stage").bounding_box()
+    places = [pixel(page, unit["x"], unit["y"]) for unit in units[units["alliance"] == OWN]]
+    return sum(0 < x < size["width"] and 0 < y < size["height"] for x, y in places)
+
+
+def test_the_wheel_zooms_in_on_the_pointer_and_play_goes_back_to_the_fight(show, banelings):
+    page = show([banelings])
+    point_at(page, 33, 21)
+    before = pixel(page, 33, 21)
+    for _ in range(5):
+        page.mouse.wheel(0, -120)
+    page.wait_for_function("() => player.field.view.zoom > 5")
+    assert pixel(page, 33, 21)[0] == pytest.approx(before[0], abs=6)
+    assert own_units_in_view(page, banelings, 0) == 0
+    page.keyboard.press("Space")
+    page.wait_for_function("() => player.position > 3")
+    page.keyboard.press("Space")
+    for frame in (page.evaluate("player.shown"), banelings.arrays["death_frame"][0]):
+        scrub(page, frame)
+        assert sum(find(page, "units", rgb(team["body"]))[1] for team in TEAMS.values()) > 1000
+
+
+def test_zoomed_in_on_a_scattered_army_the_view_keeps_a_unit_in_it(show, tmp_path):
+    path = siege(tmp_path, "")
+    Path(path).write_text(Path(path).read_text().replace(", selected: true", ""))
+    play(path, {"functions": ["no_op"]}, Noise, max_steps=1, replay_dir=tmp_path)
+    page = show(episodes := saved_episodes(tmp_path))
+    for _ in range(3):
+        page.keyboard.press("z")
+    assert own_units_in_view(page, episodes[0], 0) == 1
+
+
+def test_a_shard_s_tooltip_has_no_amount_and_a_mineral_field_s_has(show, base, tmp_path):
+    episodes = [scripted_episode("CollectMineralShards", tmp_path, max_steps=1), base]
+    page = show(episodes)
+    for index, episode in enumerate(episodes):
+        expect(page.locator("body")).to_have_attribute("data-episode", str(index))
+        page.uncheck("#overlay")
+        _, unit = first_unit(episode, lambda units: np.isin(units["unit_type"], (1680, 341)))
+        assert unit["contents"] > 0
+        point_at(page, unit["x"], unit["y"])
+        amount = f", {unit['contents']} left" * index
+        expect(page.locator("#tip")).to_have_text(episode.about.type_names[unit["unit_type"]] + amount)
+        page.keyboard.press("]")
+
+
+def test_the_legend_has_the_selection_box_and_each_side_s_deaths(show, banelings, tmp_path):
+    play("DefeatRoaches", {"functions": ["select_rect 4"]}, Noise, max_steps=2, replay_dir=tmp_path)
+    page = show([banelings, *saved_episodes(tmp_path)])
+    for name, alliance in (("Own unit lost", OWN), ("Enemy killed", ENEMY)):
+        swatch = page.locator(f"#legend > span:text-is('{name}') canvas")
+        middle = swatch.evaluate("(canvas) => [...canvas.getContext('2d').getImageData(22, 22, 1, 1).data]")
+        assert middle[:3] == rgb(TEAMS[alliance]["body"])
+    page.keyboard.press("]")
+    expect(page.locator("#legend")).to_contain_text("Selection box")
+    expect(page.locator("#legend")).not_to_contain_text("Own unit lost")
+
+
+@pytest.mark.parametrize("engine_id", [341, 342], ids=["mineral fields", "geysers"])
+def test_the_real_game_s_other_resource_types_look_like_the_engine_s(engine_id):
+    ids = ids_of_the_kind(engine_id)
+    from pysc2.lib.units import Neutral
+
+    assert len(ids) > 5
+    assert all(look_of(each, True, Neutral(each).name) == LOOKS[engine_id] for each in ids)
+
+
 def test_the_legend_names_what_this_episode_shows_and_nothing_else(show, chases, tmp_path):
     page = show([scripted_episode("FindAndDefeatZerglings", tmp_path, max_steps=80), chases[0]])
     shown = set(page.locator("#legend > span").all_inner_texts())
@@ -113,11 +184,11 @@ def test_the_legend_names_what_this_episode_shows_and_nothing_else(show, chases,
         "Fog: seen before",
         "Health bar",
         "Trail",
-        "Death",
+        "Enemy killed",
     }
     page.keyboard.press("]")
     expect(page.locator("#legend")).to_contain_text("Beacon")
-    assert not {"Fog: unexplored", "Health bar", "Death"} & set(
+    assert not {"Fog: unexplored", "Health bar", "Enemy killed", "Selection box"} & set(
         page.locator("#legend > span").all_inner_texts()
     )
 

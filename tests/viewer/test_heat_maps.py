@@ -1,18 +1,29 @@
+import io
+
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 from playwright.sync_api import expect
-from sc2bot.agents.on_choices import ScatteredValues
 
 from sc2bot.agents.policy import Decision
-from sc2bot.engine.maps import load_map
-from sc2bot.envs.minigame.defaults import default_settings
+from sc2bot.interface import ENEMY, OWN
 from sc2bot.recording.description import Description
-from sc2bot.recording.format import RecordedEpisode
+from sc2bot.recording.format import RecordedEpisode, load_recording
 from sc2bot.viewer.heat_maps import SteadyHeat
+from sc2bot.viewer.looks import COLOURS, HEAT, TEAMS
 from sc2bot.viewer.video import write_gif
-from tests.recording.sample_games import BEACON, Chaser, Noise, play, saved_episodes
-from tests.viewer.browsing import BEACON_GREEN, HOTTEST, WHITE, colour_at, find, point_at, scrub
+from sc2bot.viewer.window import Window
+from tests.recording.sample_games import (
+    BEACON,
+    FORMAT_2,
+    Chaser,
+    Noise,
+    agent_settings,
+    play,
+    saved_episodes,
+    siege,
+)
+from tests.viewer.browsing import BEACON_GREEN, HOTTEST, WHITE, colour_at, find, pixel, point_at, rgb, scrub
 
 # Plays at 60 pictures a second. Gives a canvas's mean opacity in each, and the share of it that changed.
 PLAY_AND_MEASURE = """([id, pictures]) => {
@@ -58,13 +69,14 @@ def valued_episode(folder, env, settings, rate, **watching):
 
 @pytest.fixture(scope="module")
 def in_turns(tmp_path_factory):
-    """Selects and moves in turn. The two functions' maps are opposites, and one is available at a time."""
+    """Selects and moves in turn. A selection is not available straight after another."""
 
     def rate(codec, step):
         slots, rows, _ = codec.split(np.arange(codec.size))
-        return np.where(slots == codec.names.index("Move_screen"), rows, -rows) + 100.0 * (slots > 0)
+        wanted = codec.names.index("select_point" if step % 2 else "Move_screen")
+        return np.where(slots == codec.names.index("Move_screen"), rows, -rows) + 100.0 * (slots == wanted)
 
-    settings = BEACON | {"functions": ("select_point on own", "Move_screen"), "take_turns": True}
+    settings = agent_settings("CollectMineralShards", game_steps_per_episode=320)
     episode = valued_episode(tmp_path_factory.mktemp("turns"), "CollectMineralShards", settings, rate)
     assert (np.diff(episode.arrays["slot"].astype(int)) != 0).all()
     return episode
@@ -93,7 +105,7 @@ def test_the_heat_map_can_be_turned_off_and_read_under_the_pointer(show, chases)
     scrub(page, 1)
     (x, y), _ = find(page, "heat", HOTTEST)
     page.hover("#stage", position={"x": float(x), "y": float(y)})
-    expect(page.locator("#tip")).to_have_text("Beacon Move_screen here: about 0.0")
+    expect(page.locator("#tip")).to_have_text("Beacon Move_screen here: about 0.0, the best")
     page.keyboard.press("h")
     expect(page.locator("#tip")).not_to_contain_text("Move_screen")
     assert find(page, "heat", HOTTEST)[1] == 0
@@ -146,11 +158,11 @@ def test_a_pinned_function_says_where_it_cannot_click_and_when_its_map_is_old(sh
     page.click(".bar:has-text('select_point')")
     scrub(page, 2)
     units = in_turns.snapshot(2).units
-    marine = units[units["unit_type"] == 48][0]
+    marine = units[(units["unit_type"] == 48) & ~units["selected"]][0]
     point_at(page, marine["x"], marine["y"])
-    expect(page.locator("#tip")).to_contain_text("select_point on own here: about")
+    expect(page.locator("#tip")).to_contain_text("select_point here: about")
     point_at(page, 22.2, 35.8)
-    expect(page.locator("#tip")).to_have_text("select_point on own cannot click here")
+    expect(page.locator("#tip")).to_have_text("select_point cannot click here")
     page.keyboard.press("ArrowRight")
     expect(page.locator("#heat-note")).to_have_text("Not available now. This map is from step 2.")
 
@@ -206,64 +218,154 @@ def test_a_policy_s_probabilities_read_as_percentages(show, tmp_path):
     expect(page.locator("#tip")).to_contain_text("Move_screen here: about 25.0%")
 
 
-class OnOffer:
-    """Selects and moves in turn among the default agent's few choices, whose values lie close together."""
+def test_a_minimap_click_is_in_the_middle_of_the_hottest_cell(show, tmp_path):
+    name = "FindAndDefeatZerglings"
+    settings = agent_settings(name, functions=["Attack_minimap"])
+    play(name, settings, Noise, max_steps=8, replay_dir=tmp_path)
+    [episode] = saved_episodes(tmp_path)
+    assert episode.about.agent.grid > episode.about.agent.areas[0].pixels
+    page, steady = show([episode]), SteadyHeat(episode.about.agent)
+    for step in range(1, episode.steps):
+        scrub(page, step)
+        x, y = episode.commands(step)[0].point
+        assert abs(find(page, "heat", HOTTEST)[0] - find(page, "clicks", WHITE)[0]).max() < 1.5
+        point_at(page, x + 0.8, y - 0.8)
+        expect(page.locator("#tip")).to_contain_text(", the best")
 
-    def __init__(self, spec):
-        self.codec, self.random, self.steps = spec.codec, np.random.default_rng(0), 0
+        steady.add(episode.arrays["slot"][step], episode.arrays["heat"][step], (0, 0))
+        heat = steady.picture(100)
+        [(row, column)] = np.argwhere(heat.levels == 255)
+        assert (heat.area.left + 2 * column + 1, heat.area.top - 2 * row - 1) == (x, y)
 
-    def act(self, observation):
-        choices, self.steps = observation["choices"], self.steps + 1
-        slots = self.codec.split(np.maximum(choices, 0))[0]
-        in_turn = slots == self.codec.names.index("select_point" if self.steps % 2 else "Move_screen")
-        values = np.float32(14 + (in_turn + self.random.random(choices.shape)) / 1000)
-        best = np.where(choices >= 0, values, 0).argmax(axis=1)
-        return Decision(
-            choices[np.arange(len(best)), best], ScatteredValues(values, choices, self.codec.size, np.nan)
-        )
+
+def test_the_crosshair_stands_for_the_chosen_cell_when_its_unit_is_in_another(show, tmp_path):
+    name = "DefeatZerglingsAndBanelings"
+    play(name, agent_settings(name, functions=["Attack_screen"]), Noise, max_steps=25, replay_dir=tmp_path)
+    [episode] = saved_episodes(tmp_path)
+    page, elsewhere = show([episode]), 0
+    for step in range(1, episode.steps):
+        scrub(page, step)
+        click = episode.commands(step)[0].point
+        if colour_at(page, "heat", *click)[3] < HEAT["q"][255, 3]:
+            elsewhere += 1
+            point_at(page, *click)
+            expect(page.locator("#tip")).to_contain_text(", the best")
+    assert elsewhere
+
+
+def test_large_q_values_that_lie_close_together_can_be_told_apart(show, tmp_path):
+    def rate(codec, step):
+        slots, rows, _ = codec.split(np.arange(codec.size))
+        clicks = 1345.95 + 0.04 * rows / (codec.height - 1)
+        return np.float32(np.where(slots >= codec.other_size, clicks, 1300 + 90 * (step == 1) * slots))
+
+    page = show([valued_episode(tmp_path, "MoveToBeacon", BEACON, rate, max_steps=9)])
+    scrub(page, 3)
+    expect(page.locator("#low")).to_have_text("best \N{MINUS SIGN} 0.04")
+    expect(page.locator("#high")).to_have_text("best 1345.990")
+    area = page.evaluate("player.field.shown.heat")
+    point_at(page, 33, area["top"] - 15.5 * area["cellHeight"])
+    expect(page.locator("#tip")).to_contain_text("about 1345.969, 0.021 below the best")
+
+
+def test_a_few_cells_of_the_grid_are_filled_too_and_the_rest_are_bare(show, in_turns):
+    page = show([in_turns])
+    cell = (pixel(page, 31, 30) - pixel(page, 30, 30))[0]
+    assert in_turns.commands(0)[0].name == "select_point"
+    assert find(page, "heat", HOTTEST)[1] == pytest.approx(cell**2, rel=0.15)
+    assert colour_at(page, "heat", 22.2, 35.8)[3] == 0
+    scrub(page, 1)
+    assert colour_at(page, "heat", 22.2, 35.8)[3] > 100, "even the worst cell that it may click is filled"
+
+
+def hot_siege(folder, **watching):
+    """Every cell but the first has the highest value, so the whole fight lies under the brightest heat."""
+    name = siege(folder, "")
+    settings = agent_settings(name, functions=["Move_screen"], game_steps_per_episode=48)
+    return valued_episode(
+        folder,
+        name,
+        settings,
+        lambda codec, _: np.arange(codec.size) > codec.other_size,
+        **watching,
+    )
+
+
+def assert_readable(picture):
+    """The heat fills the picture, and each thing on the field keeps its own colour."""
+
+    def count(colour):
+        return (abs(picture[40:-40, :, :3].astype(int) - colour).max(axis=2) <= 24).sum()
+
+    assert count(HOTTEST) > 0.4 * picture[40:-40, :, 0].size
+    parts = {
+        "Marine": TEAMS[OWN]["body"],
+        "Zergling": TEAMS[ENEMY]["body"],
+        "the depot's rim": TEAMS[OWN]["wall"],
+        "health bar": COLOURS["healthy"],
+        "dark edges": COLOURS["ink"],
+    }
+    assert {name for name, colour in parts.items() if count(rgb(colour)) < 15} == set()
+
+
+def test_units_bars_and_labels_stay_readable_on_the_hottest_map(show, tmp_path, monkeypatch):
+    pictures = []
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(Window, "show", lambda self, picture, per_second: pictures.append(picture))
+    episode = hot_siege(tmp_path, render=True)
+    assert_readable(pictures[4])
+
+    write_gif(episode, tmp_path / "a.gif", np.array([4]))
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert_readable(np.array(gif.convert("RGB")))
+
+    page = show([episode])
+    scrub(page, 4)
+    screenshot = np.array(Image.open(io.BytesIO(page.locator("#stage").screenshot())))
+    assert_readable(screenshot)
+    x, y = pixel(page, 40, 22).astype(int)
+    label = screenshot[y - 6 : y + 12, x - 14 : x + 14, :3]
+    assert min((label.max(axis=2) < 40).sum(), (label[..., 2] > 215).sum()) > 15, "light letters, dark edges"
 
 
 @pytest.fixture(scope="module")
-def sparse_folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sparse")
-    play(
-        "CollectMineralShards", default_settings(load_map("CollectMineralShards")), OnOffer, replay_dir=folder
-    )
-    return folder
+def few_pixels(tmp_path_factory):
+    """As release 0.2's policies do, it values only a few single pixels, and others at each step."""
+    folder, random = tmp_path_factory.mktemp("pixels"), np.random.default_rng(0)
+    play("MoveToBeacon", BEACON | {"screen_resolution": 64}, Chaser, replay_dir=folder)
+    [episode] = saved_episodes(folder)
+    heat = episode.arrays["heat"]
+    kept = (heat == 255) | (random.random(heat.shape) < 0.01)
+    return RecordedEpisode(episode.about, episode.arrays | {"heat": heat * kept})
 
 
-def test_a_few_choices_are_kept_cell_by_cell_in_a_small_file(sparse_folder):
-    [episode], [path] = saved_episodes(sparse_folder), sparse_folder.iterdir()
-    assert (episode.steps, episode.about.heat_pool) == (240, 1)
-    assert path.stat().st_size < 150_000
-    assert 16 < np.count_nonzero(episode.arrays["heat"][1, -1]) <= 52
-    assert episode.arrays["heat_range"][1:, -1].min() >= 14
-
-
-def test_each_of_a_few_choices_gets_a_mark_that_can_be_read(show, sparse_folder):
-    [episode] = saved_episodes(sparse_folder)
-    page = show([episode])
+def test_each_of_a_few_pixels_gets_a_mark_that_can_be_read(show, few_pixels):
+    page = show([few_pixels])
     scrub(page, 3)
-    assert abs(find(page, "marks", HOTTEST)[0] - find(page, "clicks", WHITE)[0]).max() < 1.5
-    assert page.inner_text("#low") < page.inner_text("#high")
-    x, y = episode.commands(3)[0].point
+    assert abs(find(page, "marks", HOTTEST)[0] - find(page, "clicks", WHITE)[0]).max() < 3
+    x, y = few_pixels.commands(3)[0].point
     assert colour_at(page, "marks", x, y)[3] == 0, "what lies on the cell stays in sight"
     point_at(page, x + 0.05, y)
-    expect(page.locator("#tip")).to_contain_text(f"Move_screen here: about {page.inner_text('#high')}")
+    expect(page.locator("#tip")).to_contain_text(", the best")
 
 
-def test_marks_fade_in_and_out_while_the_page_plays(show, sparse_folder):
-    page = show(saved_episodes(sparse_folder), width=800)
+def test_a_recording_of_format_2_shows_its_values(show):
+    page = show(load_recording(FORMAT_2).episodes)
+    scrub(page, 1)
+    assert find(page, "heat", HOTTEST)[1] + find(page, "marks", HOTTEST)[1] > 0
+
+
+def test_marks_fade_in_and_out_while_the_page_plays(show, few_pixels):
+    page = show([few_pixels], width=800)
     scrub(page, 20)
     _, changes = page.evaluate(PLAY_AND_MEASURE, ["marks", 45])
     assert 0 < max(changes) < 0.25
 
 
-def test_marks_fade_in_and_out_in_a_video(sparse_folder):
-    [episode] = saved_episodes(sparse_folder)
-    steady, opacities = SteadyHeat(episode.about.agent), []
+def test_marks_fade_in_and_out_in_a_video(few_pixels):
+    steady, opacities = SteadyHeat(few_pixels.about.agent), []
     for step in range(20, 40):
-        steady.add(episode.arrays["slot"][step], episode.arrays["heat"][step], (0, 0))
+        steady.add(few_pixels.arrays["slot"][step], few_pixels.arrays["heat"][step], (0, 0))
         opacities += [steady.picture(1 / 24).opacity for _ in range(4)]
     assert np.min(np.sum(opacities, axis=(1, 2))) > 20
     assert 0 < abs(np.diff(opacities, axis=0)).max() < 0.3

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sc2bot.recording.format import RecordedEpisode, load_recording
-from tests.recording.sample_games import FORMAT_1, Noise, play, saved_episodes
+from tests.recording.sample_games import FORMAT_1, Noise, agent_settings, play, saved_episodes
 from tests.viewer.browsing import scrub
 
 # The headings and rows that take up room and have nothing to show.
@@ -27,6 +27,28 @@ def test_the_controls_are_in_view_and_the_wheel_scrolls_the_log(show, base, widt
     page.mouse.wheel(0, 300)
     expect(page.locator(".entry:has(.step:text-is('0'))")).not_to_be_in_viewport()
     expect(page.locator("#position")).to_contain_text("Step 0 of")
+
+
+@pytest.mark.parametrize("name", ["CollectMineralsAndGas", "FindAndDefeatZerglings"])
+def test_the_planes_the_bars_and_the_log_are_all_in_view_at_720_high(show, tmp_path, name):
+    play(name, agent_settings(name), Noise, max_steps=150, replay_dir=tmp_path)
+    page = show(saved_episodes(tmp_path) * 2)
+    assert page.locator(".bar").count() >= 8
+    for part in page.locator("#planes figure, #vector div, .bar, #scale:visible, #log").all():
+        expect(part).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_field_keeps_its_size_while_the_counters_change(show, base):
+    player, score = base.arrays["player"].copy(), base.arrays["score"].copy()
+    player[100:, 1:], score[101:] = 12345, 12345
+    page = show([RecordedEpisode(base.about, base.arrays | {"player": player, "score": score})])
+    sizes = """() => [0, 99, 100, 101, 700].map((step) => {
+      pauseAt(step);
+      return `${byId("field").offsetTop} ${byId("field").offsetHeight} ${byId("clock").offsetLeft}`;
+    })"""
+    for width in range(900, 1401, 50):
+        page.set_viewport_size({"width": width, "height": 720})
+        assert len(set(page.evaluate(sizes))) == 1, width
 
 
 def test_a_long_action_can_be_read_whole(show, chases):

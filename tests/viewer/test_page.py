@@ -6,7 +6,8 @@ from sc2bot.recording.description import Description
 from sc2bot.recording.format import RecordedEpisode, load_recording
 from sc2bot.training.watch import watch
 from sc2bot.viewer.webpage import write_page
-from tests.recording.sample_games import FORMAT_1, Noise, play, saved_episodes
+from tests.recording.sample_games import FORMAT_1, Noise, play, saved_episodes, scripted_episode, siege
+from tests.sc2replay.synthetic import Script
 from tests.viewer.browsing import FIND_COLOUR, HOTTEST, PINK, WHITE, find, scrub
 
 
@@ -135,29 +136,93 @@ def test_the_address_keeps_the_episode_and_the_step(show, chases):
     expect(page.locator("#position")).to_have_text("Step 40 of 40")
 
 
-def test_space_works_the_focused_control(show, chases):
+def test_space_plays_whatever_control_was_clicked_and_enter_works_that_control(show, chases):
     page = show(chases)
-    page.press("#forward", "Space")
-    expect(page.locator("#position")).to_have_text("Step 1 of 40")
-    page.press("#map-bars .bar", "Space")
-    expect(page.locator("#map-bars .bar")).to_have_attribute("aria-pressed", "true")
-    page.press("#overlay", "Space")
-    expect(page.locator("#overlay")).not_to_be_checked()
-    expect(page.locator("#play")).to_have_text("Play")
-    page.press("#scrub", "Space")
+    page.select_option("#speed", "0.25")
+    state = "[player.pinned, player.field.view.zoom, byId('overlay').checked]"
+    for control in (
+        "#forward",
+        "#back",
+        "#zoom-in",
+        "#map-bars .bar",
+        "#overlay",
+        ".entry >> nth=1",
+        "#scrub",
+    ):
+        page.click(control)
+        before = page.evaluate(state)
+        for label in ("Pause", "Play"):
+            page.keyboard.press("Space")
+            expect(page.locator("#play")).to_have_text(label)
+            assert page.evaluate(state) == before
+    page.press("#speed", "Space")
     expect(page.locator("#play")).to_have_text("Pause")
+    scrub(page, 0)
+    page.press("#forward", "Enter")
+    expect(page.locator("#position")).to_have_text("Step 1 of 40")
+    page.press("#overlay", "Enter")
+    expect(page.locator("#overlay")).to_be_checked()
 
 
-def test_the_gain_is_this_step_s_own(show, chases):
-    score = np.resize(np.float32([0, 10, 9, 9]), chases[0].steps + 1)
-    page = show([RecordedEpisode(chases[0].about, chases[0].arrays | {"score": score})])
-    scrub(page, 1)
-    expect(page.locator("#gain.good")).to_have_text("+10 this step")
+def test_the_gain_beside_the_score_belongs_to_the_highlighted_row(show, tmp_path):
+    episode = scripted_episode("CollectMineralShards", tmp_path, max_steps=40)
+    page = show([episode])
+    stops = page.evaluate("""() => Array.from({ length: 41 }, (_, step) => {
+      pauseAt(step);
+      return ["#score", "#gain", ".entry.current .reward"]
+        .map((each) => document.querySelector(each)?.textContent ?? "");
+    })""")
+    scores, gains, rewards = zip(*stops, strict=True)
+    assert gains == tuple(reward and f"{reward} from this step" for reward in rewards)
+    assert [int(reward or 0) for reward in rewards[:-1]] == np.diff(np.int32(scores)).tolist()
+    assert 3 < sum(map(bool, gains)) < 30
+
+
+def test_a_loss_of_score_is_red_and_has_its_own_row_even_with_no_shaped_reward(show, chases):
+    score = np.float32([0, 10, 10, *[9] * (chases[0].steps - 2)])
+    arrays = chases[0].arrays | {"score": score, "reward": np.zeros_like(chases[0].arrays["reward"])}
+    page = show([RecordedEpisode(chases[0].about, arrays)])
+    expect(page.locator("#gain.good")).to_have_text("+10 from this step")
     scrub(page, 2)
-    expect(page.locator("#gain.bad")).to_have_text("-1 this step")
+    expect(page.locator("#gain.bad")).to_have_text("-1 from this step")
+    expect(page.locator(".entry.current .step")).to_have_text("2")
     scrub(page, 3)
     expect(page.locator("#gain")).to_be_empty()
-    expect(page.locator("#reward-heading")).to_have_text("Shaped reward")
+    expect(page.locator(".entry.current .step")).to_have_text("3")
+
+
+def test_the_end_gives_the_outcome_and_its_cause_and_the_clock_the_time_limit(show, tmp_path):
+    for zerglings in (1, 4):
+        name = siege(tmp_path, "win_by_lasting: true\nlose_when_gone: [depot]", zerglings=zerglings)
+        play(name, {"functions": ["no_op"]}, Noise, replay_dir=tmp_path)
+    page = show([*saved_episodes(tmp_path), load_recording(FORMAT_1).episodes[0]])
+    for index, (ending, limit) in enumerate([
+        ("Victory: the agent lasted until the time limit, 0:06", "of 0:06"),
+        ("Defeat: the group 'depot' (SupplyDepot) was lost", "of 0:06"),
+        ("End of the episode", ""),
+    ]):  # fmt: skip
+        expect(page.locator("body")).to_have_attribute("data-episode", str(index))
+        expect(page.locator("#time-limit")).to_have_text(limit)
+        page.keyboard.press("End")
+        expect(page.locator("#action")).to_have_text(ending)
+        page.keyboard.press("]")
+
+
+def test_one_episode_of_a_real_replay_says_which_it_is(show, tmp_path):
+    script = Script("DefeatRoaches")
+    script.loops = 100
+    units = []
+    for loop in (0, 30, 60):
+        if loop:
+            script.reset(loop)
+        for unit in units:
+            script.died(loop, unit)
+        units = [script.born(loop, "Marine", 1, 24, 24 + row) for row in range(9)]
+        units += [script.born(loop, "Roach", 2, 40, 26 + row) for row in range(4)]
+    watch(script.save(tmp_path / "game.SC2Replay"), episode=2, out=tmp_path / "page.html")
+    page = show(None)
+    expect(page.locator("#note")).to_contain_text("Episode 2 of 3")
+    expect(page.locator("#label")).to_have_text("Episode 2")
 
 
 def test_a_notebook_s_frame_plays_the_page(browser, tmp_path):

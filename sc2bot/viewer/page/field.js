@@ -200,7 +200,7 @@ class Field {
   drawOutline(unit) {
     const [[x, y], radius] = [this.view.at(unit.x, unit.y), unit.radius * this.view.scale];
     if (unit.selected) drawSelection(this.units, x, y, radius, this.view.scale);
-    if (unit.visible) outlineLook(this.units, unit.look, unit.alliance, x, y, radius);
+    if (unit.visible && unit.look.outlined) outlineLook(this.units, unit.look, unit.alliance, x, y, radius);
   }
 
   drawUnit(context, unit) {

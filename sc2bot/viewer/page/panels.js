@@ -90,9 +90,9 @@ class DecisionPanel {
   heatNote(step, { heat, spatial, playing }) {
     if (!byId("overlay").checked) return "The heat map is off.";
     if (!heat) return step >= this.episode.steps ? "The episode is over." : `${spatial === null ? "No click is" : "This function is not"} available now.`;
+    if (heat.held && !playing) return `Not available now. This map is from step ${heat.step}.`;
     if (heat.low === heat.high) return `Every cell that it may click has the same value, ${this.episode.valueText(heat.low)}.`;
-    if (playing) return "Smoothed while playing.";
-    return heat.held ? `Not available now. This map is from step ${heat.step}.` : "";
+    return playing ? "Smoothed while playing." : "";
   }
 
   show(step, state) {

@@ -36,13 +36,12 @@ function drawLook(context, look, alliance, x, y, radius, facing) {
 }
 
 function outlineLook(context, look, alliance, x, y, radius) {
+  const [colour, outline] = look.shapes[0];
+  line(context, outline.map(([right, up]) => [x + right * radius, y - up * radius]));
+  context.closePath();
   context.lineJoin = "round";
-  for (const [colour, outline] of look.shapes.slice(0, look.outlined)) {
-    line(context, outline.map(([right, up]) => [x + right * radius, y - up * radius]));
-    context.closePath();
-    stroke(context, COLOURS.ink, 3.5);
-    stroke(context, (TEAMS[alliance] ?? TEAMS[OWN])[colour] ?? colour, 2);
-  }
+  stroke(context, COLOURS.ink, 3.5);
+  stroke(context, (TEAMS[alliance] ?? TEAMS[OWN])[colour] ?? colour, 2);
 }
 
 // `scale` is the number of pixels in a world unit.
