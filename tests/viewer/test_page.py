@@ -7,7 +7,7 @@ from sc2bot.recording.format import RecordedEpisode, load_recording
 from sc2bot.training.watch import watch
 from sc2bot.viewer.webpage import write_page
 from tests.recording.sample_games import FORMAT_1, Noise, play, saved_episodes, scripted_episode, siege
-from tests.sc2replay.synthetic import Script
+from tests.sc2replay.synthetic import Script, start_roaches
 from tests.viewer.browsing import FIND_COLOUR, HOTTEST, PINK, WHITE, find, scrub
 
 
@@ -210,15 +210,12 @@ def test_the_end_gives_the_outcome_and_its_cause_and_the_clock_the_time_limit(sh
 
 def test_one_episode_of_a_real_replay_says_which_it_is(show, tmp_path):
     script = Script("DefeatRoaches")
-    script.loops = 100
-    units = []
-    for loop in (0, 30, 60):
-        if loop:
-            script.reset(loop)
-        for unit in units:
-            script.died(loop, unit)
-        units = [script.born(loop, "Marine", 1, 24, 24 + row) for row in range(9)]
-        units += [script.born(loop, "Roach", 2, 40, 26 + row) for row in range(4)]
+    for loop in (0, 100, 200):
+        marines, roaches = start_roaches(script, loop + (loop > 0))
+        script.reset(loop + 100)
+        for unit in marines + roaches:
+            script.died(loop + 101, unit)
+    script.loops = 301
     watch(script.save(tmp_path / "game.SC2Replay"), episode=2, out=tmp_path / "page.html")
     page = show(None)
     expect(page.locator("#note")).to_contain_text("Episode 2 of 3")
