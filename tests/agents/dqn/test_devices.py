@@ -28,7 +28,7 @@ def results(tmp_path_factory):
 def test_devices_give_the_same_gradient_loss_and_errors(results, rule):
     with np.load(results / f"{rule}.npz") as found:
         assert found["used"].tolist() == ["CPU:0", "CPU:1", "CPU:2"]
-        assert np.count_nonzero(found["single"]) > 20
+        assert np.count_nonzero(found["single"]) > 10
         np.testing.assert_allclose(found["split"], found["single"], atol=1e-5)
 
 

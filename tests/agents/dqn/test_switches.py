@@ -16,13 +16,14 @@ SWITCHES = {
     "dueling": (True, False),
     "prioritized": (False, True),
     "n_step": (3, 1),
-    "target_update": (5, 0),
+    "target_update": (15, 0),
     "loss": ("squared", "huber"),
     "optimizer": ("adam", "sgd"),
     "learning_rule": ("max", "soft"),
 }
 SMALL = {key: first for key, (first, _) in SWITCHES.items()} | {
-    "env": "CartPole-v1",
+    "env": "Acrobot-v1",
+    "game_steps_per_episode": 20,
     "trunk": [{"kind": "dense", "units": 8}],
     "xla": False,
     "reward_scaling": 1,

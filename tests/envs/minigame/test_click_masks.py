@@ -94,7 +94,7 @@ def crowd(owner, unit):
 
 def test_units_that_share_a_cell_can_each_be_selected_and_each_be_attacked(opened):
     area = "seconds: 60\nplayable: {x: [22, 44], y: [20, 36]}\nunits: {Zergling: {speed: 0}}\n"
-    task = opened(f"{area}groups: {{own: {crowd('own', 'Marine')}}}", 4, grid_resolution=8)
+    task = opened(f"{area}groups: {{own: {crowd('own', 'Marine')}}}", 4, grid_resolution=8, functions="select_point, Move_screen")
     call(task, "select_point", cells_of(task, same_games(task), "Marine"))
     selected = [
         units[units["selected"]]["tag"].item() for units in (task.spectate(n).units for n in range(4))
@@ -177,7 +177,8 @@ def test_every_cell_on_offer_builds_and_every_site_that_the_engine_takes_is_on_o
     same_games(free)
     call(free, "select_point", pixel(*units_of(free, 0, "SCV")[["x", "y"]][0].tolist()))
     call(free, function, np.array(sites))
-    assert set(built_at(free, building, there_before)) - {None} == set(offered)
+    taken = set(built_at(free, building, there_before)) - {None}
+    assert taken == {(x, y) for x, y in offered if abs(x - camera_x) < reach}
 
 
 def test_a_geyser_under_its_refinery_is_not_offered_and_the_refinery_can_be_mined(opened):

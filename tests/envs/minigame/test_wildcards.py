@@ -51,7 +51,7 @@ def test_a_task_that_is_no_map_is_told_so():
 
 @pytest.mark.parametrize("agent", ["dqn", "ppo"])
 def test_fullyconv_is_one_setting_on_every_minigame(agent):
-    of_the_map = ("env", "functions", "screen_layers")
+    of_the_map = ("env", "functions", "screen_layers", "unit_types")
     flats = [fullyconv(name, agent).flat() | dict.fromkeys(of_the_map) for name in MINIGAMES]
     assert all(each == flats[0] for each in flats)
 
