@@ -7,6 +7,7 @@ import numpy as np
 from sc2bot.agents.base import Arrays
 from sc2bot.agents.dqn.agent import Dqn
 from sc2bot.agents.normalizers import RunningMoments
+from sc2bot.legacy.adapter import FORBIDDEN, click_masks_in
 from sc2bot.legacy.observations import LegacyCodec
 
 
@@ -42,8 +43,11 @@ class LegacyDqn(Dqn):
 
     def _with_masks(self, arrays: Arrays) -> Arrays:
         codec, specs, rows = self.spec.codec, self.spec.observations, len(arrays["action"])
-        if not isinstance(codec, LegacyCodec) or "click_masks" not in specs:
+        if "click_masks" not in specs:
             return arrays
+        if self.spec.plane_names[-1].startswith(FORBIDDEN) and "choices" not in arrays:
+            return arrays | {"click_masks": click_masks_in(arrays["screen"], specs["click_masks"].shape[0])}
+        assert isinstance(codec, LegacyCodec)
         arrays = arrays | {"click_masks": codec.click_masks(arrays)}
         if codec.choices and arrays["available"].shape[1] == codec.choices.size:
             # Actions were places among the choices, and the ring network's memory kept no images.

@@ -241,6 +241,8 @@ def test_the_memory_of_a_max_rule_run_is_loaded(name, tmp_path):
         assert np.array_equal(batch.reward[steps], stored["reward"][rows])
         for key in stored.keys() & observation.keys() - {"available"}:
             assert np.array_equal(observation[key][..., -stored[key].shape[-1] :], stored[key][rows])
+        if "wrapped" in name:
+            assert not spec.codec.allowed(observation)[:, 2::3].any()
         replayed |= set(rows)
     assert replayed == set(np.flatnonzero(stored["priority"])) and len(replayed) > 50
 
