@@ -17,7 +17,9 @@ from sc2bot.envs.task import ArraySpec, Observation
 from sc2bot.legacy.defaults import old_defaults
 from sc2bot.legacy.settings import LegacyEnvSettings
 from sc2bot.settings.env import EnvSettings
+from sc2bot.settings.features import GROUND
 
+FORBIDDEN = "forbidden"  # how the names of those planes begin
 _BITS = 8
 _MAP_ID = "sc2bot/Map-v0"
 
@@ -41,7 +43,7 @@ class LegacyAdapter(Adapter):
         spec = self.spec
         self._planes = math.ceil(spec.codec.spatial_size / _BITS) if spec.codec else 0
         if self._planes:
-            names = spec.plane_names + tuple(f"forbidden {index}" for index in range(self._planes))
+            names = spec.plane_names + tuple(f"{FORBIDDEN} {index}" for index in range(self._planes))
             (*size, _), dtype = spec.observations["screen"]
             arrays = spec.observations | {"screen": ArraySpec((*size, len(names) * spec.frames), dtype)}
             codec: Any = copy.copy(spec.codec)
@@ -58,6 +60,11 @@ class LegacyAdapter(Adapter):
         finally:
             gymnasium.registry[_MAP_ID] = today
 
+    @staticmethod
+    def for_the_map(settings: EnvSettings) -> dict[str, Any]:
+        """Those releases stored zeros here, and left the map as the wrapper had made it."""
+        return {key: value for key, value in Adapter.for_the_map(settings).items() if value}
+
     def observe(self, observations: list[Any], masks: Sequence[Sequence[Any]]) -> Observation:
         observation = super().observe(observations, masks)
         if not self._planes:
@@ -68,3 +75,10 @@ class LegacyAdapter(Adapter):
         for function in range(allowed.shape[1]):
             planes[..., function // _BITS] |= forbidden[:, function] << function % _BITS
         return observation | {"screen": np.concatenate([observation["screen"], planes], axis=-1)}
+
+
+def click_masks_in(screens: np.ndarray, functions: int) -> np.ndarray:
+    """uint8 [N, functions, H, W], from the bits in the screens' last planes."""
+    planes = screens[..., -math.ceil(functions / _BITS) :]
+    forbidden = np.unpackbits(planes, axis=-1, count=functions, bitorder="little")
+    return np.moveaxis(GROUND * (1 - forbidden), -1, 1)

@@ -5,7 +5,8 @@ from pathlib import Path
 from sc2bot.datafiles import Document, read_yaml, shipped
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.catalog import EnvName, default_task
-from sc2bot.envs.gym.task import FOR_THE_MAP_INSIDE, wrapped_map
+from sc2bot.envs.gym.adapter import FOR_THE_MAP_INSIDE
+from sc2bot.envs.gym.task import wrapped_map
 from sc2bot.settings.env import REAL_GAMES
 
 _WRAPPED_GAMES = 32  # each is stepped by itself

@@ -55,7 +55,8 @@ def test_every_input_reaches_both_heads_and_the_value_and_no_game_sees_another(e
     other_size, rng = spec.codec.other_size, np.random.default_rng(0)
     for name in observation.keys() - {"available", "click_masks", "unit_cells"}:
         changed = observation[name].copy()
-        changed[0] = rng.random(changed.shape[1:]) * (255 if changed.dtype == np.uint8 else 1)
+        is_image = changed.dtype == np.uint8
+        changed[0] = rng.integers(256, size=changed.shape[1:]) if is_image else changed[0] / 2 + 0.1
         new_actions, new_value = network(observation | {name: changed})
         differs = np.abs(new_actions - actions) > 1e-6
         assert differs[0, :other_size].any() and new_value[0] != value[0], name

@@ -16,6 +16,8 @@ from sc2bot.settings.env import EnvSettings
 if TYPE_CHECKING:
     from sc2bot.envs.gym.open_map import OpenMap
 
+FOR_THE_MAP_INSIDE = ("damage_reward", "mining_reward", "randomize")  # settings that apply with as_map
+
 
 def map_inside(env: gymnasium.Env) -> "OpenMap | None":
     """Our map inside a wrapper, if the wrapper keeps the map's actions and the size of its screen."""
@@ -72,6 +74,11 @@ class Adapter:
     def make(maker: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """Makes an environment for this adapter to read."""
         return maker(*arguments, **options)
+
+    @staticmethod
+    def for_the_map(settings: EnvSettings) -> dict[str, Any]:
+        """The settings that replace those of the map inside a wrapper."""
+        return {key: getattr(settings, key) for key in FOR_THE_MAP_INSIDE}
 
     def masks_of(self, env: gymnasium.Env, info: dict[str, Any]) -> list[Any]:
         """Call just after a step or a reset."""

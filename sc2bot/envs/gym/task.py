@@ -11,7 +11,7 @@ import gymnasium
 import numpy as np
 
 from sc2bot.envs.frame_stack import FrameStack
-from sc2bot.envs.gym.adapter import Adapter, map_inside
+from sc2bot.envs.gym.adapter import FOR_THE_MAP_INSIDE, Adapter, map_inside
 from sc2bot.envs.task import EpisodeResult, Observation, Step, Task
 from sc2bot.errors import UserError
 from sc2bot.interface import Snapshot
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 FALLBACK_EPISODE_STEPS = 10_000
 
 _SETTINGS_THAT_APPLY = ("reward_scaling", "time_cost", "game_steps_per_episode", "frames", "as_map")
-FOR_THE_MAP_INSIDE = ("damage_reward", "mining_reward", "randomize")  # these apply too, with as_map
 
 
 class GymnasiumTask(Task):
@@ -50,7 +49,7 @@ class GymnasiumTask(Task):
         self._envs += [make() for _ in range(num_envs - 1)]
         self._maps = [inner.task for inner in map(map_inside, self._envs) if inner and settings.as_map]
         for inner in self._maps:
-            inner.change({key: value for key in FOR_THE_MAP_INSIDE if (value := getattr(settings, key))})
+            inner.change(adapter.for_the_map(settings))
         self.spec, self.backend, self.game, self.build = self._adapter.spec, "gymnasium", None, None
         if self._maps:
             self.backend, self.game, self.build = (
@@ -172,7 +171,10 @@ def _refuse_game_settings(env_id: str, settings: EnvSettings) -> None:
     for name, field in EnvSettings.model_fields.items():
         applies = name in _SETTINGS_THAT_APPLY or (settings.as_map and name in FOR_THE_MAP_INSIDE)
         if not applies and getattr(settings, name) != field.default:
-            raise UserError(f"{name} is a setting of StarCraft II maps, and {env_id} is a Gymnasium task.")
+            advice = f" Without as_map, set it to {field.default}." if name in FOR_THE_MAP_INSIDE else ""
+            raise UserError(
+                f"{name} is a setting of StarCraft II maps, and {env_id} is a Gymnasium task.{advice}"
+            )
 
 
 def _make(registered: gymnasium.envs.registration.EnvSpec, spectated: bool) -> gymnasium.Env:

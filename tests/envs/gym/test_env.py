@@ -39,6 +39,24 @@ def test_each_minigame_passes_gymnasiums_checks_with_its_released_spaces(name):
     ]
 
 
+@pytest.mark.parametrize("name", MINIGAMES)
+def test_a_released_id_shows_and_offers_every_pixel_and_pays_the_game_s_own_reward(name):
+    env = gymnasium.make(f"sc2bot/{name}-v0", game_steps_per_episode=800)
+    task, info, rewards = env.unwrapped.sc2bot_map.task, env.reset(seed=0)[1], []
+    codec, settings = task.codec, task.settings
+    assert not (settings.grid_resolution or settings.click_masks or settings.unit_list or settings.randomize)
+    for slot in range(codec.other_size, codec.num_slots):
+        if not codec.names[slot].startswith("select_rect"):
+            assert codec.calls(codec.join([slot], 5, 60))[["x", "y"]].tolist() == [(60, 5)]
+    env.action_space.seed(0)
+    while "score" not in info:
+        cells = info["action_mask"][codec.other_size :].reshape(-1, 64 * 64)
+        assert (cells == cells[:, :1]).all()
+        _, reward, *_, info = env.step(env.action_space.sample(info["action_mask"]))
+        rewards.append(reward)
+    assert sum(rewards) == info["score"]
+
+
 @pytest.mark.parametrize("name", ["DefeatRoaches", "BuildMarines"])
 def test_the_native_vector_env_equals_gymnasiums_own_over_single_envs(name):
     keys = {"screen_resolution": 16, "frames": 2, "game_steps_per_episode": 640}

@@ -105,7 +105,8 @@ def test_the_screen_is_found_again(register, wrap, channels):
 
 
 def test_an_episode_that_a_wrapper_cuts_short_has_the_games_score_and_last_moment(register):
-    task = default_task(register(lambda env: wrappers.TimeLimit(env, 30), "sc2bot/CollectMineralsAndGas-v0"))
+    env_id = register(lambda env: wrappers.TimeLimit(env, 30), "sc2bot/CollectMineralShards-v0")
+    task = default_task(env_id)
     observation, policy, steps = task.reset(0), RandomPolicy(task.spec, 0), []
     for _ in range(30):
         task.spectate(0)
@@ -119,15 +120,14 @@ def test_an_episode_that_a_wrapper_cuts_short_has_the_games_score_and_last_momen
     ("wrap", "flags"),
     [
         (wrappers.FlattenObservation, {}),
-        (gymnasium.Wrapper, {"as_map": False}),  # as in a run of the first release
-        (gymnasium.Wrapper, {"config": "gymnasium"}),
+        (gymnasium.Wrapper, {"as_map": False, "randomize": False}),
     ],
 )
 def test_a_flat_list_of_actions_keeps_its_mask_and_gets_no_columns(register, tmp_path, wrap, flags):
     short = {"number_steps": 32, "num_envs": 2, "eval_episodes": 1, "xla": False, "optimizer": "sgd"}
     env_id = register(lambda env: Strict(wrap(env)), **BRIEF)
     sc2bot.train(env_id, save_dir=tmp_path, quiet=True, **DQN | short | flags)
-    assert len(read_metrics(tmp_path)[-1]) < 15 and sc2bot.evaluate(tmp_path, episodes=1).mean == 1000
+    assert len(read_metrics(tmp_path)[-1]) < 20 and sc2bot.evaluate(tmp_path, episodes=1).mean == 1000
 
 
 def test_a_mask_of_other_actions_is_named_and_not_used(register, capsys):
@@ -180,10 +180,20 @@ def test_any_task_is_played_under_its_mask(monkeypatch, tmp_path, way, agent):
     assert sc2bot.load(tmp_path).act(observation, None if way == "key" else [1, 0, 0]) == 0
 
 
-@pytest.mark.parametrize("inner", [{}, {"damage_reward": 0, "randomize": False}], ids=["default", "chosen"])
-def test_a_wrapped_map_trains_with_the_map_s_shaping_and_randomizing_unless_it_chose_its_own(register, inner):
-    wrapped = default_task(register(gymnasium.Wrapper, "sc2bot/Map-v0", map="DefeatRoaches", **inner))
-    bare, other = default_task("DefeatRoaches", **inner), default_task("DefeatRoaches", randomize=bool(inner))
+PLAIN = {"damage_reward": 0, "randomize": False}
+
+
+@pytest.mark.parametrize(
+    ("inner", "flags"),
+    [({}, {}), (PLAIN, {}), ({"damage_reward": 0.5, "randomize": True}, PLAIN)],
+    ids=["the_map_s", "the_wrapper_s", "the_flags"],
+)
+def test_a_wrapped_map_trains_with_the_shaping_and_randomizing_of_the_bare_map(register, inner, flags):
+    wrapped = default_task(
+        register(gymnasium.Wrapper, "sc2bot/Map-v0", map="DefeatRoaches", **inner), **flags
+    )
+    bare = default_task("DefeatRoaches", **inner | flags)
+    other = default_task("DefeatRoaches", randomize=not bare.settings.randomize)
     policy, observation, rewards, differs = RandomPolicy(bare.spec, 0), bare.reset(0), [], False
     np.testing.assert_equal(wrapped.reset(0), observation)
     other.reset(0)

@@ -94,7 +94,12 @@ def crowd(owner, unit):
 
 def test_units_that_share_a_cell_can_each_be_selected_and_each_be_attacked(opened):
     area = "seconds: 60\nplayable: {x: [22, 44], y: [20, 36]}\nunits: {Zergling: {speed: 0}}\n"
-    task = opened(f"{area}groups: {{own: {crowd('own', 'Marine')}}}", 4, grid_resolution=8, functions="select_point, Move_screen")
+    task = opened(
+        f"{area}groups: {{own: {crowd('own', 'Marine')}}}",
+        4,
+        grid_resolution=8,
+        functions="select_point, Move_screen",
+    )
     call(task, "select_point", cells_of(task, same_games(task), "Marine"))
     selected = [
         units[units["selected"]]["tag"].item() for units in (task.spectate(n).units for n in range(4))
