@@ -13,7 +13,7 @@ import numpy as np
 from sc2bot.analysis import statistics
 from sc2bot.errors import UserError, warn
 from sc2bot.runs.changes import ACTION_KEYS, EPISODE_KEYS, OBSERVATION_KEYS, map_digest
-from sc2bot.runs.checkpoints import Checkpoints
+from sc2bot.runs.checkpoints import OLD_KEYS, Checkpoints
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.metrics import read_metrics
 from sc2bot.settings.env import EnvSettings
@@ -25,7 +25,7 @@ _INCIDENTAL = {"seed", "number_steps", "save_steps", "log_steps", "eval_steps", 
 _NAMED_DIFFERENCES = 4
 _PROTOCOL = {
     "observations": OBSERVATION_KEYS,
-    "actions": ACTION_KEYS,
+    "actions": (*ACTION_KEYS, *OLD_KEYS),
     "episode length": EPISODE_KEYS,
     "rules": ("map", "game", "rules_version"),
 }

@@ -52,7 +52,8 @@ def test_the_band_is_the_interval_of_the_mean_and_not_the_range(tmp_path):
     ("change", "what", "published"),
     [
         ({"frames": 2}, "observations", True),
-        ({"take_turns": True}, "actions", True),
+        ({"functions": ["select_army", "Move_screen"]}, "actions", True),
+        ({"take_turns": True}, "actions", True),  # of a run from an earlier release
         ({"step_mul": 4}, "episode length", False),
     ],
 )
