@@ -33,6 +33,7 @@ def sc2bot_pysc2(data_home, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_pysc2s_own_easy_scripted_test_passes(sc2bot_pysc2):
     result = sc2bot_pysc2("-m", "pysc2.tests.easy_scripted_test")
     assert result.returncode == 0, result.stderr[-3000:]

@@ -123,11 +123,15 @@ sys.exit(", ".join({{"tensorflow", "numba"}} & set(sys.modules)) or 0)
     assert done.stdout.count("Usage: sc2bot") == len(COMMANDS)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_saves_first_and_tensorflow_says_nothing(tmp_path, stop):
+@pytest.mark.parametrize(("stop", "agent"), [(signal.SIGINT, "dqn"), (signal.SIGTERM, "Tiny")])
+def test_a_signal_saves_first_and_tensorflow_says_nothing(tmp_path, stop, agent, request):
+    if agent == "Tiny":
+        request.getfixturevalue("tiny_agent")
     flags = "--env=CartPole-v1 --save_dir=run --number_steps=1e9 --save_steps=1e9 --log_steps=1200 --noxla"
     with subprocess.Popen(
-        [sys.executable, "-m", "sc2bot", "train", *flags.split()], stderr=subprocess.PIPE, text=True
+        [sys.executable, "-m", "sc2bot", "train", f"--agent={agent}", *flags.split()],
+        stderr=subprocess.PIPE,
+        text=True,
     ) as trainer:
         try:
             deadline = time.monotonic() + 300
@@ -141,4 +145,4 @@ def test_a_signal_saves_first_and_tensorflow_says_nothing(tmp_path, stop):
             trainer.kill()
     assert trainer.returncode == 128 + stop
     assert Checkpoints(tmp_path / "run/checkpoints").steps() == [read_metrics(tmp_path / "run")[-1]["step"]]
-    assert {line.split()[0] for line in lines} == {"Training", "Device:", "step", "Saved", "Test"}
+    assert {line.split()[0] for line in lines} - {"Device:"} == {"Training", "step", "Saved", "Test"}

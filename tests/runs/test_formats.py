@@ -22,7 +22,8 @@ def test_a_run_of_format_1_is_tested_and_resumed(tmp_path, capsys):
     assert [(row["step"], row["updates"]) for row in read_metrics(run)] == [(40, 5), (80, 15)]
     resumed = Checkpoints(run / "checkpoints").newest(resuming=True)
     assert resumed.training["optimizer/0"] == 15
-    assert (resumed.memory["priority"] > 0).sum() == 80
+    # Each of the two games may lose the step at which it is cut short, to stagger them.
+    assert 78 <= (resumed.memory["priority"] > 0).sum() <= 80
 
 
 def test_a_run_of_format_2_is_tested_and_resumed(tmp_path):

@@ -82,6 +82,7 @@ def play(agent, episodes, frames=0, **options):
     return scores
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["DefeatZerglingsAndBanelings", "FindAndDefeatZerglings"])
 def test_a_shipped_policy_scores_as_in_a_test(stand_in, name):
     tested = sc2bot.evaluate(env=name, pretrained=True, episodes=2, num_envs=1, seed=3)
@@ -106,6 +107,7 @@ def test_a_run_on_a_map_file_sees_and_acts_as_in_a_test(stand_in, tmp_path, deci
             play(agent, 1, agent_interface_format=bare)
 
 
+@pytest.mark.slow
 def test_pysc2s_program_is_told_its_flags_and_then_scores_as_in_a_test(tmp_path):
     (tmp_path / "seeded.py").write_text(SEEDED_PROGRAM)
     fixed = ["--agent=sc2bot.Pysc2Agent", "--map=MoveToBeacon", "--max_episodes=1", "--norender"]

@@ -1,9 +1,7 @@
-"""The settings that give a Gymnasium task the learner that every map gets, whatever its tuning."""
-
 from sc2bot.runs.config import read_config
 
-_DEFAULT = read_config("default", "dqn").data
-DEFAULT_LEARNER = {
-    key: _DEFAULT[key]
-    for key in ("learning_rule", "target_update", "normalize_returns", "prioritized", "loss", "optimizer")
-}
+
+def runs_the_default_learner(settings):
+    """Whether a run has the learning rule that every map gets, and a target network."""
+    rule = read_config("default", "dqn").data["learning_rule"]
+    return settings["learning_rule"] == rule and settings["target_update"] > 0

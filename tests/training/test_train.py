@@ -18,7 +18,7 @@ from sc2bot.agents.registry import AGENTS
 from sc2bot.errors import UserError
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.metrics import read_metrics
-from tests.training.default_learner import DEFAULT_LEARNER
+from tests.training.default_learner import runs_the_default_learner
 from tests.training.test_run_folder import files, newest, same
 
 SMALL = {
@@ -185,7 +185,7 @@ def test_each_agent_resumes_after_a_kill_that_damaged_its_newest_checkpoint(agen
         "quiet": True,
     }
     if agent == "dqn":
-        short |= DEFAULT_LEARNER | {"training_start": 8, "batch_size": 16, "learn_freq": 8}
+        short |= {"training_start": 8, "batch_size": 16, "learn_freq": 8}
     sc2bot.train("CartPole-v1", agent=agent, save_dir=tmp_path, number_steps=200, **short)
     checkpoints = Checkpoints(tmp_path / "checkpoints")
     *_, whole, damaged = checkpoints.steps()
@@ -200,5 +200,5 @@ def test_each_agent_resumes_after_a_kill_that_damaged_its_newest_checkpoint(agen
     if agent == "dqn":
         assert all(row["updates"] == (row["step"] - 8) // 8 for row in read_metrics(tmp_path))
         resumed = newest(tmp_path)
-        assert resumed.header.settings["learning_rule"] == "soft" and resumed.header.settings["target_update"]
+        assert runs_the_default_learner(resumed.header.settings)
         assert (resumed.memory["priority"] > 0).sum() == 400  # the steps from before the kill too

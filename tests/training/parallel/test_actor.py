@@ -14,7 +14,7 @@ from sc2bot.runs.config import from_flags, resolve
 from sc2bot.training.parallel.actor import Actor, Orders, epsilon_exponent
 from sc2bot.training.parallel.apex import ApexDriver
 from sc2bot.training.parallel.recipe import Recipe
-from tests.training.default_learner import DEFAULT_LEARNER
+from tests.training.default_learner import runs_the_default_learner
 
 
 class InTurn:
@@ -22,7 +22,7 @@ class InTurn:
 
     def __init__(self, size=1, **settings):
         small = {"env": "CartPole-v1", "num_envs": 8, "xla": False}
-        config = resolve([from_flags(DEFAULT_LEARNER | small | settings)])
+        config = resolve([from_flags(small | settings)])
         self.actors, self.working, self.replaced = [Actor() for _ in range(size)], size, 0
         for index, actor in enumerate(self.actors):
             spec = actor.open(Recipe.of(config), 100 * index, epsilon_exponent(index, size)).spec
@@ -51,8 +51,7 @@ def in_turn():
 
 
 def test_two_actors_teach_the_learner_cartpole(in_turn):
-    small = {"trunk": [{"kind": "dense", "units": 32}], "learn_freq": 64, "learning_rate": 1e-2}
-    pool = in_turn(2, num_envs=16, number_steps=16_000, explore_step=5_000, **small)
+    pool = in_turn(2, num_envs=16, number_steps=16_000, explore_step=5_000)
     driver, scores = ApexDriver(pool.agent, pool), []
     while pool.agent.steps < 16_000:
         scores += [episode.score for episode in driver.advance()]
@@ -60,6 +59,7 @@ def test_two_actors_teach_the_learner_cartpole(in_turn):
     assert np.mean(scores[:30]) < 30
     assert np.mean(scores[-30:]) > 80
     assert {"q_max", "share/action 0", "learner_idle"} <= driver.metrics().keys()
+    assert runs_the_default_learner(pool.agent.settings.model_dump())
 
 
 def test_each_actor_explores_at_its_own_power_of_the_runs_epsilon(in_turn):
@@ -91,7 +91,7 @@ def test_a_map_file_travels_with_the_recipe(tmp_path):
 
 def test_actors_play_the_default_task_with_the_default_network(in_turn):
     small = {"n_step": 4, "batch_size": 16, "learn_freq": 64, "training_start": 0, "filters": 2, "width": 4}
-    pool = in_turn(2, env="DefeatRoaches", game_steps_per_episode=160, mem_size=2000, **small)
+    pool = in_turn(2, env="DefeatRoaches", game_steps_per_episode=160, optimizer="adam", **small)
     first, driver, episodes = pool.agent.policy_state(), ApexDriver(pool.agent, pool), []
     while pool.agent.steps < 1024:
         episodes += driver.advance()

@@ -13,7 +13,7 @@ import sc2bot
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.metrics import read_metrics
 from sc2bot.training.parallel.experience import TRANSITIONS_PER_MESSAGE
-from tests.training.default_learner import DEFAULT_LEARNER
+from tests.training.default_learner import runs_the_default_learner
 
 pool = pytest.importorskip("sc2bot.training.parallel.pool", reason="Ray is not installed.")
 
@@ -65,7 +65,7 @@ def test_a_run_moves_to_a_cluster_outlives_a_node_and_its_learner_and_moves_back
     run = tmp_path / "run"
     head = start_head(namespace)
     settings = {"training_start": 512, "learn_freq": 32, "num_envs": 8, "eval_episodes": 0, "quiet": True}
-    settings |= DEFAULT_LEARNER | {"trunk": [{"kind": "dense", "units": 16}], "xla": False}
+    settings |= {"trunk": [{"kind": "dense", "units": 16}], "xla": False}
     sc2bot.train("CartPole-v1", save_dir=run, number_steps=1024, log_steps=512, save_steps=1024, **settings)
     second = start_node(namespace, HERE / "second_node.py", HEAD)
 
@@ -90,6 +90,7 @@ def test_a_run_moves_to_a_cluster_outlives_a_node_and_its_learner_and_moves_back
     rows = read_metrics(run)
     assert [row["step"] for row in rows] == list(range(512, saved + 513, 512))
     assert [row["updates"] for row in rows] == [(row["step"] - 512) // 32 for row in rows]
+    assert runs_the_default_learner(Checkpoints(run / "checkpoints").newest().header.settings)
     assert "actors" not in (run / "config.yaml").read_text()
 
     head.terminate()
