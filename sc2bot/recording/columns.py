@@ -47,7 +47,7 @@ UNIT_COLUMNS = {
     "is_structure": Column("u1"),
 }
 
-# Each array's type and axes. Axes of one name have one length.
+# Each array's type and axes. Axes with the same name have the same length.
 Group = dict[str, tuple[str, tuple[str | int, ...]]]
 
 _ALWAYS: Group = {
@@ -78,8 +78,8 @@ _CHOICES: Group = {
 _VALUES: Group = {
     "slot_value": ("<f4", ("steps", "slots")),  # a spatial function's highest Q, or its whole probability
     "chosen_value": ("<f4", ("steps",)),
-    "heat": ("u1", ("steps", "areas", "heat rows", "heat columns")),  # 0 where it may not click
-    "heat_range": ("<f4", ("steps", "areas", 2)),  # the values of 1 and of 255
+    "heat": ("u1", ("steps", "areas", "heat rows", "heat columns")),  # 0 where no click is allowed
+    "heat_range": ("<f4", ("steps", "areas", 2)),  # the values of levels 1 and 255
 }
 _OPTIONAL: Group = {
     "visibility": ("u1", ("frames", "fog rows", "fog columns")),

@@ -20,12 +20,12 @@ def numbered(folder: Path, kind: str) -> dict[int, Path]:
 
 
 def recordings_in(folder: Path) -> list[Path]:
-    """Training's in order, then the tests'."""
+    """The training recordings in order, then the test recordings."""
     return [*numbered(folder, "train").values(), *numbered(folder, "test").values()]
 
 
 def newest(files: list[Path]) -> list[Path]:
-    """As many of the files as a page should hold. One that a running training has thinned out is skipped."""
+    """The newest files that fit in a page. A file that a running training has just deleted is skipped."""
     found = []
     for order, path in enumerate(files):
         try:

@@ -243,7 +243,7 @@ LOOKS = {
 
 
 def look_of(unit_type: int, is_structure: bool, name: str) -> Look:
-    """A type that has no look of its own gets a plain one, under its name."""
+    """A type that is not in LOOKS gets a plain shape, labelled with the type's name."""
     resource = next((look for word, look in _RESOURCES.items() if word in name), None)
     plain = UNKNOWN_STRUCTURE if is_structure else UNKNOWN
     return LOOKS.get(unit_type) or resource or plain._replace(name=re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))

@@ -20,7 +20,7 @@ class Field {
     this.frameShown = null;
   }
 
-  // `seconds` have passed since the last picture; Infinity shows the heat map exactly.
+  // `seconds` is the time since the last picture. With Infinity, the heat map does not fade.
   draw(position, heat, seconds) {
     const frame = Math.floor(position);
     if (!this.episode.hasField) return this.drawImage(frame);

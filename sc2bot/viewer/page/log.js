@@ -27,7 +27,7 @@ class ActionLog {
   }
 
   show(step, { playing }) {
-    // A row that was picked stays where it is, for a second click.
+    // The log does not scroll when a row is clicked, so that a double click hits the same row.
     if (this.picked === undefined) {
       this.current = this.entries.findLastIndex((entry) => entry.step <= step);
       const isBeingRead = playing && this.box.matches(":hover");

@@ -82,7 +82,7 @@ class DecisionPanel {
     byId("other-bars").replaceChildren(...this.bars.filter((bar) => bar.spatial < 0).map((bar) => bar.row));
     byId("map-head").hidden = byId("heat-key").hidden = !byId("map-bars").firstChild;
     byId("other-heading").hidden = !byId("other-bars").firstChild;
-    // The longest action sets the height, so that what is below stands still.
+    // The longest action sets the box's height, so that the bars below it do not move.
     const texts = episode.commands.map((_, step) => actionText(episode, step));
     byId("action").parentNode.dataset.longest = texts.reduce((a, b) => (b.length > a.length ? b : a));
   }
