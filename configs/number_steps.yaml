@@ -1,5 +1,5 @@
 # The only default that differs by map. A map file gets its base's, or else that of `other`.
-MoveToBeacon: 400_000
+MoveToBeacon: 200_000
 CollectMineralShards: 4_000_000
 FindAndDefeatZerglings: 4_000_000
 DefeatRoaches: 3_000_000

@@ -7,7 +7,7 @@ eval_steps: 250_000
 eval_episodes: 32
 
 # The replay buffer
-mem_size: 32_768
+mem_size: 16_384
 training_start: 2_048
 batch_size: 512
 learn_freq: 512
@@ -17,11 +17,11 @@ prioritized: false
 learning_rule: soft
 gamma: 0.995
 n_step: 16
-td_lambda: 0.85
+td_lambda: 0.95
 target_update: 16
 double_q: false
 normalize_returns: true
-temperature: 0.06
+temperature: 0.3
 
 # The update
 dueling: true
