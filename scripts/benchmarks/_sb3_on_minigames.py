@@ -37,6 +37,12 @@ class SelectsFirst(gymnasium.Wrapper):
         return observation, info
 
 
+def screen_only(env: gymnasium.Env) -> gymnasium.Env:
+    """MaskablePPO asks `action_masks` for the click masks, and its CNN takes a single image."""
+    space = env.observation_space["screen"]
+    return gymnasium.wrappers.TransformObservation(env, lambda observation: observation["screen"], space)
+
+
 class ActionValues(BaseFeaturesExtractor):
     """sc2bot's conv trunk, with an empty map head and a global_pool for the other head."""
 
@@ -74,7 +80,7 @@ class CellPolicy(MaskableActorCriticCnnPolicy):
 
 
 def learner(algorithm: str, name: str, game: dict, games: int, convs: Sequence[Conv], **options: Any) -> Any:
-    wrapper = SelectsFirst if algorithm == "DQN" else lambda env: env
+    wrapper = SelectsFirst if algorithm == "DQN" else screen_only
     envs = DummyVecEnv([lambda: wrapper(gymnasium.make(f"sc2bot/{name}-v0", **game))] * games)
     network = {
         "features_extractor_class": ActionValues,
