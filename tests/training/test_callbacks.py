@@ -63,21 +63,22 @@ def test_a_policy_s_bars_add_up_its_cells(tmp_path):
 
 
 @pytest.mark.parametrize(("value_kind", "summary"), [("policy", np.sum), ("q", np.max)])
-def test_an_aimed_function_s_bar_counts_only_the_cells_that_it_may_click(tmp_path, value_kind, summary):
-    class Aimed:
+def test_a_masked_function_s_bar_counts_only_the_cells_that_it_may_click(tmp_path, value_kind, summary):
+    class Masked:
         def __init__(self, spec):
             self.codec, self.random = spec.codec, np.random.default_rng(0)
 
         def act(self, observation):
-            allowed = self.codec.mask(observation["available"], observation["screen"])
+            allowed = self.codec.allowed(observation)
             values = np.where(allowed, self.random.random(allowed.shape), 0 if value_kind == "policy" else 9)
             return Decision(allowed.argmax(axis=1), values)
 
-    settings = SHORT | {"functions": ["select_point on neutral"]}
-    history = play("MoveToBeacon", settings, Aimed, replay_dir=tmp_path, value_kind=value_kind)
+    settings = SHORT | {"functions": ["select_point"], "click_masks": True}
+    history = play("MoveToBeacon", settings, Masked, replay_dir=tmp_path, value_kind=value_kind)
     (observation, decision, _), [episode] = history[0], saved_episodes(tmp_path)
-    on_beacon = decision.values[0, 1:][observation["screen"][0, ..., 1].ravel() > 0]
-    assert episode.arrays["slot_value"][0, 1] == pytest.approx(summary(on_beacon), rel=1e-5)
+    on_marine = decision.values[0, 1:][observation["click_masks"][0].ravel() > 0]
+    assert 0 < len(on_marine) < 10
+    assert episode.arrays["slot_value"][0, 1] == pytest.approx(summary(on_marine), rel=1e-5)
 
 
 def test_a_gymnasium_episode_ends_on_its_own_score_and_last_image(tmp_path):

@@ -89,7 +89,7 @@ class WithValue(keras.Model):
 @pytest.mark.parametrize(
     ("network", "settings"),
     [
-        (lambda spec: dense(2), {"training_start": 8, "batch_size": 8}),
+        (lambda spec: dense(2), {"training_start": 8, "learn_freq": 8, "batch_size": 8}),
         (WithValue, {"agent": "ppo", "n_step": 4, "separate_networks": True}),  # each has an unused head
     ],
 )
