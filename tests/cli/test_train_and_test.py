@@ -20,7 +20,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 def test_train_then_test_in_the_default_folder(tmp_path, capsys):
     (tmp_path / "flags").write_text("# mine\n--map=cartpole-v1\n--number_steps=1e2\n--noxla\n")
-    assert main(["train", "--flagfile=flags", "--eval_episodes", "1"]) == 0
+    assert main(["train", "--flagfile=flags", "--eval_episodes", "1", "--num_envs=16"]) == 0
     assert "step 112/100" in capsys.readouterr().err
     assert main(["train", "--test", "--env=CartPole-v1", "--episodes=3", "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
