@@ -21,7 +21,7 @@ td_lambda: 0.95
 target_update: 16
 double_q: false
 normalize_returns: true
-temperature: 0.3
+temperature: 0.015
 
 # The update
 dueling: true

@@ -22,7 +22,7 @@ n_step: 16
 td_lambda: 0.95
 target_update: 8
 normalize_returns: true
-temperature: 0.2
+temperature: 0.015
 
 # The update
 loss: squared

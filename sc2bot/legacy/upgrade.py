@@ -10,6 +10,7 @@ from sc2bot.settings.dqn import OF_THE_MAX_RULE, OF_THE_SOFT_RULE
 from sc2bot.settings.network import LAYER_LISTS
 
 RETIRED = ("demonstration_steps", "imitation_temperature", "mirror", "max_change")
+_USUAL_TD_STD = 0.25
 OLD_MASKS = ("fallback_functions", "take_turns")
 # The soft rule had no target network and none of these switches. This is the nearest that today's has.
 _OF_A_SOFT_RUN = {
@@ -36,6 +37,8 @@ def upgrade(settings: Mapping[str, Any]) -> dict[str, Any]:
         return new
     if new.setdefault("learning_rule", "max") == "soft":
         new |= _OF_A_SOFT_RUN
+        if isinstance(new.get("temperature"), float):  # it was a share of the TD errors' deviation
+            new["temperature"] = round(new["temperature"] * _USUAL_TD_STD, 6)
         sizes = [new.get(key) for key in ("mem_size", "batch_size", "num_envs", "frames")]
         if all(isinstance(each, int) for each in sizes):
             memory, batch, games, frames = sizes

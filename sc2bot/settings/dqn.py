@@ -73,7 +73,7 @@ class DqnSettings(AgentSettings):
     munchausen_tau: float = Field(0.5, gt=0, le=100)
     """Soft rule: the temperature of the softmax of Q, in the units that the network learns."""
     temperature: float = Field(0.02, gt=0, le=100)
-    """Soft rule: the weight of entropy, (1 - alpha) x tau, as a share of the TD errors' deviation."""
+    """Soft rule: the weight of entropy, (1 - alpha) x tau, in the units that the network learns."""
     final_temperature_share: float = Field(0.1, gt=0, le=1)
     """Soft rule: over number_steps the temperature falls linearly to this share."""
     final_sharpness: float = Field(1.0, ge=1, le=1000)

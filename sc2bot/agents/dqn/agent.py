@@ -133,10 +133,8 @@ class Dqn(OffPolicyAgent):
             )
         scales.alpha = settings.gap_weight
         if settings.learning_rule == "soft":
-            # Munchausen's entropy weight is (1 - alpha) x tau. Tied to the TD errors, it fits any task.
-            entropy_weight = (
-                settings.temperature * self.decayed(settings.final_temperature_share) * scales.td_std
-            )
+            # Munchausen's entropy weight is (1 - alpha) x tau.
+            entropy_weight = settings.temperature * self.decayed(settings.final_temperature_share)
             scales.alpha = max(1 - entropy_weight / settings.munchausen_tau, 0.0)
         error_scale = scales.td_std if settings.normalize_returns else 1.0
         rate = settings.learning_rate * self.decayed(settings.final_rate_share)
