@@ -114,7 +114,7 @@ class Echo(gymnasium.Env):
 
 def test_a_gymnasium_task_is_learned_with_the_other_head_alone_and_played_after_loading(tmp_path):
     gymnasium.register("DqnEcho-v0", Echo)
-    sc2bot.train("DqnEcho-v0", save_dir=tmp_path, number_steps=2500, xla=False, quiet=True)
+    sc2bot.train("DqnEcho-v0", save_dir=tmp_path, number_steps=2500, learn_freq=16, xla=False, quiet=True)
     assert sc2bot.evaluate(tmp_path, test_epsilon=0).mean == 1
     player = sc2bot.load(tmp_path)
     assert [player.act(shown) for shown in range(3)] == [5, 6, 7]
