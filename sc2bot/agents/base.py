@@ -1,7 +1,7 @@
 """What the training loop needs of a learning agent."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -12,6 +12,7 @@ from sc2bot.errors import UserError
 from sc2bot.settings.run import RunSettings
 
 Arrays = dict[str, np.ndarray]
+WeightLabels = dict[str, dict[int, list[str]]]  # by an array's name and an axis, a label for each place
 Metrics = dict[str, float | np.ndarray]  # an array is logged as a histogram, to TensorBoard only
 
 
@@ -80,6 +81,14 @@ class Agent(ABC):
     @abstractmethod
     def load_policy_state(self, arrays: Arrays) -> None:
         """Also the start of a run from another's weights, so bring any copy of them up to date."""
+
+    def weight_labels(self) -> WeightLabels:
+        """What the rows and columns of `policy_state` stand for. With labels, weights move between maps."""
+        return {}
+
+    def greedy_graph(self) -> Callable[[dict[str, Any]], dict[str, Any]]:
+        """For `sc2bot export`: a TensorFlow function from an observation to "action" and "values"."""
+        raise UserError("This agent cannot be exported.")
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
         """The rest of a checkpoint: counters and random state as JSON, optimisers and so on as arrays."""

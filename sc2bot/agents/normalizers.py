@@ -7,7 +7,7 @@ import numpy as np
 from sc2bot.agents.base import Arrays
 from sc2bot.errors import UserError
 
-_LIMIT = 10.0  # deviations
+LIMIT = 10.0  # deviations
 
 
 class RunningMoments:
@@ -18,6 +18,10 @@ class RunningMoments:
         self._lock = threading.Lock()
         # The tiny count stands for a prior of mean 0 and variance 1, which the first batch outweighs.
         self.count, self.mean, self.variance = np.array(1e-4), np.zeros(shape), np.ones(shape)
+
+    @property
+    def deviation(self) -> np.ndarray:
+        return np.sqrt(self.variance + 1e-8)
 
     def add(self, batch: np.ndarray) -> None:
         size = len(batch)
@@ -30,7 +34,7 @@ class RunningMoments:
             self.count = total
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
-        return (values / np.sqrt(self.variance + 1e-8)).clip(-_LIMIT, _LIMIT).astype(np.float32)
+        return (values / self.deviation).clip(-LIMIT, LIMIT).astype(np.float32)
 
     def standardized(self, values: np.ndarray) -> np.ndarray:
         return self.scaled(values - self.mean)

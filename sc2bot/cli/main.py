@@ -17,6 +17,7 @@ COMMANDS = {
     "watch": "Watch a replay",
     "plot": "Draw learning curves",
     "compare": "Test runs, and tabulate each group of seeds",
+    "export": "Write a policy as a TensorFlow SavedModel that needs no sc2bot",
     "verify": "Play a real replay's commands in the engine, and report the agreement",
     "pysc2": "Run a pysc2 or python-sc2 program for these maps, without the game",
     "sanity": "Check that every agent learns CartPole",

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -40,6 +40,8 @@ class TaskSpec:
     plane_names: tuple[str, ...] = ()  # of one frame of "screen"
     minimap_plane_names: tuple[str, ...] = ()
     vector_names: tuple[str, ...] = ()
+    # For "units", "summary" and "history", a name for each place of the last axis.
+    feature_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
     frames: int = 1  # "screen" holds this many frames along its channels, oldest first
     network: Callable[["TaskSpec"], Any] | None = None  # gives a Keras model, in place of the config's layers
 

@@ -6,6 +6,7 @@ from sc2bot.networks.builder import NetworkBuilder
 from sc2bot.networks.given import given_network
 from sc2bot.networks.network import Network
 from sc2bot.networks.two_head import TwoHeadNetwork
+from sc2bot.networks.weight_labels import weight_labels
 from sc2bot.settings.network import AgentSettings
 
 
@@ -39,6 +40,7 @@ class NetworkFactory:
             with_value,
         )
         network.names = [each.path.removeprefix("two_head/") for each in network.variables]
+        network.labels = weight_labels(network.model, spec)
         return network
 
 

@@ -7,6 +7,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+WeightLabels = dict[str, dict[int, list[str]]]  # by a weight's name and an axis, a label for each place
+
 
 class Network:
     def __init__(
@@ -21,6 +23,7 @@ class Network:
         # In checkpoints. Keras's automatic names depend on what the process has built before, so the
         # weights of layer lists and of a user's model have none, and go by their order.
         self.names: list[str] = []
+        self.labels: WeightLabels = {}
 
     def __call__(self, observation: dict[str, Any]) -> Any:
         return self._call(observation)

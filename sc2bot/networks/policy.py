@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import keras
 import numpy as np
 import tensorflow as tf
 
@@ -65,12 +66,17 @@ class PolicyNetwork:
         self.names = [
             f"{'critic/' * index}{name}" for index, tower in enumerate(self._towers) for name in tower.names
         ]
+        self.labels = {
+            f"{'critic/' * index}{name}": labels
+            for index, tower in enumerate(self._towers)
+            for name, labels in tower.labels.items()
+        }
         self.model = self._towers[0].model
         self.family: type[Distribution] = Categorical if spec.codec else Gaussian
         if spec.action_bounds is not None:
             self.action_range = ActionRange.between(*spec.action_bounds)
-            self._log_std = tf.Variable(
-                np.log(settings.initial_std * self.action_range.radius), dtype=tf.float32
+            self._log_std = keras.Variable(
+                np.log(settings.initial_std * self.action_range.radius), dtype="float32"
             )
             self.groups[0].append(self._log_std)
             self.variables.append(self._log_std)

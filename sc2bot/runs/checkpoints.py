@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 import pydantic
 
-from sc2bot.agents.base import Agent, Arrays, DivergedError
+from sc2bot.agents.base import Agent, Arrays, DivergedError, WeightLabels
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, cannot, warn
 from sc2bot.legacy.upgrade import OLD_MASKS, upgrade
 from sc2bot.runs.config import Config
 from sc2bot.runs.ram import free_memory
+from sc2bot.runs.transfer import transferred
 from sc2bot.storage import DamagedFileError, read_archive, write_archive
 
 CHECKPOINT_FORMAT = 2  # the arrays of format 1 are loaded by the classes in `legacy`
@@ -50,6 +51,7 @@ class Header(pydantic.BaseModel):
     eval_score: float | None = None
     settings: dict[str, Any]
     task: dict[str, Any]  # the observations and actions that the weights were trained with
+    weight_labels: WeightLabels = {}  # of the default network
     agent: dict[str, Any] = {}
     has_memory: bool = False
 
@@ -62,11 +64,13 @@ class Checkpoint:
     memory: Arrays = field(default_factory=dict)
 
     def check_fit(
-        self, config: Config, spec: TaskSpec, remedy: str = "Leave out the flags that change that."
+        self, config: Config, spec: TaskSpec | None, remedy: str = "Leave out the flags that change that."
     ) -> None:
+        """Without `spec`, only the agent and its network must be the same, and not the task."""
         flat = config.flat()
         stored = self.header.settings | self.header.task
-        present = describe_task(spec) | {key: flat[key] for key in ("agent", *NETWORK_KEYS) if key in flat}
+        present = describe_task(spec) if spec else {}
+        present |= {key: flat[key] for key in ("agent", *NETWORK_KEYS) if key in flat}
         if ("network" in stored) != ("network" in flat):
             held = f"your network {stored['network']!s:.60}" if "network" in stored else "the config's layers"
             raise UserError(
@@ -78,6 +82,14 @@ class Checkpoint:
                     f"The checkpoint does not fit these settings: it has {key} {stored[key]!s:.300}, "
                     f"and they give {value!s:.300}. {remedy}"
                 )
+
+    def load_policy(self, agent: Agent) -> None:
+        """Into the same network, which if it has labels may be another map's."""
+        labels = self.header.weight_labels, agent.weight_labels()
+        fresh = agent.policy_state() if all(labels) else {}
+        agent.load_policy_state(
+            transferred(self.policy, labels[0], fresh, labels[1]) if fresh else self.policy
+        )
 
     def restore(self, agent: Agent) -> None:
         agent.load_policy_state(self.policy)

@@ -1,42 +1,82 @@
 """Finds a trained policy, in a run folder or in the package, and builds its agent."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from sc2bot.agents.base import Agent
 from sc2bot.agents.registry import build_agent
 from sc2bot.datafiles import Document, shipped
 from sc2bot.engine.maps import load_map
-from sc2bot.envs.catalog import EnvName, find_env
+from sc2bot.envs.catalog import EnvName, default_task, find_env
+from sc2bot.envs.opening import open_task
 from sc2bot.envs.task import TaskSpec
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
 from sc2bot.networks.runtime import start_tensorflow
-from sc2bot.runs.changes import warn_of_other_interface
-from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, read_checkpoint
+from sc2bot.runs.changes import INTERFACE_KEYS, warn_of_other_interface
+from sc2bot.runs.checkpoints import NETWORK_KEYS, OLD_KEYS, Checkpoint, Checkpoints, read_checkpoint
 from sc2bot.runs.config import Config, from_flags, identify, resolve
 from sc2bot.runs.folder import RunFolder
+from sc2bot.settings.env import EnvSettings
 
 # Randomized rules are for training. A stored policy plays under them only when asked to.
 _PLAIN_RULES = from_flags({"randomize": False})
+_NAMED = ("screen_layers", "minimap_layers", "counters", "unit_types", "functions")
+_OF_NO_MAP = ("screen_resolution", "grid_resolution", "frames", "history", "click_masks")
 
 
 @dataclass(frozen=True)
 class StoredPolicy:
     config: Config
     checkpoint: Checkpoint
+    is_on_another_map: bool = False
 
     @property
     def title(self) -> str:
         return f"{self.config.agent} at step {self.checkpoint.header.step:,}"
 
+    def task_spec(self) -> TaskSpec:
+        # The engine gives the same spaces without a game to launch.
+        offline = {} if self.config.env.kind == "installed_map" else {"backend": "builtin"}
+        with contextlib.closing(
+            open_task(self.config.env, self.config.env_settings.model_copy(update=offline), 1)
+        ) as task:
+            return task.spec
+
     def agent(self, spec: TaskSpec) -> Agent:
-        self.checkpoint.check_fit(self.config, spec)
-        warn_of_other_interface(self.checkpoint.header.settings, self.config)
+        self.checkpoint.check_fit(self.config, None if self.is_on_another_map else spec)
+        if not self.is_on_another_map:
+            warn_of_other_interface(self.checkpoint.header.settings, self.config)
         agent = new_agent(self.config, spec)
-        agent.load_policy_state(self.checkpoint.policy)
+        self.checkpoint.load_policy(agent)
         return agent
+
+    def tied_settings(self) -> dict[str, Any]:
+        """Those that a new run must share to start from these weights."""
+        flat = self.config.flat()
+        keys = (*INTERFACE_KEYS, *OLD_KEYS)
+        if self.checkpoint.header.weight_labels:  # the default network takes any map's planes and functions
+            keys = (*_OF_NO_MAP, *["unit_list"] * (not flat["unit_list"]))
+        return {key: flat[key] for key in (*keys, *NETWORK_KEYS, "network") if key in flat}
+
+    def on_map(self, env: EnvName, given: Sequence[Document]) -> "StoredPolicy":
+        """With that map's own view, and those of its functions that the policy has learned."""
+        if not self.checkpoint.header.weight_labels or "gymnasium" in (env.kind, self.config.env.kind):
+            return self
+        own, of_map = self.config.flat(), default_task(env).data
+        functions = [name for name in of_map["functions"] if name in own["functions"]]
+        for key in _NAMED:
+            if unknown := [name for name in of_map.get(key, ()) if name not in own[key]]:
+                verb = "call" if key == "functions" else "see"
+                warn(f"The policy cannot {verb} {', '.join(unknown)}, which {env.label} has in {key}.")
+        blank = EnvSettings().model_dump(include=set(INTERFACE_KEYS), mode="json")
+        data = own | blank | of_map | self.tied_settings() | {"env": env.name, "functions": functions}
+        return StoredPolicy(
+            resolve([_PLAIN_RULES, *given], Document(env.label, data, {})), self.checkpoint, True
+        )
 
 
 def new_agent(config: Config, spec: TaskSpec) -> Agent:
@@ -96,4 +136,5 @@ def from_package(env: EnvName, given: Sequence[Document] = ()) -> StoredPolicy:
     stored = Document(str(path), checkpoint.header.settings | {"env": env.name}, {})
     if (asked := identify([stored, *given])[1]) != stored.data["agent"]:
         raise UserError(f"The shipped policy for {env.label} is a {stored.data['agent']}, not a {asked}.")
-    return StoredPolicy(resolve([_PLAIN_RULES, *given], stored), checkpoint)
+    policy = StoredPolicy(resolve([_PLAIN_RULES, *given], stored), checkpoint)
+    return policy.on_map(env, given) if env.kind == "map_file" else policy

@@ -23,6 +23,13 @@ def new_origin(folder: RunFolder, env: EnvName, config: object) -> Origin:
     return origin
 
 
+def is_another_map(folder: RunFolder, env: EnvName) -> bool:
+    """Than the one that the run was trained on. An edit makes it another."""
+    stored = folder.stored_config()
+    held = identify([stored])[0] if stored else None
+    return held is None or (held.label, map_digest(held.name)) != (env.label, map_digest(env.name))
+
+
 def refuse_other_task(folder: RunFolder, stored: Document, asked: EnvName, is_default_folder: bool) -> None:
     """An edit of the run's map file is the same task, and so is a moved file with the same rules."""
     held, source = identify([stored])[0], folder.origin().map_path

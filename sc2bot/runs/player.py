@@ -1,6 +1,5 @@
 """A trained agent, for use in one's own Gymnasium loop."""
 
-import contextlib
 import copy
 import os
 from collections.abc import Callable
@@ -15,7 +14,6 @@ from sc2bot.datafiles import validate
 from sc2bot.envs.frame_stack import FrameStack
 from sc2bot.envs.gym.adapter import Adapter
 from sc2bot.envs.gym.masks import with_mask
-from sc2bot.envs.opening import open_task
 from sc2bot.envs.task import MASKS, Observation, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.runs import loading
@@ -59,12 +57,7 @@ class Player:
 
     def __init__(self, source: loading.StoredPolicy, seed: int) -> None:
         self._config = config = source.config
-        # Only the spaces are wanted, and the engine gives the same ones without a game to launch.
-        offline = {} if config.env.kind == "installed_map" else {"backend": "builtin"}
-        with contextlib.closing(
-            open_task(config.env, config.env_settings.model_copy(update=offline), 1)
-        ) as task:
-            self._spec = task.spec
+        self._spec = source.task_spec()
         self._agent, self._seed = source.agent(self._spec), seed
         self._is_map = config.env.kind != "gymnasium"
         if not self._is_map:

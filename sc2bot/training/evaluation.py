@@ -21,7 +21,7 @@ from sc2bot.errors import UserError, suggest
 from sc2bot.runs import loading
 from sc2bot.runs.config import from_flags, identify, refuse_unknown_agent
 from sc2bot.runs.folder import RunFolder, default_run_dir, rules_version
-from sc2bot.runs.origin import refuse_other_task
+from sc2bot.runs.origin import is_another_map, refuse_other_task
 from sc2bot.runs.seeds import Purpose, game_seed
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.run import SHAPING_FLAGS, TestSettings
@@ -113,6 +113,8 @@ def run_test(
         run = _default_run(env, agent, test.seed)
     if run is not None:
         source = loading.from_run(run, test.checkpoint, [flags])
+        if env and is_another_map(RunFolder(run), env):
+            source = source.on_map(env, [flags])
 
     if source is not None:
         env, game = source.config.env, source.config.env_settings

@@ -156,6 +156,7 @@ class Monitor:
             eval_score=eval_score,
             settings=self._config.flat() | {"env": self._config.env.label},
             task=describe_task(self._agent.spec),
+            weight_labels=self._agent.weight_labels(),
             agent=values,
         )
         return Checkpoint(header, self._agent.policy_state(), arrays)

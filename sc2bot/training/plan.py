@@ -10,8 +10,7 @@ from sc2bot.datafiles import Document, validate
 from sc2bot.envs.catalog import EnvName
 from sc2bot.errors import UserError
 from sc2bot.runs import loading
-from sc2bot.runs.changes import INTERFACE_KEYS
-from sc2bot.runs.checkpoints import NETWORK_KEYS, OLD_KEYS, Checkpoint, Checkpoints
+from sc2bot.runs.checkpoints import Checkpoint, Checkpoints
 from sc2bot.runs.config import Config, from_flags, identify, read_config, resolve
 from sc2bot.runs.folder import RunFolder, default_run_dir
 from sc2bot.runs.origin import refuse_other_config, refuse_other_task, refuse_outgrown_map
@@ -70,10 +69,7 @@ def _first_weights(config: Config, source: str) -> tuple[Checkpoint, Document]:
     else:
         own = {role: code for role, code in config.own_code.items() if role == "agent"}
         policy = loading.from_run(source, given=[from_flags(own)])
-    tied = (
-        (*INTERFACE_KEYS, *NETWORK_KEYS, *OLD_KEYS, "network") if policy.config.agent == config.agent else ()
-    )
-    settings = {key: value for key, value in policy.config.flat().items() if key in tied}
+    settings = policy.tied_settings() if policy.config.agent == config.agent else {}
     return policy.checkpoint, Document(f"--init_from={source}", settings, {})
 
 

@@ -207,8 +207,12 @@ def _ready_agent(
     if resumed:
         resumed.check_fit(config, spec, "Leave out the flags that change that, or use another --save_dir.")
     elif start:
-        start.check_fit(config, spec, "With --init_from, give the new run the same value.")
-        warn_of_other_interface(start.header.settings, config)
+        takes_any_map = bool(start.header.weight_labels) and config.env.kind != "gymnasium"
+        start.check_fit(
+            config, None if takes_any_map else spec, "With --init_from, give the new run the same value."
+        )
+        if not takes_any_map:
+            warn_of_other_interface(start.header.settings, config)
     split_over = find_devices(devices) if devices > 1 else []
     agent = loading.new_agent(config, spec)
     if split_over:
@@ -217,5 +221,5 @@ def _ready_agent(
     if resumed:
         resumed.restore(agent)
     elif start:
-        agent.load_policy_state(start.policy)
+        start.load_policy(agent)
     return agent

@@ -1,15 +1,16 @@
 """The DQN: it acts, stores each transition, and updates from samples of its replay buffer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import tensorflow as tf
 
-from sc2bot.agents.base import Arrays, DivergedError, Metrics, OffPolicyAgent, pack, unpack
+from sc2bot.agents.base import Arrays, DivergedError, Metrics, OffPolicyAgent, WeightLabels, pack, unpack
 from sc2bot.agents.dqn.exploration import Explorer, HeldNoise, epsilon_at, q_metrics
 from sc2bot.agents.dqn.learner import DqnLearner, Evaluation, Update
 from sc2bot.agents.dqn.replay_buffer import ReplayBuffer, Transitions, memory_bytes
@@ -200,6 +201,19 @@ class Dqn(OffPolicyAgent):
         self._acting_weights = learner.weights = learner.target_weights = learner.network.joined()
         self.scales = Scales(*arrays["scales"].tolist())
         self._returns.load(arrays)
+
+    def weight_labels(self) -> WeightLabels:
+        return {f"network/{name}": labels for name, labels in self.learner.network.labels.items()}
+
+    def greedy_graph(self) -> Callable[[dict[str, Any]], dict[str, Any]]:
+        learner, scales = self._settled_learner(), self.scales
+
+        def play(observation: dict[str, Any]) -> dict[str, Any]:
+            evaluation = learner.forward(tf.constant(weights), observation)
+            return {"action": tf.argmax(evaluation.gaps, 1), "values": scales.q_values(evaluation)}
+
+        weights = learner.weights.numpy()
+        return play
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
         learner = self._settled_learner()

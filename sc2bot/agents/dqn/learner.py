@@ -68,6 +68,11 @@ class DqnLearner:
         shards = even_parts(count, 1 if self.devices else -(-count // _ACTING_SHARD))
         return Evaluation(*map(np.concatenate, zip(*map_on_cores(work, shards), strict=True)))
 
+    def forward(self, weights: tf.Tensor, observation: Observation) -> Evaluation:
+        """`evaluate` inside a graph."""
+        q = self._q(weights, observation)
+        return Evaluation(q.value, tf.where(is_offered(q.log_prior), q.gaps, IMPOSSIBLE), q.log_prior)
+
     def update(self, batch: Transitions, alpha: float, error_scale: float, learning_rate: float) -> Update:
         gradient, result = self.compute_gradient(batch, alpha, error_scale)
         self.apply_gradient(gradient, learning_rate)
@@ -150,12 +155,8 @@ class DqnLearner:
 
     @cached_property
     def _compiled_forward(self) -> Callable[..., Any]:
-        def forward(weights: tf.Tensor, observation: Observation) -> tuple[tf.Tensor, ...]:
-            q = self._q(weights, observation)
-            return q.value, tf.where(is_offered(q.log_prior), q.gaps, IMPOSSIBLE), q.log_prior
-
         return graph_function(
-            forward, [tf.TensorSpec(self.weights.shape), input_signature(self._spec)], self._settings.xla
+            self.forward, [tf.TensorSpec(self.weights.shape), input_signature(self._spec)], self._settings.xla
         )
 
     @cached_property

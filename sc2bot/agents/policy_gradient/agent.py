@@ -3,14 +3,16 @@
 import math
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
+from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, WeightLabels, pack, unpack
 from sc2bot.agents.normalizers import RunningMoments
 from sc2bot.agents.policy import Policy
 from sc2bot.agents.policy_gradient.acting import Actor
+from sc2bot.agents.policy_gradient.greedy_graph import greedy_graph
 from sc2bot.agents.policy_gradient.learner import Figures, Learner
 from sc2bot.agents.policy_gradient.rollouts import Collector
 from sc2bot.agents.returns import explained_variance
@@ -88,6 +90,12 @@ class PolicyGradientAgent(Agent, Generic[S]):
             self.observed.load(arrays)
         elif "observations/mean" in arrays:
             raise UserError("The checkpoint was trained with normalize_observations, so leave that on.")
+
+    def weight_labels(self) -> WeightLabels:
+        return {f"network/{name}": labels for name, labels in self.learner.network.labels.items()}
+
+    def greedy_graph(self) -> Callable[[dict[str, Any]], dict[str, Any]]:
+        return greedy_graph(self.spec, self.learner.network, self.observed)
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
         values = {"updates": self.updates, "rng": self.rng.bit_generator.state}

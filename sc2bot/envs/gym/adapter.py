@@ -67,6 +67,9 @@ class Adapter:
             vector_names=own.vector_names
             if own and arrays.get("vector") == own.observations.get("vector")
             else (),
+            feature_names={key: own.feature_names[key] for key in own.feature_names if key in arrays}
+            if own
+            else {},
             frames=settings.frames,
         )
 

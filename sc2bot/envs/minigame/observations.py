@@ -57,7 +57,7 @@ class ObservationEncoder:
         self._episode_loops = min(loops, settings.game_steps_per_episode or loops)
         types = unit_types(settings.unit_types, map_name)
         kind_of_id = kinds_by_id(list(types.values()), map_name)
-        self._list = UnitList(settings, list(types.values()), kind_of_id) if settings.unit_list else None
+        self._list = UnitList(settings, types, kind_of_id) if settings.unit_list else None
         self._masks = None
         if settings.click_masks:
             sites = BuildingSites(codec, types, kind_of_id, game_map)
@@ -166,14 +166,17 @@ class ObservationEncoder:
         arrays["available"] = ArraySpec((self.codec.num_slots,), np.dtype(bool))
         if self._masks:
             arrays["click_masks"] = ArraySpec(self._masks.shape, _BYTES)
+        names = dict(self._list.feature_names) if self._list else {}
         if settings.history:
-            arrays["history"] = ArraySpec((len(HISTORY_FEATURES) + self.codec.num_slots,), _FLOATS)
+            names["history"] = (*HISTORY_FEATURES, *self.codec.names)
+            arrays["history"] = ArraySpec((len(names["history"]),), _FLOATS)
         return TaskSpec(
             arrays | (self._list.specs if self._list else {}),
             self.codec,
             plane_names=settings.screen_layers,
             minimap_plane_names=settings.minimap_layers,
             vector_names=settings.counters,
+            feature_names=names,
             frames=settings.frames,
         )
 

@@ -4,7 +4,6 @@ Distances are in world cells. The centre is the mean place of the selected units
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,16 +16,27 @@ from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.features import PLACE_SCALE, UNIT_COLUMN, UNIT_FEATURES
 
 # The summary's first columns, and then those that it has for each unit type.
+_TOTALS = (
+    "own", "enemies", "selected", "own_life", "enemy_life", "none_selected", "one_selected", "all_selected",
+    "centre_x", "centre_y",
+)  # fmt: skip
+_BY_TYPE = ("own", "others", "selected", "unfinished", "idle", "building", "queued")
 (_OWN, _ENEMIES, _SELECTED, _OWN_LIFE, _ENEMY_LIFE, _NONE_SELECTED, _ONE_SELECTED, _ALL_SELECTED,
- _CENTRE_X, _CENTRE_Y, _FIRST_TYPE) = range(11)  # fmt: skip
-_OF_OWN, _OF_OTHERS, _OF_SELECTED, _UNFINISHED, _IDLE, _BUILDING, _QUEUED, _PER_TYPE = range(8)
+ _CENTRE_X, _CENTRE_Y, _FIRST_TYPE) = range(len(_TOTALS) + 1)  # fmt: skip
+_OF_OWN, _OF_OTHERS, _OF_SELECTED, _UNFINISHED, _IDLE, _BUILDING, _QUEUED, _PER_TYPE = range(
+    len(_BY_TYPE) + 1
+)
 _RINGS = (1.0, 2.5, 4.5, 6.0)  # distances from the centre that have a feature each
 _LONGEST_STEP = 3.0  # cells in 8 loops; a unit further from any of its type has just appeared
 _FIRST_TYPE_FEATURE = len(UNIT_FEATURES)
 
 
 class UnitList:
-    def __init__(self, settings: EnvSettings, types: Sequence[UnitType], kind_of_id: np.ndarray) -> None:
+    def __init__(self, settings: EnvSettings, types: dict[str, UnitType], kind_of_id: np.ndarray) -> None:
+        self.feature_names = {
+            "units": (*UNIT_FEATURES, *types),
+            "summary": (*_TOTALS, *(f"{name} {column}" for name in types for column in _BY_TYPE)),
+        }
         floats = np.dtype(np.float32)
         self.specs = {
             "units": ArraySpec((settings.unit_list, len(UNIT_FEATURES) + len(types)), floats),
@@ -35,7 +45,7 @@ class UnitList:
         }
         self._kind_of_id = kind_of_id
         # The last entry is for types that the settings do not name.
-        self._walks = np.array([*(each.walks for each in types), True])
+        self._walks = np.array([*(each.walks for each in types.values()), True])
         left, top, right, bottom = settings.window_pixels
         pixel = CAMERA_WIDTH / settings.screen_size[0]
         self._geometry = (left + right - 1) / 2, (top + bottom - 1) / 2, pixel, settings.step_mul / 8

@@ -1,0 +1,45 @@
+"""Moves a policy's weights to the same network on another map, by what each weight stands for."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sc2bot.agents.base import Arrays, WeightLabels
+from sc2bot.errors import UserError
+
+# Of a function that the policy has never had. It starts out unlikely, so the old skill is what plays.
+_NEW_FUNCTION_BIAS = -2.0
+
+
+def transferred(
+    stored: Arrays, stored_labels: WeightLabels, fresh: Arrays, fresh_labels: WeightLabels
+) -> Arrays:
+    """Like `fresh`, with every stored value that it has a place for. New inputs and outputs get weights of 0.
+
+    A layer that was not stored, such as a minimap's, keeps its first weights. It feeds only new inputs.
+    """
+    arrays = {name: stored.get(name, each) for name, each in fresh.items()}
+    for name in fresh_labels.keys() & stored_labels.keys():
+        if (
+            any(
+                np.shape(stored.get(name))[axis : axis + 1] != (len(each),)
+                for axis, each in stored_labels[name].items()
+            )
+            or stored_labels[name].keys() != fresh_labels[name].keys()
+        ):
+            raise UserError(f"The checkpoint's {name} does not fit its labels.")
+        is_function_bias = name.endswith("other_head/bias")
+        fill = float(stored[name].min()) + _NEW_FUNCTION_BIAS if is_function_bias else 0.0
+        arrays[name] = _relabelled(stored[name], stored_labels[name], fresh_labels[name], fill)
+    return arrays
+
+
+def _relabelled(
+    weight: np.ndarray, before: Mapping[int, list[str]], after: Mapping[int, list[str]], fill: float
+) -> np.ndarray:
+    for axis, labels in after.items():
+        place_of = {label: place for place, label in enumerate(before[axis])}
+        padding = [(0, int(each == axis)) for each in range(weight.ndim)]
+        padded = np.pad(weight, padding, constant_values=fill)  # the last place is for the new labels
+        weight = padded.take([place_of.get(label, -1) for label in labels], axis)
+    return weight
