@@ -52,7 +52,8 @@ def start_from_first(folder, name):
 def first_values(run):
     player = sc2bot.load(run)
     with player.make_env() as env:
-        observation, info = env.reset(seed=0)
+        env.reset(seed=0)
+        observation, *_, info = env.step(0)  # no unit is selected before the first step
         return player.values(observation, info["action_mask"])
 
 
