@@ -36,7 +36,7 @@ class OldMapEnv(MinigameEnv):
 class LegacyAdapter(Adapter):
     """A bit is set where an available function may not click."""
 
-    FLATTENS_STACKS = True
+    READS_STACKS = False
 
     def __init__(self, env_id: str, env: gymnasium.Env, settings: EnvSettings) -> None:
         super().__init__(env_id, env, settings)

@@ -261,3 +261,12 @@ def test_each_ability_has_the_ids_that_pysc2_gives_it():
     for ability in abilities.ABILITIES:
         function = FUNCTIONS[parse_function(ability.function_name).id]
         assert (function.id, function.ability_id) == (ability.functions[0], ability.general_id)
+
+
+def test_a_worker_starts_mining_though_its_field_is_listed_after_it(play):
+    game = play(
+        base="{unit: CommandCenter, owner: own, at: [[30.5, 27.5]]}",
+        worker="{unit: SCV, owner: own, at: [[34, 27]], harvest: [38, 27.5]}",
+        field="{unit: MineralField, owner: neutral, at: [[38, 27.5]]}",
+    )
+    assert game.one("SCV")["order"] == state.GATHER

@@ -20,7 +20,7 @@ from sc2bot.engine.rules import (
     Group,
     Rules,
 )
-from sc2bot.engine.state import MAX_UNITS, Game
+from sc2bot.engine.state import MAX_UNITS, Game, Unit
 from sc2bot.interface import ENEMY, OWN
 
 # Occasions for placing groups
@@ -134,6 +134,20 @@ def is_due(game: Game, group: Group, occasion: int) -> bool:
 
 
 @compiled
+def send_to_field(game: Game, rules: Rules, unit: Unit, group: Group) -> None:
+    """A worker mines the field nearest to the group's `harvest`, and a base rallies to it."""
+    field = nearest_field(game, rules, group.harvest_x, group.harvest_y, False)
+    if field == NONE:
+        return
+    source = game.units[field]
+    if unit.role == WORKER:
+        go_harvest(unit, source)
+    else:
+        unit.rallies, unit.rally_target = True, source.tag
+        unit.rally_x, unit.rally_y = source.x, source.y
+
+
+@compiled
 def place_groups(game: Game, rules: Rules, occasion: int) -> None:
     """One coin picks the side for all groups, and groups that share a region share its anchor."""
     side = 1 if random(game) < 0.5 else 0
@@ -174,18 +188,10 @@ def place_groups(game: Game, rules: Rules, occasion: int) -> None:
                 follow_plan(game, rules, unit, True)
             if member < survivors:
                 unit.life = game.survivor_lives[member]
-            field = (
-                nearest_field(game, rules, group.harvest_x, group.harvest_y, False)
-                if group.harvests
-                else NONE
-            )
-            if field != NONE and unit.role == WORKER:
-                go_harvest(unit, game.units[field])
-            elif field != NONE:
-                source = game.units[field]
-                unit.rallies, unit.rally_x, unit.rally_y, unit.rally_target = (
-                    True,
-                    source.x,
-                    source.y,
-                    source.tag,
-                )
+            if group.harvests and occasion != AT_START:
+                send_to_field(game, rules, unit, group)
+    # Only now, since a map may list its mineral fields after its workers.
+    for slot in range(game.top if occasion == AT_START else 0):
+        unit = game.units[slot]
+        if unit.alive and unit.spawn_group >= 0 and rules.groups[unit.spawn_group].harvests:
+            send_to_field(game, rules, unit, rules.groups[unit.spawn_group])

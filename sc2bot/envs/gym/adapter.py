@@ -28,7 +28,7 @@ def map_inside(env: gymnasium.Env) -> "OpenMap | None":
 
 
 class Adapter:
-    FLATTENS_STACKS = False  # of colour frames, which are otherwise an image
+    READS_STACKS = True  # of colour frames, or of many grey ones, as one image
 
     def __init__(self, env_id: str, env: gymnasium.Env, settings: EnvSettings) -> None:
         inner = map_inside(env) if settings.as_map else None
@@ -38,7 +38,7 @@ class Adapter:
             )
         self._id, self._has_warned = env_id, False
         space, own = env.observation_space, inner.task.spec if inner else None
-        self._observed = observation_format(env_id, space, own, self.FLATTENS_STACKS)
+        self._observed = observation_format(env_id, space, own, self.READS_STACKS)
         codec, bounds, self.unbatch, self._flatten_mask = action_format(env_id, env.action_space)
         self._has_mask_key = isinstance(space, spaces.Dict) and MASK_KEY in space.spaces
         self._has_mask_method = env.has_wrapper_attr("action_masks")

@@ -39,7 +39,7 @@ class ActionFormat(NamedTuple):
 
 
 def observation_format(
-    env_id: str, space: spaces.Space, of_map: TaskSpec | None = None, flatten_stacks: bool = False
+    env_id: str, space: spaces.Space, of_map: TaskSpec | None = None, reads_stacks: bool = True
 ) -> ObservationFormat:
     """Up to two images, and all else as one vector. `of_map` is what the map inside a wrapper shows."""
     is_dict = isinstance(space, spaces.Dict)
@@ -51,10 +51,13 @@ def observation_format(
             name: each for name, each in rest.items() if name not in (*parts, "click_masks", "unit_cells")
         }
     for key in (key for key in _IMAGES if key not in parts):
-        images = [name for name, each in rest.items() if _is_image(each, flatten_stacks)]
+        images = [name for name, each in rest.items() if _is_image(each, reads_stacks)]
         if images:
             name = key if key in images else images[0]
-            parts[key] = name, _image_part(rest.pop(name).shape or ())
+            shape = rest.pop(name).shape or ()
+            # A stack of grey frames has fewer frames than rows or columns, and more columns than colours.
+            is_stack = len(shape) == 3 and shape[0] < min(shape[1:]) and shape[2] > _MAX_LEADING_CHANNELS
+            parts[key] = name, _image_part(shape, 1 if is_stack and reads_stacks else None)
     flat = {name: _flat_part(env_id, each) for name, each in rest.items()}
     size = sum(part.spec.shape[0] for part in flat.values())
     if size > MAX_VECTOR_SIZE or not (size or parts):
@@ -115,10 +118,10 @@ def _flat_part(env_id: str, space: spaces.Space) -> _Part:
     return _Part(_floats(size), batch)
 
 
-def _is_image(space: spaces.Space, flatten_stacks: bool) -> bool:
+def _is_image(space: spaces.Space, reads_stacks: bool) -> bool:
     if not isinstance(space, spaces.Box):
         return False
-    ranks = (2, 3) if flatten_stacks else (2, 3, 4)  # grey, colour, and a stack of colour frames
+    ranks = (2, 3, 4) if reads_stacks else (2, 3)  # grey, colour, and a stack of colour frames
     return space.dtype == np.uint8 and len(space.shape) in ranks and space.high.max() == 255
 
 

@@ -101,6 +101,11 @@ def test_stacked_colour_frames_are_one_image(channels_first):
     assert np.array_equal(screen, np.concatenate(frames, axis=-1))
 
 
+def test_a_long_stack_of_grey_frames_becomes_the_channels():
+    specs = observation_format("Stack", spaces.Box(0, 255, (8, 20, 30), np.uint8)).specs
+    assert specs["screen"].shape == (20, 30, 8)
+
+
 def test_discrete_spaces_need_not_start_at_zero(counter):
     task = counter(observations=spaces.Discrete(5, start=1), actions=spaces.Discrete(2, start=7))
     assert task.reset(0)["vector"].tolist() == [[1, 0, 0, 0, 0]]
