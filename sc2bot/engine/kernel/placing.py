@@ -193,5 +193,5 @@ def place_groups(game: Game, rules: Rules, occasion: int) -> None:
     # Only now, since a map may list its mineral fields after its workers.
     for slot in range(game.top if occasion == AT_START else 0):
         unit = game.units[slot]
-        if unit.alive and unit.spawn_group >= 0 and rules.groups[unit.spawn_group].harvests:
+        if unit.alive and unit.spawn_group != TRAINED and rules.groups[unit.spawn_group].harvests:
             send_to_field(game, rules, unit, rules.groups[unit.spawn_group])
