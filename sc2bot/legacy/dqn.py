@@ -16,10 +16,10 @@ class LegacyDqn(Dqn):
         return super().policy_state() | {"gain": self._gain.numpy()}
 
     def load_policy_state(self, arrays: Arrays) -> None:
-        scales, gain = arrays.get("scales", np.array([0.0, 1.0, 0.1, 0.0])), arrays.get("gain", 1.0)
+        scales, gain = arrays.get("scales", np.array([0.0, 1.0, 0.1, 1.0])), arrays.get("gain", 1.0)
         if len(scales) == 5:  # the soft rule's Q was value + temperature x the log of a sharpened softmax
             *kept, temperature, gain = scales
-            scales = np.array([*kept, 1 - temperature / self.settings.munchausen_tau])
+            scales = np.array([*kept, self.settings.munchausen_tau / temperature])
         self._gain.assign(np.float32(gain))
         super().load_policy_state(RunningMoments("returns").state() | arrays | {"scales": scales})
 

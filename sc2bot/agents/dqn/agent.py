@@ -32,10 +32,10 @@ class Scales:
     centre: float = 0.0  # the network learns (Q - centre) / scale
     scale: float = 1.0
     td_std: float = 0.1  # the TD errors' running deviation, in the network's units
-    alpha: float = 0.0  # the targets widen each gap between Q values by 1 / (1 - alpha)
+    widening: float = 1.0  # how many times their true size the targets have made the gaps between Q values
 
     def q_values(self, evaluation: Evaluation) -> np.ndarray:
-        q = evaluation.gaps * np.float32(self.scale * (1 - self.alpha))
+        q = evaluation.gaps * np.float32(self.scale / self.widening)
         q += (self.centre + self.scale * evaluation.value)[:, None]
         return q
 
@@ -64,7 +64,7 @@ class Dqn(OffPolicyAgent):
         self.learner = DqnLearner(spec, settings, run.seed)
         if settings.dueling and not self.learner.network.has_value:
             warn("The network gives no state's value beside its actions' outputs, so Q is not dueling.")
-        self.scales = Scales(alpha=settings.gap_weight if settings.learning_rule == "max" else 0.0)
+        self.scales = Scales()
         self.updates = 0
         self._steps_owed = 0  # taken since training_start, and not yet matched by updates
         self._rng = np.random.default_rng(run.seed)
@@ -132,17 +132,19 @@ class Dqn(OffPolicyAgent):
             batch = batch._replace(
                 reward=(batch.reward - scales.centre * (1 - batch.discount)) / scales.scale
             )
-        scales.alpha = settings.gap_weight
+        alpha = settings.gap_weight
         if settings.learning_rule == "soft":
             # Munchausen's entropy weight is (1 - alpha) x tau.
             entropy_weight = settings.temperature * self.decayed(settings.final_temperature_share)
-            scales.alpha = max(1 - entropy_weight / settings.munchausen_tau, 0.0)
+            alpha = max(1 - entropy_weight / settings.munchausen_tau, 0.0)
         error_scale = scales.td_std if settings.normalize_returns else 1.0
         rate = settings.learning_rate * self.decayed(settings.final_rate_share)
         self.updates += 1
+        if self.updates % max(settings.target_update, 1) == 0:
+            scales.widening = 1 + alpha * scales.widening  # each target network adds the true gaps once more
         self._running = (
             rows,
-            self._thread.submit(self._update, batch, scales.alpha, error_scale, rate, self.updates),
+            self._thread.submit(self._update, batch, alpha, error_scale, rate, self.updates),
         )
 
     def _update(
