@@ -9,6 +9,7 @@ import nbformat
 TUTORIAL = Path(__file__).parent.parent / "docs/tutorial.ipynb"
 SHORT = """
 TRAINING = dict(number_steps=8, num_envs=2, game_steps_per_episode=16, eval_episodes=1, xla=False)
+ABLATION = {}
 EPISODES = 1
 """
 
@@ -30,4 +31,7 @@ def test_the_tutorial_runs_and_shows_a_replay_a_plot_and_a_table(tmp_path, monke
     assert replay.startswith("<iframe") and "DefeatRoaches" in replay
     assert sum("image/png" in each for each in shown) == 1
     assert all(f"<td>{agent}</td><td>2</td>" in table for agent in ("dqn", "ppo"))
+    assert any(
+        "dueling=false" in output.get("text", "").lower() and "IQM" in output.text for output in outputs
+    )
     assert not [output.text for output in outputs if "sc2bot: " in output.get("text", "")]

@@ -17,11 +17,14 @@ def configs_by_name(agent: str) -> dict[str, Path]:
     return {each.stem.lower(): each for each in sorted((shipped("configs") / agent).glob("*.yaml"))}
 
 
-def default_configs(env: EnvName, agent: str) -> list[Document]:
-    """What lies under the user's config and flags. It depends on the task and the agent alone."""
+def default_configs(env: EnvName, agent: str, as_map: bool = True) -> list[Document]:
+    """What lies under the user's config and flags. It depends on the task and the agent alone.
+
+    Without `as_map`, a wrapper around a map is a Gymnasium task like any other.
+    """
     if env.kind != "gymnasium":
         return [default_task(env), *_of_the_agent(agent, "default"), _number_steps(env)]
-    if (inner := wrapped_map(env.name)) is None:
+    if not as_map or (inner := wrapped_map(env.name)) is None:
         return _of_the_agent(agent, "gymnasium", env.label)
     *configs, steps = default_configs(inner.name, agent)
     of_the_map = {key: value for each in configs for key, value in each.data.items()}

@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
+
 import sc2bot
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.folder import RUN_FORMAT
@@ -33,3 +35,19 @@ def test_a_run_of_format_2_is_tested_and_resumed(tmp_path):
     sc2bot.train(save_dir=run, number_steps=80, quiet=True)
     assert [(row["step"], row["updates"]) for row in read_metrics(run)] == [(40, 4), (80, 9)]
     assert before.memory and Checkpoints(run / "checkpoints").newest().header.step == 80
+
+
+def test_a_run_of_format_3_is_tested_and_resumed(tmp_path, capsys):
+    run = shutil.copytree(Path(__file__).parent / "format_3", tmp_path / "run")
+    player = sc2bot.load(run)
+    with player.make_env() as env:
+        env.reset(seed=0)
+        observation = env.step(1)[0]
+    recorded = np.load(run / "values.npz")
+    values = player.values({key: recorded[key] for key in observation}, recorded["action_mask"])
+    np.testing.assert_allclose(
+        values, recorded["values"], rtol=0, atol=1e-3 * np.ptp(values[values > -np.inf])
+    )
+    sc2bot.train(save_dir=run, number_steps=80, quiet=True)
+    assert "memory" not in capsys.readouterr().err
+    assert [(row["step"], row["updates"]) for row in read_metrics(run)] == [(40, 4), (80, 9)]

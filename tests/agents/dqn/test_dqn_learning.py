@@ -140,8 +140,9 @@ class TwoLevers(gymnasium.Env):
         {"learning_rule": "max", "gap_weight": 0.5, "dueling": False},
         {"learning_rule": "max", "normalize_returns": False, "learning_rate": 3},
         {"learning_rule": "soft", "temperature": 0.5, "final_temperature_share": 1},
+        {"learning_rule": "soft", "temperature": 0.015},
     ],
-    ids=["max", "gaps", "raw", "soft"],
+    ids=["max", "gaps", "raw", "soft", "soft with gaps that are still widening"],
 )
 def test_q_is_in_the_reward_s_own_units_in_spite_of_time_outs_and_random_actions(monkeypatch, rule):
     spec = gymnasium.envs.registration.EnvSpec("TwoLevers-v0", TwoLevers)
