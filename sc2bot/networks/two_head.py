@@ -133,7 +133,7 @@ class MapTower(keras.Layer):
         self.patch_size = patch * cell / PLACE_SCALE
 
         def places(count: int, step: int) -> np.ndarray:
-            return (np.arange(0, count, step, np.float32) + (step - count) / 2) * (cell / PLACE_SCALE)
+            return (np.arange(0, count, step, dtype=np.float32) + (step - count) / 2) * (cell / PLACE_SCALE)
 
         self.cell_y, self.cell_x = (places(count, 1) for count in self.grid)
         y, x = np.meshgrid(*(places(count, patch) for count in self.grid), indexing="ij")

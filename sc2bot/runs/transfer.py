@@ -20,18 +20,18 @@ def transferred(
     """
     arrays = {name: stored.get(name, each) for name, each in fresh.items()}
     for name in fresh_labels.keys() & stored_labels.keys():
-        if (
-            any(
-                np.shape(stored.get(name))[axis : axis + 1] != (len(each),)
-                for axis, each in stored_labels[name].items()
-            )
-            or stored_labels[name].keys() != fresh_labels[name].keys()
-        ):
+        if not _fits(stored.get(name), stored_labels[name], fresh_labels[name]):
             raise UserError(f"The checkpoint's {name} does not fit its labels.")
         is_function_bias = name.endswith("other_head/bias")
         fill = float(stored[name].min()) + _NEW_FUNCTION_BIAS if is_function_bias else 0.0
         arrays[name] = _relabelled(stored[name], stored_labels[name], fresh_labels[name], fill)
     return arrays
+
+
+def _fits(weight: np.ndarray | None, before: Mapping[int, list[str]], after: Mapping[int, list[str]]) -> bool:
+    if weight is None or before.keys() != after.keys():
+        return False
+    return all(weight.shape[axis : axis + 1] == (len(labels),) for axis, labels in before.items())
 
 
 def _relabelled(

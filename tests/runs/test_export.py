@@ -24,9 +24,9 @@ for folder in sys.argv[1:]:
 assert "sc2bot" not in sys.modules
 """
 RUNS = {
-    "dqn": dict(env="DefeatRoaches"),
-    "ppo": dict(env="DefeatRoaches", agent="ppo"),
-    "continuous": dict(env="Pendulum-v1", agent="ppo", normalize_observations=True),
+    "dqn": {"env": "DefeatRoaches"},
+    "ppo": {"env": "DefeatRoaches", "agent": "ppo"},
+    "continuous": {"env": "Pendulum-v1", "agent": "ppo", "normalize_observations": True},
 }
 
 

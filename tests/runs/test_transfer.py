@@ -7,9 +7,16 @@ from ruamel.yaml import YAML
 import sc2bot
 from sc2bot.runs.transfer import transferred
 
-SMALL = dict(
-    num_envs=2, batch_size=8, n_step=2, learn_freq=8, mem_size=64, eval_episodes=0, xla=False, quiet=True
-)
+SMALL = {
+    "num_envs": 2,
+    "batch_size": 8,
+    "n_step": 2,
+    "learn_freq": 8,
+    "mem_size": 64,
+    "eval_episodes": 0,
+    "xla": False,
+    "quiet": True,
+}
 PLAIN = """
 seconds: 4
 playable: {x: [22, 44], y: [20, 36]}

@@ -193,8 +193,8 @@ def _observation_space(task: MinigameTask) -> spaces.Space:
     for key, public in _public_keys(task).items():
         shape, dtype = task.spec.observations[key]
         by_type = {"u": (0, 255), "i": (-1, task.codec.size - 1), "f": (-_LARGEST_COUNTER, _LARGEST_COUNTER)}
-        bounds = (0, _LARGEST_COUNTER) if key == "vector" else by_type[dtype.kind]
-        boxes[public] = spaces.Box(*bounds, shape, dtype=dtype.type)
+        low, high = (0, _LARGEST_COUNTER) if key == "vector" else by_type[dtype.kind]
+        boxes[public] = spaces.Box(low, high, shape, dtype=dtype.type)
     return spaces.Dict(boxes) if len(boxes) > 1 else boxes["screen"]
 
 
