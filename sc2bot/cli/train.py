@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from sc2bot.agents.registry import AGENTS
+from sc2bot.agents.registry import AGENTS, BASELINES
 from sc2bot.cli import test
 from sc2bot.cli.command import Subcommand
 from sc2bot.cli.flagfile import expand_flagfiles
@@ -64,7 +64,9 @@ def main(argv: Sequence[str]) -> int:
             return train_sweep(runs, command.given())
         return max(_test_planned(run.plan, settings) for run in runs)
     if is_test:
-        if settings.keys() <= _FOR_TESTS:
+        # With a seed, the line means that seed's run, while `sc2bot test` may fall back on seed 0's.
+        is_untrained = settings.get("pretrained") or str(settings.get("agent")).lower() in BASELINES
+        if settings.keys() <= _FOR_TESTS and ("seed" not in settings or is_untrained):
             return test.run(settings)
         from sc2bot.training.plan import plan_run
 

@@ -10,6 +10,7 @@ from sc2bot.settings.dqn import OF_THE_MAX_RULE, OF_THE_SOFT_RULE
 from sc2bot.settings.network import LAYER_LISTS
 
 RETIRED = ("demonstration_steps", "imitation_temperature", "mirror", "max_change")
+_ONLY_THE_MAX_RULE_HAD = (*OF_THE_MAX_RULE, "demonstration_steps", "imitation_temperature", "mirror")
 _USUAL_TD_STD = 0.25
 OLD_MASKS = ("fallback_functions", "take_turns")
 # The soft rule had no target network and none of these switches. This is the nearest that today's has.
@@ -60,11 +61,11 @@ def upgrade_config(config: Mapping[str, Any]) -> dict[str, Any]:
         new["legacy"] = True
     elif "legacy" not in new:
         new = {key: value for key, value in new.items() if key not in OLD_MASKS}
-    if "learning_rule" not in new and any(key in new for key in OF_THE_MAX_RULE):
+    if "learning_rule" not in new and any(key in config for key in _ONLY_THE_MAX_RULE_HAD):
         new["learning_rule"] = "max"  # such a key used to choose the rule
-    elif new.keys() != config.keys() or "legacy" in new:
-        unused = OF_THE_MAX_RULE if new.get("learning_rule") == "soft" else OF_THE_SOFT_RULE
-        new = {key: value for key, value in new.items() if key not in unused or "click_masks" in new}
+    elif "learning_rule" in new and "click_masks" not in new and new != config:
+        unused = OF_THE_MAX_RULE if new["learning_rule"] == "soft" else OF_THE_SOFT_RULE
+        new = {key: value for key, value in new.items() if key not in unused}
     return new
 
 

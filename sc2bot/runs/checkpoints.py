@@ -37,6 +37,7 @@ NETWORK_KEYS = (
     "filters",
     "width",
     "learning_rule",
+    "normalize_returns",
 )
 OLD_KEYS = ("legacy", *OLD_MASKS)  # the weights of an earlier release are tied to these too
 

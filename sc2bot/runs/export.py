@@ -4,8 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from sc2bot.envs.gym.env import public_keys
 from sc2bot.envs.minigame.actions import GameCodec
-from sc2bot.envs.task import TaskSpec
+from sc2bot.envs.task import ArraySpec, TaskSpec
 from sc2bot.errors import UserError, cannot
 from sc2bot.runs.loading import StoredPolicy
 
@@ -14,7 +17,7 @@ DESCRIPTION = "description.json"
 
 def export(source: StoredPolicy, folder: Path) -> None:
     with cannot(f"write to {folder}"):
-        if folder.exists() and any(folder.iterdir()) and not (folder / DESCRIPTION).exists():
+        if folder.exists() and any(folder.iterdir()) and not (folder / "saved_model.pb").exists():
             raise UserError(
                 f"{folder} holds other files and no exported policy. Choose a new or empty --out."
             )
@@ -22,26 +25,48 @@ def export(source: StoredPolicy, folder: Path) -> None:
     play = source.agent(spec).greedy_graph()
     import tensorflow as tf
 
-    from sc2bot.networks.graphs import input_signature
+    codec, inputs = spec.codec, _inputs(source, spec)
 
-    inputs = {
-        name: tf.TensorSpec(each.shape, each.dtype, name) for name, each in input_signature(spec).items()
-    }
+    def play_on_a_map(given: dict[str, Any]) -> dict[str, Any]:
+        """From Gymnasium's observation and mask."""
+        assert codec is not None
+        mask = given["action_mask"] > 0
+        clicks = tf.reshape(mask[:, codec.other_size :], [-1, codec.spatial_size, codec.height, codec.width])
+        arrays = given | {
+            "vector": given.get("counters"),
+            "available": tf.concat([mask[:, : codec.other_size], tf.reduce_any(clicks, [2, 3])], 1),
+            "click_masks": tf.cast(clicks, tf.uint8) * given.get("click_masks", 1),
+        }
+        return play({name: arrays[name] for name in spec.observations})
+
     module = tf.Module()
-    module.play = tf.function(lambda **observation: play(observation), autograph=False)
-    signature = module.play.get_concrete_function(**inputs)
+    function = play_on_a_map if "action_mask" in inputs else play
+    module.play = tf.function(lambda **given: function(given), autograph=False)
+    specs = {name: tf.TensorSpec([None, *shape], dtype, name) for name, (shape, dtype) in inputs.items()}
+    signature = module.play.get_concrete_function(**specs)
     module.captured = list(signature.variables)  # a SavedModel must own each variable that it reads
+    try:
+        tf.saved_model.save(module, str(folder), signatures=signature)
+    except tf.errors.OpError as error:
+        raise UserError(f"Cannot write to {folder}: {error.message:.300}") from None
     with cannot(f"write to {folder}"):
-        folder.mkdir(parents=True, exist_ok=True)
         (folder / DESCRIPTION).write_text(json.dumps(_description(source, spec), indent=1), "utf-8")
-    tf.saved_model.save(module, str(folder), signatures=signature)
+
+
+def _inputs(source: StoredPolicy, spec: TaskSpec) -> dict[str, ArraySpec]:
+    """On a map, what its Gymnasium environment gives. On any other task, the arrays that the agent sees."""
+    if source.config.env.kind == "gymnasium" or spec.codec is None:
+        return spec.observations
+    keys = public_keys(spec, source.config.env_settings)
+    arrays = {public: spec.observations[key] for key, public in keys.items()}
+    return arrays | {"action_mask": ArraySpec((spec.codec.size,), np.dtype(np.int8))}
 
 
 def _description(source: StoredPolicy, spec: TaskSpec) -> dict[str, Any]:
     inputs = {
-        name: {"shape": shape, "dtype": dtype.name} for name, (shape, dtype) in spec.observations.items()
+        name: {"shape": shape, "dtype": dtype.name} for name, (shape, dtype) in _inputs(source, spec).items()
     }
-    names = {"screen": spec.plane_names, "minimap": spec.minimap_plane_names, "vector": spec.vector_names}
+    names = {"screen": spec.plane_names, "minimap": spec.minimap_plane_names, "counters": spec.vector_names}
     names |= spec.feature_names
     for name in inputs.keys() & names.keys():
         inputs[name]["last_axis"] = names[name]

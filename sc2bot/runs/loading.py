@@ -62,18 +62,27 @@ class StoredPolicy:
             keys = (*_OF_NO_MAP, *["unit_list"] * (not flat["unit_list"]))
         return {key: flat[key] for key in (*keys, *NETWORK_KEYS, "network") if key in flat}
 
+    def lacks_for(self, env: EnvName) -> dict[str, list[str]]:
+        """The planes, types and functions that `env` needs beyond the policy's own map, by their setting."""
+        if "gymnasium" in (env.kind, self.config.env.kind):
+            return {}
+        own, before, after = self.config.flat(), default_task(self.config.env).data, default_task(env).data
+        known = {key: {*own[key], *before.get(key, ())} for key in _NAMED}
+        lacking = {key: [name for name in after.get(key, ()) if name not in known[key]] for key in _NAMED}
+        return {key: names for key, names in lacking.items() if names}
+
     def on_map(self, env: EnvName, given: Sequence[Document]) -> "StoredPolicy":
-        """With that map's own view, and those of its functions that the policy has learned."""
+        """The default network gets that map's own view, and those of its functions that it has learned."""
+        for key, names in self.lacks_for(env).items():
+            verb = "call" if key == "functions" else "see"
+            warn(f"The policy cannot {verb} {', '.join(names)}, which {env.label} has in {key}.")
+        own = self.config.flat() | {"env": env.name}
         if not self.checkpoint.header.weight_labels or "gymnasium" in (env.kind, self.config.env.kind):
-            return self
-        own, of_map = self.config.flat(), default_task(env).data
+            return replace(self, config=resolve(given, Document(env.label, own, {})))
+        of_map = default_task(env).data
         functions = [name for name in of_map["functions"] if name in own["functions"]]
-        for key in _NAMED:
-            if unknown := [name for name in of_map.get(key, ()) if name not in own[key]]:
-                verb = "call" if key == "functions" else "see"
-                warn(f"The policy cannot {verb} {', '.join(unknown)}, which {env.label} has in {key}.")
         blank = EnvSettings().model_dump(include=set(INTERFACE_KEYS), mode="json")
-        data = own | blank | of_map | self.tied_settings() | {"env": env.name, "functions": functions}
+        data = own | blank | of_map | self.tied_settings() | {"functions": functions}
         return StoredPolicy(
             resolve([_PLAIN_RULES, *given], Document(env.label, data, {})), self.checkpoint, True
         )
@@ -124,6 +133,24 @@ def pretrained_path(label: str) -> Path:
 
 def from_package(env: EnvName, given: Sequence[Document] = ()) -> StoredPolicy:
     """A map file gets the policy of its base."""
+    if env.kind == "map_file":
+        return shipped_policy(env, [_without_env(each) for each in given]).on_map(env, given)
+    return shipped_policy(env, given)
+
+
+def from_run_on_map(
+    run_dir: str | os.PathLike[str], which: str | int, env: EnvName, given: Sequence[Document]
+) -> StoredPolicy:
+    return from_run(run_dir, which, [_without_env(each) for each in given]).on_map(env, given)
+
+
+def _without_env(given: Document) -> Document:
+    """Less the settings of the game, which may suit only the other map."""
+    return replace(given, data={key: each for key, each in given.data.items() if key in ("agent", "network")})
+
+
+def shipped_policy(env: EnvName, given: Sequence[Document] = ()) -> StoredPolicy:
+    """On the minigame that it was trained on."""
     minigame = load_map(env.name).based_on if env.kind == "map_file" else env.label
     label = find_env(minigame).label if env.kind == "map_file" and minigame else env.label
     path = pretrained_path(label)
@@ -133,8 +160,7 @@ def from_package(env: EnvName, given: Sequence[Document] = ()) -> StoredPolicy:
             f"No trained policy is shipped for {env.label}. There is one for {names}, and maps based on them."
         )
     checkpoint = read_checkpoint(path)
-    stored = Document(str(path), checkpoint.header.settings | {"env": env.name}, {})
+    stored = Document(str(path), checkpoint.header.settings | {"env": label}, {})
     if (asked := identify([stored, *given])[1]) != stored.data["agent"]:
         raise UserError(f"The shipped policy for {env.label} is a {stored.data['agent']}, not a {asked}.")
-    policy = StoredPolicy(resolve([_PLAIN_RULES, *given], stored), checkpoint)
-    return policy.on_map(env, given) if env.kind == "map_file" else policy
+    return StoredPolicy(resolve([_PLAIN_RULES, *given], stored), checkpoint)

@@ -111,10 +111,10 @@ def run_test(
         source = loading.from_package(env, [flags])
     elif agent not in BASELINES:
         run = _default_run(env, agent, test.seed)
-    if run is not None:
+    if run is not None and env and is_another_map(RunFolder(run), env):
+        source = loading.from_run_on_map(run, test.checkpoint, env, [flags])
+    elif run is not None:
         source = loading.from_run(run, test.checkpoint, [flags])
-        if env and is_another_map(RunFolder(run), env):
-            source = source.on_map(env, [flags])
 
     if source is not None:
         env, game = source.config.env, source.config.env_settings

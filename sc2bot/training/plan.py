@@ -50,6 +50,8 @@ def plan_run(
             refuse_other_task(folder, stored, asked, is_default_folder)
         if is_default_folder:
             refuse_other_config(folder, stored, config, given)
+        if asked and not Checkpoints(folder.checkpoints).steps():
+            stored = None  # that attempt died before it saved, so this is a new run with its own settings
     resolved, first_weights = resolve(given, stored), None
     if stored is not None:
         refuse_outgrown_map(folder, stored, resolved)
@@ -65,10 +67,16 @@ def plan_run(
 def _first_weights(config: Config, source: str) -> tuple[Checkpoint, Document]:
     """The checkpoint, and those of its settings that its weights are tied to."""
     if source == "pretrained":
-        policy = loading.from_package(config.env)
+        policy = loading.shipped_policy(config.env)
     else:
         own = {role: code for role, code in config.own_code.items() if role == "agent"}
         policy = loading.from_run(source, given=[from_flags(own)])
+    if not policy.checkpoint.header.weight_labels and (lacking := policy.lacks_for(config.env)):
+        names = ", ".join(name for each in lacking.values() for name in each)
+        raise UserError(
+            f"{config.env.label} needs what the run in {source} lacks: {names:.600}. Only today's default "
+            "network can take in new planes and functions, so train without --init_from."
+        )
     settings = policy.tied_settings() if policy.config.agent == config.agent else {}
     return policy.checkpoint, Document(f"--init_from={source}", settings, {})
 

@@ -57,6 +57,19 @@ def test_a_best_checkpoint_from_after_the_point_of_resuming_is_retired(last_save
     assert from_run("run", "best.1").checkpoint.policy["weight"] == 8
 
 
+def test_a_rerun_takes_no_setting_from_an_attempt_that_never_saved():
+    assert train("--env=MoveToBeacon --save_dir=run --time_cost=0.5") == 0
+    Path("run/checkpoints/000000000008.npz").unlink()
+    assert train("--env=MoveToBeacon --save_dir=run") == 0
+    assert from_run("run").config.env_settings.time_cost == 0
+
+
+def test_test_on_a_training_line_never_plays_another_seed_s_run(capsys):
+    assert train("--env=MoveToBeacon") == 0
+    assert main(["train", "--env=MoveToBeacon", "--agent=Tiny", "--seed=3", "--test"]) == 2
+    assert "no run in model/MoveToBeacon-Tiny-seed3" in capsys.readouterr().err
+
+
 def test_every_earlier_best_is_kept_and_plays_with_its_own_settings(capsys):
     for steps, length in ((8, 16), (12, 24), (16, 32)):
         assert (

@@ -10,8 +10,6 @@ import pytest
 
 import sc2bot
 from sc2bot.cli.main import main
-from sc2bot.envs.opening import open_task
-from sc2bot.runs.loading import from_run
 
 PLAY = """
 import sys
@@ -24,7 +22,7 @@ for folder in sys.argv[1:]:
 assert "sc2bot" not in sys.modules
 """
 RUNS = {
-    "dqn": {"env": "DefeatRoaches"},
+    "dqn": {"env": "DefeatRoaches", "counters": ["army_count"]},
     "ppo": {"env": "DefeatRoaches", "agent": "ppo"},
     "continuous": {"env": "Pendulum-v1", "agent": "ppo", "normalize_observations": True},
 }
@@ -38,17 +36,23 @@ def test_it_gets_the_same_actions(tmp_path):
             save_dir=run, number_steps=8, num_envs=4, eval_episodes=0, xla=False, quiet=True, **settings
         )
         assert main(["export", f"--save_dir={run}", f"--out={tmp_path / name / 'out'}"]) == 0
-        source = from_run(run)
-        with contextlib.closing(open_task(source.config.env, source.config.env_settings, 8)) as task:
-            observation = task.reset(0)
-            np.savez(tmp_path / name / "observations.npz", **observation)
-            expected[name] = (
-                source.agent(task.spec).policy(8, 0.0, 0).act(observation, np.ones(8, bool)).actions
-            )
+        player = sc2bot.load(run)
+        with contextlib.closing(player.make_env(8)) as envs:
+            envs.reset(seed=0)
+            observation, *_, info = envs.step(np.zeros_like(envs.action_space.sample()))
+        mask = info.get("action_mask")
+        inputs = {"vector": observation} if mask is None else observation | {"action_mask": mask}
+        np.savez(tmp_path / name / "observations.npz", **inputs)
+        is_greedy = settings.get("agent") == "ppo"  # the DQN's test has an epsilon
+        expected[name] = (
+            player.act(observation, mask) if is_greedy else player.values(observation, mask).argmax(1)
+        )
     subprocess.run([sys.executable, "-I", "-c", PLAY, *(tmp_path / name for name in RUNS)], check=True)
     for name, actions in expected.items():
         np.testing.assert_allclose(np.load(tmp_path / name / "actions.npy"), actions, rtol=0, atol=1e-5)
     assert len(set(expected["dqn"])) > 1
+    model = sc2bot.load(tmp_path / "dqn/run").model
+    assert model.get_layer("screen").pixels.kernel.shape[:2] == (3, 3)
 
     description = json.loads((tmp_path / "dqn/out/description.json").read_text())
     actions = description["actions"]

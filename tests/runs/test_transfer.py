@@ -1,10 +1,13 @@
 """A policy of the default network on another map: as a test, and as the start of a new run."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from ruamel.yaml import YAML
 
 import sc2bot
+from sc2bot.runs.loading import from_run
 from sc2bot.runs.transfer import transferred
 
 SMALL = {
@@ -82,10 +85,16 @@ def test_a_new_run_gets_what_its_map_needs_and_values_old_actions_as_before(fold
 def test_a_map_with_a_minimap_takes_the_weights_of_one_without(folder):
     run, settings = start_from_first(folder, "wide")
     assert settings["minimap_layers"] and "move_camera" in settings["functions"]
-    with np.load(max((run / "checkpoints").glob("*[0-9].npz"))) as new:
-        with np.load(max((folder / "first/checkpoints").glob("*[0-9].npz"))) as old:
-            kernels = [key for key in old if "/screen_conv" in key]
-            assert kernels and all(np.array_equal(new[key], old[key]) for key in kernels)
+    new, old = (from_run(each, "last").checkpoint.policy for each in (run, folder / "first"))
+    kernels = [key for key in old if "/screen_conv" in key]
+    assert kernels and all(np.array_equal(new[key], old[key]) for key in kernels)
+
+
+def test_a_network_that_cannot_take_in_what_the_map_needs_is_refused(folder):
+    old = Path(__file__).parent / "format_2"
+    with pytest.raises(sc2bot.UserError, match=r"needs what the run in .* lacks: enemy, health, Roach"):
+        sc2bot.train(folder / "guarded.yaml", save_dir=folder / "refused", init_from=old)
+    assert not (folder / "refused").exists()
 
 
 def test_a_test_on_another_map_says_what_the_policy_lacks(folder, capsys):

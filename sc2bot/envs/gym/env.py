@@ -12,9 +12,10 @@ from gymnasium.vector.utils import batch_space
 from sc2bot.envs.catalog import check_num_envs
 from sc2bot.envs.gym.open_map import open_map
 from sc2bot.envs.minigame.wrapper import NUM_SEEDS, MinigameTask
-from sc2bot.envs.task import MASKS, Observation, Step
+from sc2bot.envs.task import MASKS, Observation, Step, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.interface import LOOPS_PER_SECOND
+from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.features import COUNTER_SCALES
 
 _LARGEST_COUNTER = float(np.float32(np.sqrt(2**32 / min(COUNTER_SCALES.values()))))
@@ -124,10 +125,11 @@ class MinigameVectorEnv(VectorEnv):
         elif isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
             observation = self._task.reset(seed)
-        elif len(seed) == self.num_envs and all(isinstance(each, int | np.integer) for each in seed):
-            observation = self._task.reset_each(np.array([int(each) % NUM_SEEDS for each in seed]))
+        elif len(seed) == self.num_envs and all(isinstance(each, int | np.integer | None) for each in seed):
+            seeds = [self.np_random.integers(NUM_SEEDS) if each is None else each for each in seed]
+            observation = self._task.reset_each(np.array([int(each) % NUM_SEEDS for each in seeds]))
         else:
-            raise UserError(f"Expected one seed, or a whole number for each of the {self.num_envs} games.")
+            raise UserError(f"Expected one seed, or a number or None for each of {self.num_envs} games.")
         self._is_seeded = True
         return _public(self._task, observation), self._info(observation)
 
@@ -180,17 +182,15 @@ def _checked(render_mode: str | None) -> str | None:
     return render_mode
 
 
-def _public_keys(task: MinigameTask) -> dict[str, str]:
+def public_keys(spec: TaskSpec, settings: EnvSettings) -> dict[str, str]:
     """Each key of the task's observations that Gymnasium's have too, with its name there."""
-    hidden = ("available",) if task.settings.click_masks else MASKS
-    return {
-        key: "counters" if key == "vector" else key for key in task.spec.observations if key not in hidden
-    }
+    hidden = ("available",) if settings.click_masks else MASKS
+    return {key: "counters" if key == "vector" else key for key in spec.observations if key not in hidden}
 
 
 def _observation_space(task: MinigameTask) -> spaces.Space:
     boxes: dict[str, spaces.Space] = {}
-    for key, public in _public_keys(task).items():
+    for key, public in public_keys(task.spec, task.settings).items():
         shape, dtype = task.spec.observations[key]
         by_type = {"u": (0, 255), "i": (-1, task.codec.size - 1), "f": (-_LARGEST_COUNTER, _LARGEST_COUNTER)}
         low, high = (0, _LARGEST_COUNTER) if key == "vector" else by_type[dtype.kind]
@@ -199,7 +199,7 @@ def _observation_space(task: MinigameTask) -> spaces.Space:
 
 
 def _public(task: MinigameTask, observation: Observation, envs: int | slice = slice(None)) -> Any:
-    arrays = {public: observation[key][envs] for key, public in _public_keys(task).items()}
+    arrays = {public: observation[key][envs] for key, public in public_keys(task.spec, task.settings).items()}
     return arrays if len(arrays) > 1 else arrays["screen"]
 
 

@@ -106,6 +106,8 @@ def test_unseeded_games_differ_and_a_list_seeds_each():
     envs = gymnasium.make_vec("sc2bot/CollectMineralShards-v0", 2)
     assert not np.array_equal(*envs.reset()[0])
     assert np.array_equal(*envs.reset(seed=[3, 3])[0])
+    first, second = (envs.reset(seed=[1, None])[0] for _ in range(2))
+    assert np.array_equal(first[0], second[0]) and not np.array_equal(first[1], second[1])
 
 
 @pytest.mark.parametrize(
