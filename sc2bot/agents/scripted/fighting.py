@@ -65,6 +65,7 @@ FIND_AND_DEFEAT_ZERGLINGS = Script(
     _find_and_defeat_zerglings,
     {
         "screen_resolution": 24,
+        "screen_layers": ("own", "enemy", "health"),
         "minimap_resolution": 64,
         "minimap_layers": ("own", "enemy", "visibility"),
         "functions": ("no_op", "Attack_minimap"),
