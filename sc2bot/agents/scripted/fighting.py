@@ -64,8 +64,6 @@ def _defeat_zerglings_and_banelings(sight: Sight) -> Moves:
 FIND_AND_DEFEAT_ZERGLINGS = Script(
     _find_and_defeat_zerglings,
     {
-        "screen_resolution": 24,
-        "screen_layers": ("own", "enemy", "health"),
         "minimap_resolution": 64,
         "minimap_layers": ("own", "enemy", "visibility"),
         "functions": ("no_op", "Attack_minimap"),
