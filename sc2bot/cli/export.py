@@ -6,8 +6,6 @@ from pathlib import Path
 
 from sc2bot.cli.command import Subcommand
 from sc2bot.errors import UserError, escape_controls
-from sc2bot.runs.export import export
-from sc2bot.runs.player import find_policy
 
 
 def main(argv: Sequence[str]) -> int:
@@ -32,6 +30,11 @@ def main(argv: Sequence[str]) -> int:
         or named not in ({"save_dir"}, {"save_dir", "checkpoint"}, {"env", "pretrained"})
     ):
         raise UserError("export takes --out=FOLDER, and either --save_dir=RUN or --env=MAP --pretrained.")
+
+    # These load the engine, and --help should not wait for it.
+    from sc2bot.runs.export import export
+    from sc2bot.runs.player import find_policy
+
     source = find_policy(flags.save_dir or flags.env, flags.checkpoint or "best", flags.pretrained)
     folder = Path(os.path.expanduser(flags.out))
     export(source, folder)
