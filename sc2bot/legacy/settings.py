@@ -1,18 +1,17 @@
 """Today's settings with the keys and the layer kinds of earlier releases."""
 
 import importlib
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from sc2bot.backends.functions import parse_function
-from sc2bot.settings.base import Settings
+from sc2bot.settings.base import Part, Settings
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.env import MAX_FUNCTIONS, EnvSettings, Names
+from sc2bot.settings.features import SCREEN_PLANES
 from sc2bot.settings.network import WEIGHTED_KEYS, AgentSettings, Layer
 from sc2bot.settings.policy_gradient import A2cSettings, A3cSettings, PpoSettings, ReinforceSettings
-
-Part = TypeVar("Part")
 
 OLD_KINDS: dict[str, tuple[set[str], set[str]]] = {
     "upsample": ({"filters", "stride"}, WEIGHTED_KEYS),
@@ -57,8 +56,6 @@ class LegacyEnvSettings(_Legacy, EnvSettings):
     @field_validator("functions", "fallback_functions")
     @classmethod
     def _check_functions(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        from sc2bot.settings.features import SCREEN_PLANES
-
         spelled = []
         for call, aims in map(split_aims, names):
             function = parse_function(call)

@@ -86,11 +86,10 @@ class Checkpoint:
 
     def load_policy(self, agent: Agent) -> None:
         """Into the same network, which if it has labels may be another map's."""
-        labels = self.header.weight_labels, agent.weight_labels()
-        fresh = agent.policy_state() if all(labels) else {}
-        agent.load_policy_state(
-            transferred(self.policy, labels[0], fresh, labels[1]) if fresh else self.policy
-        )
+        stored, wanted, arrays = self.header.weight_labels, agent.weight_labels(), self.policy
+        if stored and wanted and stored != wanted:
+            arrays = transferred(arrays, stored, agent.policy_state(), wanted)
+        agent.load_policy_state(arrays)
 
     def restore(self, agent: Agent) -> None:
         agent.load_policy_state(self.policy)

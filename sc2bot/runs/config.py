@@ -150,10 +150,11 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
         )
     # A run stores every setting, so later tuning of the shipped configs never reaches it.
     own = _own_code([stored, *given] if stored else given, agent, stored is not None)
-    below = [stored] if stored else default_configs(env, agent, _merged(given).get("as_map") is not False)
+    asked = _merged(given)
+    below = [stored] if stored else default_configs(env, agent, asked.get("as_map") is not False)
     if not stored:
         below += [old_defaults(env, agent, each) for each in given if "legacy" in each.data]
-    if _merged(given).get("backend") == "sc2" and _merged(below).get("backend") != "sc2":
+    if asked.get("backend") == "sc2" and _merged(below).get("backend") != "sc2":
         below.append(_for_the_real_game(_merged(below)))
     documents = [*below, *given]
     agent_group = (
