@@ -10,8 +10,8 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# With fewer, handing the work to a thread costs more than it saves.
-MIN_GAMES_PER_THREAD = 64
+# With fewer games, or fewer rows of a network's batch, handing them to a thread costs more than it saves.
+_FEWEST_GAMES, _FEWEST_ROWS = 64, 32
 
 
 def usable_cores() -> int:
@@ -22,8 +22,16 @@ def even_parts(count: int, parts: int) -> list[slice]:
     return [slice(*ends) for ends in itertools.pairwise(count * at // parts for at in range(parts + 1))]
 
 
+def shard_count(rows: int, most_rows: int) -> int:
+    """Shards of at most `most_rows` are halved while each half would still have a core of its own."""
+    count = -(-rows // most_rows)
+    while 0 < 2 * count <= min(usable_cores(), rows // _FEWEST_ROWS):
+        count *= 2
+    return count
+
+
 def parts_for_cores(count: int) -> list[slice]:
-    return even_parts(count, max(1, min(usable_cores(), count // MIN_GAMES_PER_THREAD)))
+    return even_parts(count, max(1, min(usable_cores(), count // _FEWEST_GAMES)))
 
 
 def in_parts(work: Callable[[slice], None], count: int) -> None:
@@ -32,13 +40,13 @@ def in_parts(work: Callable[[slice], None], count: int) -> None:
 
 
 def map_on_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Each core takes an even share of the items. The results are in their order."""
+    """Each core takes an even part of the items. The results are in their order."""
 
-    def through(share: slice) -> list[Result]:
-        return [work(item) for item in items[share]]
+    def through(part: slice) -> list[Result]:
+        return [work(item) for item in items[part]]
 
     first, *others = even_parts(len(items), min(usable_cores(), len(items)))
-    jobs = [_threads(os.getpid()).submit(through, share) for share in others]
+    jobs = [_threads(os.getpid()).submit(through, part) for part in others]
     return through(first) + [result for job in jobs for result in job.result()]
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from sc2bot.agents.policy import Decision, Policy
 from sc2bot.envs.task import Observation, Step, TaskSpec
 from sc2bot.errors import UserError
+from sc2bot.networks.weight_labels import WeightLabels
 from sc2bot.settings.run import RunSettings
 
 Arrays = dict[str, np.ndarray]
-WeightLabels = dict[str, dict[int, list[str]]]  # by an array's name and an axis, a label for each place
 Metrics = dict[str, float | np.ndarray]  # an array is logged as a histogram, to TensorBoard only
 
 
@@ -51,9 +51,9 @@ class Agent(ABC):
         """The Keras model, for `player.model`."""
         raise UserError("This agent has no Keras model.")
 
-    def decayed(self, final_share: float) -> float:
-        """The factor of something that falls linearly over the run, from 1 to `final_share`."""
-        return 1 - self.progress * (1 - final_share)
+    def decayed(self, final_fraction: float) -> float:
+        """The factor of something that falls linearly over the run, from 1 to `final_fraction`."""
+        return 1 - self.progress * (1 - final_fraction)
 
     def begin(self, observation: Observation) -> None:  # noqa: B027
         """The games have been reset: at the start of a run, and again when it resumes."""
@@ -67,7 +67,7 @@ class Agent(ABC):
         """Take in one step of every game, and update if it is time to."""
 
     def metrics(self) -> Metrics:
-        """Figures about the learning since the last call."""
+        """What to log of the learning since the last call."""
         return {}
 
     @abstractmethod

@@ -29,9 +29,9 @@ def advantages(
     return _sum_backwards(errors, gamma * gae_lambda * ~(terminated | truncated | broken))
 
 
-def standardized(values: np.ndarray, real: np.ndarray | None = None) -> np.ndarray:
-    """With mean 0 and deviation 1 among those that are `real` (default: all)."""
-    sample = values if real is None else values[real]
+def standardized(values: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
+    """With mean 0 and deviation 1 among those in `mask` (default: all)."""
+    sample = values if mask is None else values[mask]
     return (values - sample.mean()) / (sample.std() + 1e-8) if sample.size else values
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sc2bot.agents.episodes import games_for, play
 from sc2bot.envs.catalog import EnvName, find_env
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.interface import MINIGAMES
 from sc2bot.runs.changes import EPISODE_KEYS
 from sc2bot.runs.seeds import Purpose, game_seed

@@ -9,7 +9,7 @@ from sc2bot.analysis.curves import Group, Run, read_groups, run_folders
 from sc2bot.analysis.statistics import bootstrap_interval, interquartile_mean
 from sc2bot.analysis.tables import Comparison, Row
 from sc2bot.errors import warn
-from sc2bot.runs import own_code
+from sc2bot.runs import user_code
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.folder import RunFolder
 from sc2bot.training.evaluation import Evaluation, evaluate
@@ -27,7 +27,7 @@ def compare(
 ) -> Comparison:
     """Tests every run on the same games. `agent` and `network` are the user's own: one, or a list."""
     given = {
-        (role, own_code.name_of(each)): own_code.find(role, each)
+        (role, user_code.name_of(each)): user_code.find(role, each)
         for role, code in (("agent", agent), ("network", network))
         for each in (code if isinstance(code, list | tuple) else [code])
         if each is not None

@@ -17,7 +17,7 @@ def load_imports(argv: Sequence[str]) -> list[str]:
     if "" in names:
         raise UserError("--import needs the name of a module or of a .py file.")
     for name in names:
-        from sc2bot.runs.own_code import add_import
+        from sc2bot.runs.user_code import add_import
 
         add_import(name)
     return rest

@@ -23,7 +23,7 @@ from sc2bot.datafiles import parse_value
 from sc2bot.envs.catalog import EnvName
 from sc2bot.errors import UserError, escape_controls, suggest, warn
 from sc2bot.runs.folder import RunFolder, default_run_dir
-from sc2bot.runs.own_code import import_names
+from sc2bot.runs.user_code import import_names
 from sc2bot.training.interruption import Interruption
 from sc2bot.training.plan import Plan, plan_run
 from sc2bot.training.train import check_run

@@ -11,7 +11,7 @@ from sc2bot.cli.imports import load_imports
 from sc2bot.cli.setting_flags import define_settings, define_task_flags, given_settings
 from sc2bot.errors import UserError
 from sc2bot.runs.config import settings_class
-from sc2bot.runs.own_code import imported_agents
+from sc2bot.runs.user_code import imported_agents
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.network import AgentSettings
 from sc2bot.settings.run import SHAPING_FLAGS, Invocation, RunSettings, TestSettings

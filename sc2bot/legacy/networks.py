@@ -8,7 +8,7 @@ from sc2bot.envs.task import TaskSpec
 from sc2bot.legacy.ring_network import RingNetwork
 from sc2bot.networks.action_space import is_offered, log_prior
 from sc2bot.networks.factory import NetworkFactory
-from sc2bot.networks.given import given_network
+from sc2bot.networks.keras_model import from_keras_model
 from sc2bot.networks.network import Network
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.network import AgentSettings
@@ -28,7 +28,9 @@ class LegacyNetworkFactory(NetworkFactory):
         if self.uses_layer_lists or spec.network:
             network = super().build(seed, with_value, first_output_scale)
         else:
-            network = given_network(spec, lambda _: RingNetwork(spec, self.settings.width), seed, with_value)
+            network = from_keras_model(
+                spec, lambda _: RingNetwork(spec, self.settings.width), seed, with_value
+            )
         # Release 0.2's soft rule multiplied the outputs by a factor that grew over the run.
         gain = tf.Variable(1.0, trainable=False)
         # Only the ring network's logits had a prior, and every agent now adds one.

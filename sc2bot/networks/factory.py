@@ -3,7 +3,7 @@
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.task import TaskSpec
 from sc2bot.networks.builder import NetworkBuilder
-from sc2bot.networks.given import given_network
+from sc2bot.networks.keras_model import from_keras_model
 from sc2bot.networks.network import Network
 from sc2bot.networks.two_head import TwoHeadNetwork
 from sc2bot.networks.weight_labels import weight_labels
@@ -32,8 +32,8 @@ class NetworkFactory:
             actions = builder.actions(trunk, first_output_scale)
             return builder.model(actions, builder.value(trunk, first_output_scale) if with_value else None)
         if spec.network:
-            return given_network(spec, spec.network, seed, with_value)
-        network = given_network(
+            return from_keras_model(spec, spec.network, seed, with_value)
+        network = from_keras_model(
             spec,
             lambda _: TwoHeadNetwork(spec, settings.filters, settings.width, with_value),
             seed,

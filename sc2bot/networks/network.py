@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 
-WeightLabels = dict[str, dict[int, list[str]]]  # by a weight's name and an axis, a label for each place
+from sc2bot.networks.weight_labels import WeightLabels
 
 
 class Network:
@@ -30,18 +31,24 @@ class Network:
 
     def with_weights(self, joined: tf.Tensor, observation: dict[str, Any]) -> Any:
         """As a call, but with these weights in the variables' place."""
-        with keras.StatelessScope(list(zip(self.variables, self.split(joined), strict=True))):
+        with keras.StatelessScope(list(zip(self.variables, split(joined, self.variables), strict=True))):
             return self._call(observation)
 
     def joined(self) -> tf.Tensor:
         """The variables' values as one vector."""
         return join(self.variables)
 
-    def split(self, joined: tf.Tensor) -> list[tf.Tensor]:
-        parts = tf.split(joined, [math.prod(each.shape) for each in self.variables])
-        return [tf.reshape(part, each.shape) for part, each in zip(parts, self.variables, strict=True)]
-
 
 def join(tensors: Sequence[Any]) -> tf.Tensor:
     """Weights or their gradients as one vector."""
     return tf.concat([tf.reshape(each, [-1]) for each in tensors], 0)
+
+
+def split(joined: Any, variables: Sequence[Any]) -> list[Any]:
+    """The inverse of `join`, for a tensor or an array."""
+    sizes = [math.prod(each.shape) for each in variables]
+    if isinstance(joined, np.ndarray):
+        parts, reshape = np.split(joined, np.cumsum(sizes[:-1], dtype=int)), np.reshape
+    else:
+        parts, reshape = tf.split(joined, sizes), tf.reshape
+    return [reshape(part, each.shape) for part, each in zip(parts, variables, strict=True)]

@@ -14,7 +14,7 @@ import tensorflow as tf
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.task import TaskSpec
 from sc2bot.interface import CAMERA_WIDTH
-from sc2bot.networks.quick_layers import Conv2D, Dense
+from sc2bot.networks.matmul_layers import Conv2D, Dense
 from sc2bot.settings.features import HISTORY_FEATURES, PLACE_SCALE, UNIT_COLUMN
 
 relu = tf.nn.relu

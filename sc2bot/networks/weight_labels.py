@@ -4,13 +4,17 @@ With these labels a weight can move to the network of another map, which has oth
 """
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from sc2bot.envs.task import TaskSpec
-from sc2bot.networks.network import WeightLabels
-from sc2bot.networks.two_head import TwoHeadNetwork
+
+if TYPE_CHECKING:
+    from sc2bot.networks.two_head import TwoHeadNetwork
+
+WeightLabels = dict[str, dict[int, list[str]]]  # by a weight's name and an axis, a label for each place
 
 
-def weight_labels(network: TwoHeadNetwork, spec: TaskSpec) -> WeightLabels:
+def weight_labels(network: "TwoHeadNetwork", spec: TaskSpec) -> WeightLabels:
     codec, features, width = network.codec, spec.feature_names, network.context_1.units // 2
     towers = [tower for tower in (network.screen, network.minimap) if tower]
     planes = {

@@ -45,7 +45,7 @@ class Area(Model):
         return (self.left + camera[0], self.top + camera[1]) if self.on_screen else (self.left, self.top)
 
 
-class Agent(Model):
+class AgentInfo(Model):
     """How to read the agent's arrays."""
 
     value_kind: Literal["q", "policy"] | None = None
@@ -89,6 +89,6 @@ class Description(Model):
     map_description: Text = ""
     type_names: dict[int, Text] = {}
     command_names: Names = ()
-    agent: Agent = Agent()
+    agent: AgentInfo = AgentInfo()
     migrated: bool = False  # from format 1, which has no deaths, production or masks
     heat_pool: Cells = 1  # a cell of the heat map holds the highest of this many rows and columns

@@ -13,7 +13,16 @@ from PIL import Image
 from sc2bot.interface import CAMERA_WIDTH, SPECTATED_UNIT, Snapshot
 from sc2bot.recording import heat
 from sc2bot.recording.columns import ARRAYS, DEATHS, MAX_SIDE, MAX_STEPS, MAX_UNITS, UNIT_COLUMNS, empty
-from sc2bot.recording.description import MAX_NAMES, MAX_TEXT, Agent, Area, Description, Origin, Outcome, Point
+from sc2bot.recording.description import (
+    MAX_NAMES,
+    MAX_TEXT,
+    AgentInfo,
+    Area,
+    Description,
+    Origin,
+    Outcome,
+    Point,
+)
 from sc2bot.recording.format import MAX_EPISODES, MAX_UNPACKED_BYTES, RecordedCall, RecordedEpisode, Recording
 
 MAP_SIZE = 64
@@ -68,8 +77,8 @@ def pixel_centre(area: Area, size: tuple[int, int], camera: Point, x: int, y: in
 class EpisodeRecorder:
     """One episode. Past the format's limits it records no more, and marks the episode as cut short."""
 
-    def __init__(self, origin: Origin, first: Frame, label: str = "", agent: Agent | None = None) -> None:
-        self._origin, self._label, self._agent = origin, label[:MAX_TEXT], agent or Agent()
+    def __init__(self, origin: Origin, first: Frame, label: str = "", agent: AgentInfo | None = None) -> None:
+        self._origin, self._label, self._agent = origin, label[:MAX_TEXT], agent or AgentInfo()
         self._first = first if isinstance(first, Snapshot) else None
         self._rows: dict[str, list] = defaultdict(list)
         self._shapes: dict[str, tuple[int, ...]] = {}
@@ -134,7 +143,7 @@ class EpisodeRecorder:
             map_description=first.map_description if first else "",
             type_names={number: name[:MAX_TEXT] for number, name in self._type_names.items()},
             command_names=tuple(self._command_names),
-            agent=self._agent if self.steps else Agent(),
+            agent=self._agent if self.steps else AgentInfo(),
             heat_pool=pool,
         )
         return RecordedEpisode(about, arrays)

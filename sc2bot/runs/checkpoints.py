@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 import pydantic
 
-from sc2bot.agents.base import Agent, Arrays, DivergedError, WeightLabels
+from sc2bot.agents.base import Agent, Arrays, DivergedError
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, cannot, warn
 from sc2bot.legacy.upgrade import OLD_MASKS, upgrade
+from sc2bot.networks.weight_labels import WeightLabels
 from sc2bot.runs.config import Config
 from sc2bot.runs.ram import free_memory
 from sc2bot.runs.transfer import transferred

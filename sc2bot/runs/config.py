@@ -13,7 +13,7 @@ from sc2bot.errors import UserError, suggest, warn
 from sc2bot.legacy.defaults import old_defaults
 from sc2bot.legacy.settings import GROUPS as LEGACY_GROUPS
 from sc2bot.legacy.upgrade import upgrade_config
-from sc2bot.runs import own_code
+from sc2bot.runs import user_code
 from sc2bot.runs.shipped_configs import configs_by_name, default_configs, task_defaults
 from sc2bot.settings.base import Settings
 from sc2bot.settings.env import REAL_GAMES, EnvSettings
@@ -44,17 +44,17 @@ class Config:
     run: RunSettings
     env_settings: EnvSettings
     agent_settings: AgentSettings
-    # The user's "agent", "network" and "reward", each an object or the name of one. See `own`.
-    own_code: Mapping[str, Any] = field(default_factory=dict)
+    # The user's "agent", "network" and "reward", each an object or the name of one. See `find_user_code`.
+    user_code: Mapping[str, Any] = field(default_factory=dict)
 
-    def own(self, role: str) -> Any:
+    def find_user_code(self, role: str) -> Any:
         """The user's code for `role`, or None. Looked up only when needed: a test needs no reward."""
-        return own_code.find(role, self.own_code[role]) if role in self.own_code else None
+        return user_code.find(role, self.user_code[role]) if role in self.user_code else None
 
     def flat(self) -> dict[str, Any]:
         """Every setting, as a config file has them."""
         flat: dict[str, Any] = {"env": self.env.name, "agent": self.agent}
-        flat |= {role: own_code.name_of(code) for role, code in self.own_code.items()}
+        flat |= {role: user_code.name_of(code) for role, code in self.user_code.items()}
         for group in (self.run, self.env_settings, self.agent_settings):
             flat |= group.model_dump(mode="json")
             for key, value in group:
@@ -109,25 +109,25 @@ def identify(documents: Sequence[Document]) -> tuple[EnvName | None, str]:
         env, agent = document.data.get("env", env), document.data.get("agent", agent)
         if not isinstance(document.data.get("env", ""), str):
             raise UserError(f"{_where(document, ('env',))}: env should be a name.")
-        if not (isinstance(agent, str) or own_code.is_agent(agent)):
+        if not (isinstance(agent, str) or user_code.is_agent(agent)):
             problem = "agent should be a name, or a subclass of sc2bot.Agent"
             raise UserError(f"{_where(document, ('agent',))}: {problem}; got {agent!r:.60}.")
-    name = own_code.name_of(agent) or DEFAULT_AGENT
+    name = user_code.name_of(agent) or DEFAULT_AGENT
     if name.lower() in (*AGENTS, *BASELINES):
-        if not isinstance(agent, str) or name in own_code.imported_agents():
+        if not isinstance(agent, str) or name in user_code.imported_agents():
             raise UserError(f"sc2bot has an agent named {name.lower()}. Give your class another name.")
         name = name.lower()
     return None if env is None else find_env(env), name
 
 
 def refuse_unknown_agent(agent: object) -> None:
-    known = [*AGENTS, *BASELINES, *own_code.imported_agents()]
+    known = [*AGENTS, *BASELINES, *user_code.imported_agents()]
     if isinstance(agent, str) and agent and agent not in known and agent.lower() not in (*AGENTS, *BASELINES):
         hint = suggest(agent, known)
         raise UserError(f"Unknown agent '{agent:.60}'.{hint} For one of your own, add --import=FILE.py.")
 
 
-def _own_code(documents: Sequence[Document], agent: str, is_stored: bool) -> dict[str, Any]:
+def _user_code(documents: Sequence[Document], agent: str, is_stored: bool) -> dict[str, Any]:
     roles = ("network", "reward") if agent in AGENTS else ("agent", "network", "reward")
     given = {role: each.data[role] for each in documents for role in roles if role in each.data}
     if "agent" in given and not is_stored:
@@ -135,7 +135,7 @@ def _own_code(documents: Sequence[Document], agent: str, is_stored: bool) -> dic
     found = {role: code for role, code in given.items() if code is not None}
     for role, code in found.items():
         if not isinstance(code, str):
-            own_code.find(role, code)
+            user_code.find(role, code)
     return found
 
 
@@ -149,7 +149,7 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
             f"The {agent} agent does not learn. Try: sc2bot test --env={env.label} --agent={agent}"
         )
     # A run stores every setting, so later tuning of the shipped configs never reaches it.
-    own = _own_code([stored, *given] if stored else given, agent, stored is not None)
+    own = _user_code([stored, *given] if stored else given, agent, stored is not None)
     asked = _merged(given)
     below = [stored] if stored else default_configs(env, agent, asked.get("as_map") is not False)
     if not stored:
@@ -158,7 +158,7 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
         below.append(_for_the_real_game(_merged(below)))
     documents = [*below, *given]
     agent_group = (
-        settings_class(own_code.find("agent", own["agent"])) if "agent" in own else AGENTS[agent].settings
+        settings_class(user_code.find("agent", own["agent"])) if "agent" in own else AGENTS[agent].settings
     )
     groups = _groups(documents, RunSettings, EnvSettings, agent_group)
     _refuse_unknown_keys(
@@ -205,9 +205,9 @@ def _refuse_unused(settings: Settings, below: Sequence[Document], given: Sequenc
 def settings_class(agent: Any) -> type[AgentSettings]:
     """Of a user's agent."""
     group = getattr(agent, "settings_class", AgentSettings)
-    if not (own_code.is_agent(agent) and isinstance(group, type) and issubclass(group, AgentSettings)):
+    if not (user_code.is_agent(agent) and isinstance(group, type) and issubclass(group, AgentSettings)):
         raise UserError(
-            f"{own_code.name_of(agent)} should extend sc2bot.Agent, and its settings_class AgentSettings."
+            f"{user_code.name_of(agent)} should extend sc2bot.Agent, and its settings_class AgentSettings."
         )
     return group
 

@@ -44,7 +44,7 @@ def rules_version(game: str | None) -> int | None:
     return RULES_VERSION if game == "engine" else None
 
 
-class Origin(pydantic.BaseModel):
+class RunOrigin(pydantic.BaseModel):
     """The user's files that a run was trained from. Each field is None in a run that did not record it."""
 
     config: str | None = None  # a path or a shipped name, and empty without --config
@@ -58,7 +58,7 @@ class _Record(pydantic.BaseModel):
 
     format: int = RUN_FORMAT
     stages: list[dict[str, Any]] = []
-    origin: Origin = Origin()
+    origin: RunOrigin = RunOrigin()
 
 
 class RunFolder:
@@ -91,7 +91,7 @@ class RunFolder:
         on_engine = (stage for stage in self._stages() if stage.get("game") == "engine")
         return list(dict.fromkeys(stage.get("rules_version", FIRST_RULES_VERSION) for stage in on_engine))
 
-    def origin(self) -> Origin:
+    def origin(self) -> RunOrigin:
         return self._read_record().origin
 
     def last_build(self) -> str | None:
@@ -129,7 +129,7 @@ class RunFolder:
                     for folder in new:
                         folder.rmdir()
 
-    def describe(self, config: Config, task: "Task | ActorPool", step: int, origin: Origin) -> None:
+    def describe(self, config: Config, task: "Task | ActorPool", step: int, origin: RunOrigin) -> None:
         """Stores the settings, and the game and the versions in use from `step` on."""
         stage: dict[str, Any] = {"backend": task.backend, "game": task.game, "build": task.build}
         stage |= {"rules_version": rules_version(task.game), "versions": _versions()}

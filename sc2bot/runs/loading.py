@@ -12,7 +12,7 @@ from sc2bot.agents.registry import build_agent
 from sc2bot.datafiles import Document, shipped
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.catalog import EnvName, default_task, find_env
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, warn
 from sc2bot.networks.runtime import start_tensorflow
@@ -89,9 +89,9 @@ class StoredPolicy:
 
 
 def new_agent(config: Config, spec: TaskSpec) -> Agent:
-    if network := config.own("network"):
+    if network := config.find_user_code("network"):
         spec = replace(spec, network=network)
-    if own_agent := config.own("agent"):
+    if own_agent := config.find_user_code("agent"):
         start_tensorflow()
         return own_agent(spec, config.agent_settings, config.run)
     return build_agent(config.agent, spec, config.agent_settings, config.run)

@@ -80,7 +80,7 @@ class MetricsWriter:
             RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
 
 
-class FunctionShares:
+class FunctionCounts:
     """How often each function was called."""
 
     def __init__(self, codec: ActionCodec | None) -> None:

@@ -8,10 +8,10 @@ from sc2bot.envs.catalog import EnvName
 from sc2bot.errors import UserError
 from sc2bot.runs.changes import INTERFACE_KEYS, changed_settings, map_digest
 from sc2bot.runs.config import Config, from_flags, identify, resolve
-from sc2bot.runs.folder import Origin, RunFolder
+from sc2bot.runs.folder import RunFolder, RunOrigin
 
 
-def new_origin(folder: RunFolder, env: EnvName, config: object) -> Origin:
+def new_origin(folder: RunFolder, env: EnvName, config: object) -> RunOrigin:
     """What the run records when it trains on `env` with the argument `config`."""
     origin = folder.origin().model_copy()
     if config is not None or folder.stored_config() is None:

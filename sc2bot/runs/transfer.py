@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sc2bot.agents.base import Arrays, WeightLabels
+from sc2bot.agents.base import Arrays
 from sc2bot.errors import UserError
+from sc2bot.networks.weight_labels import WeightLabels
 
 # Of a function that the policy has never had. It starts out unlikely, so the old skill is what plays.
 _NEW_FUNCTION_BIAS = -2.0

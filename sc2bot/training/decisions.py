@@ -9,7 +9,7 @@ from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.minigame.wrapper import MinigameTask
 from sc2bot.envs.task import Observation, Task, TaskSpec
 from sc2bot.interface import Snapshot
-from sc2bot.recording.description import MAX_NAMES, Agent, Area
+from sc2bot.recording.description import MAX_NAMES, AgentInfo, Area
 from sc2bot.recording.format import RecordedCall
 from sc2bot.recording.recorder import Choice, Frame, minimap_area, pixel_centre, screen_area
 
@@ -31,9 +31,9 @@ class DecisionDescriber:
         vector = spec.observations.get("vector")
         self._vector_size = min(len(spec.vector_names) or vector.shape[0], _MAX_VECTOR) if vector else 0
 
-    def agent(self, has_values: bool) -> Agent:
+    def agent(self, has_values: bool) -> AgentInfo:
         codec = self._listed
-        return Agent(
+        return AgentInfo(
             value_kind=self.value_kind if has_values and codec else None,
             slots=tuple(codec.names) if codec else (),
             areas=self.areas,

@@ -15,7 +15,7 @@ from sc2bot.agents.registry import BASELINES
 from sc2bot.datafiles import validate
 from sc2bot.engine import RULES_VERSION
 from sc2bot.envs.catalog import EnvName
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, suggest
 from sc2bot.runs import loading

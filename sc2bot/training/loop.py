@@ -8,7 +8,7 @@ import numpy as np
 from sc2bot.agents.base import Agent, DivergedError, Metrics
 from sc2bot.envs.task import EpisodeResult, Task
 from sc2bot.errors import UserError
-from sc2bot.runs.metrics import FunctionShares
+from sc2bot.runs.metrics import FunctionCounts
 from sc2bot.training.driver import Driver
 from sc2bot.training.monitor import Monitor
 
@@ -25,7 +25,7 @@ class LocalDriver(Driver):
         if agent.staggers_episodes:
             task.stagger()
         self._first = np.ones(task.num_envs, bool)
-        self._shares = FunctionShares(task.spec.codec)
+        self._function_counts = FunctionCounts(task.spec.codec)
         agent.begin(self._observation)
         for callback in callbacks:
             callback.begin(self._observation)
@@ -34,14 +34,14 @@ class LocalDriver(Driver):
         decision = self._agent.act(self._observation, self._first)
         step = self._task.step(decision.actions)
         self._agent.learn(self._observation, decision, step)
-        self._shares.count(decision.actions)
+        self._function_counts.count(decision.actions)
         for callback in self._callbacks:
             callback.see(self._observation, decision, step)
         self._observation, self._first = step.observation, step.terminated | step.truncated
         return step.episodes
 
     def metrics(self) -> Metrics:
-        return self._shares.take()
+        return self._function_counts.take()
 
 
 def run_loop(driver: Driver, monitor: Monitor, is_done: Callable[[], bool]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from sc2bot.agents.base import Agent, Metrics
 from sc2bot.agents.episodes import games_for, play
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.task import EpisodeResult, Task
 from sc2bot.runs.changes import map_digest
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, Header, describe_task

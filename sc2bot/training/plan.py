@@ -59,8 +59,8 @@ def plan_run(
         first_weights, inherited = _first_weights(resolved, invocation.init_from)
         resolved = resolve([inherited, *given], stored)
     _check_scaling(resolved, invocation)
-    for role in resolved.own_code:
-        resolved.own(role)
+    for role in resolved.user_code:
+        resolved.find_user_code(role)
     return Plan(folder, resolved, invocation, first_weights)
 
 
@@ -69,7 +69,7 @@ def _first_weights(config: Config, source: str) -> tuple[Checkpoint, Document]:
     if source == "pretrained":
         policy = loading.shipped_policy(config.env)
     else:
-        own = {role: code for role, code in config.own_code.items() if role == "agent"}
+        own = {role: code for role, code in config.user_code.items() if role == "agent"}
         policy = loading.from_run(source, given=[from_flags(own)])
     if not policy.checkpoint.header.weight_labels and (lacking := policy.lacks_for(config.env)):
         names = ", ".join(name for each in lacking.values() for name in each)
@@ -88,5 +88,5 @@ def _check_scaling(config: Config, invocation: Invocation) -> None:
             f"--actors and --devices are for the DQN, and the agent is {config.agent}. "
             "It plays more games at once with --num_envs."
         )
-    if invocation.actors and config.own_code:
-        raise UserError(f"--actors cannot run your own {next(iter(config.own_code))}. Leave out --actors.")
+    if invocation.actors and config.user_code:
+        raise UserError(f"--actors cannot run your own {next(iter(config.user_code))}. Leave out --actors.")

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sc2bot.agents.base import Agent
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.task import Task, TaskSpec
 from sc2bot.errors import UserError, warn
 from sc2bot.networks.devices import describe_devices, find_devices, warn_of_gpu_trouble
-from sc2bot.runs import loading, own_code
+from sc2bot.runs import loading, user_code
 from sc2bot.runs.changes import warn_of_other_interface
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, Header
 from sc2bot.runs.config import Config
@@ -31,7 +31,6 @@ from sc2bot.training.interruption import Interruption
 from sc2bot.training.loop import LocalDriver, run_loop
 from sc2bot.training.memory_check import check_memory, explaining_exhaustion
 from sc2bot.training.monitor import Monitor
-from sc2bot.training.own_parts import RewardFunction, try_own_parts, with_reward
 from sc2bot.training.parallel.apex import ApexDriver
 from sc2bot.training.parallel.launch import open_actors
 from sc2bot.training.parallel.threads import ThreadedDriver
@@ -39,6 +38,7 @@ from sc2bot.training.plan import Plan, plan_run
 from sc2bot.training.progress import ProgressDisplay
 from sc2bot.training.resuming import report_changes, reset_best_checkpoint
 from sc2bot.training.settings_check import check_settings
+from sc2bot.training.user_parts import RewardFunction, try_user_parts, with_reward
 
 if TYPE_CHECKING:
     from sc2bot.training.parallel.pool import ActorPool
@@ -69,7 +69,7 @@ def train(
     """Trains an agent, or resumes the run in `save_dir`. `settings` are the flags of `sc2bot train`."""
     if not isinstance(callbacks, list | tuple | None):
         raise UserError(f"callbacks should be a list of functions; got {callbacks!r:.60}.")
-    on_metrics = [own_code.find("callback", each) for each in callbacks or ()]
+    on_metrics = [user_code.find("callback", each) for each in callbacks or ()]
     if "seeds" in settings:
         raise UserError("--seeds is for the command. In Python, call train once for each seed.")
     named = {"env": env, "agent": agent, "reward": reward, "network": network}
@@ -87,7 +87,7 @@ def train(
         stack.callback(task.close)
         check_settings(resolved)
         if isinstance(task, Task):
-            try_own_parts(task, resolved)
+            try_user_parts(task, resolved)
         learner = _ready_agent(resolved, task.spec, checkpoint, start, invocation.devices, free)
         uses_tensorflow = "tensorflow" in sys.modules  # an agent without it should not wait for it to load
         if uses_tensorflow:
@@ -147,7 +147,7 @@ def check_run(plan: Plan) -> None:
 
 
 def _test_command(folder: RunFolder, config: Config) -> str:
-    imports = own_code.import_names() or ["FILE.py"] * bool(config.own_code.keys() - {"reward"})
+    imports = user_code.import_names() or ["FILE.py"] * bool(config.user_code.keys() - {"reward"})
     flags = {"save_dir": [str(folder.path)], "import": imports}
     return "sc2bot test " + " ".join(
         f"--{name}={shlex.quote(each)}" for name in flags for each in flags[name]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sc2bot.recording.description import Agent, Area, Point
+from sc2bot.recording.description import AgentInfo, Area, Point
 
 HOLD_STEPS = 16
 FADE_SECONDS = 0.3
@@ -28,7 +28,7 @@ class HeatMap(NamedTuple):
     as_marks: bool  # drawn as a frame around each allowed cell, and not filled
 
 
-def shown_shape(agent: Agent, spatial: int) -> tuple[int, int]:
+def shown_shape(agent: AgentInfo, spatial: int) -> tuple[int, int]:
     """The rows and columns to draw: the grid's, or the minimap's where it has fewer pixels than that."""
     (rows, columns), pixels = agent.grid, agent.areas[spatial].pixels or agent.grid
     return min(rows, pixels[0]), min(columns, pixels[1])
@@ -39,7 +39,7 @@ def shown_index(cells: int, shown: int) -> np.ndarray:
     return (2 * np.arange(cells) + 1) * shown // (2 * cells)
 
 
-def needs_marks(agent: Agent, spatial: int, levels: np.ndarray) -> bool:
+def needs_marks(agent: AgentInfo, spatial: int, levels: np.ndarray) -> bool:
     """Whether a function's maps, [..., rows, columns], allow only a few cells that are too small to fill."""
     few = min(_MOST_MARKS, math.prod(levels.shape[-2:]) / 4)
     cell_width = agent.areas[spatial].width / shown_shape(agent, spatial)[1]
@@ -56,7 +56,7 @@ def _merge_cells(levels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 class SteadyFunction:
     """Follows the spatial function that the agent has recently used most. Selections count for less."""
 
-    def __init__(self, agent: Agent) -> None:
+    def __init__(self, agent: AgentInfo) -> None:
         self._others = len(agent.slots) - len(agent.areas)
         names = agent.slots[self._others :]
         self._weights = np.array([0.1 if name.startswith("select") else 1 for name in names])
@@ -75,7 +75,7 @@ class SteadyFunction:
 class SteadyHeat:
     """Takes an episode's heat maps step by step, and gives one for each picture."""
 
-    def __init__(self, agent: Agent) -> None:
+    def __init__(self, agent: AgentInfo) -> None:
         self._agent, self._function = agent, SteadyFunction(agent)
         self._as_marks = [True] * len(agent.areas)
         self._latest: dict[int, tuple[int, np.ndarray, Point]] = {}  # step, levels and camera, by function

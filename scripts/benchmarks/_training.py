@@ -7,7 +7,7 @@ from typing import Any
 def start_dqn(settings: dict[str, Any]) -> tuple[Any, Any, Callable[[int], int]]:
     """The config, the agent, and a function that trains it for some more steps and gives their total."""
     from sc2bot.agents.registry import build_agent
-    from sc2bot.envs.opening import open_task
+    from sc2bot.envs.factory import open_task
     from sc2bot.runs.config import from_flags, resolve
     from sc2bot.training.loop import LocalDriver
 

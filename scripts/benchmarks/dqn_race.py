@@ -46,7 +46,7 @@ def race(train: Callable[[], int], settings: Any, policy_for: Callable[[Any], An
     """Trains in slices until an evaluation reaches the goal. `train` returns the steps so far."""
     from sc2bot.agents.episodes import play
     from sc2bot.envs.catalog import find_env
-    from sc2bot.envs.opening import open_task
+    from sc2bot.envs.factory import open_task
     from sc2bot.runs.seeds import Purpose, game_seed
 
     task = open_task(find_env(MAP), settings.model_copy(update={"randomize": False}), EPISODES)

@@ -20,7 +20,7 @@ from _tables import ROOT, machine, markdown_table
 from sc2bot.agents.random_agent import RandomPolicy
 from sc2bot.agents.scripted import scripted_policy, scripted_settings
 from sc2bot.engine.games import Games, layer_codes
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.interface import MINIGAMES, NUM_FUNCTIONS, PLAYER_COUNTERS
 from sc2bot.settings.env import EnvSettings
 

@@ -23,8 +23,8 @@ from _tables import machine, markdown_table, replace_table
 
 from sc2bot.agents.random_agent import RandomPolicy
 from sc2bot.agents.scripted import scripted_policy, scripted_settings
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.gym.defaults import v0_settings
-from sc2bot.envs.opening import open_task
 from sc2bot.interface import MINIGAMES
 from sc2bot.settings.env import EnvSettings
 

@@ -10,7 +10,7 @@ from _tables import machine, markdown_table, replace_table
 from playwright.sync_api import Browser, sync_playwright
 
 from sc2bot.agents.scripted import scripted_policy, scripted_settings
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.recording.folder import recordings_in
 from sc2bot.recording.format import load_recording
 from sc2bot.settings.env import EnvSettings

@@ -24,11 +24,11 @@ from sc2bot.agents.registry import build_agent
 from sc2bot.envs.task import Task
 from sc2bot.runs.config import Config, from_flags, resolve
 from sc2bot.settings.env import REAL_GAMES
-from sc2bot.training.parallel.actor import Actor, Orders
+from sc2bot.training.parallel.actor import Actor, LatestPolicy
 from sc2bot.training.parallel.apex import ApexDriver
 from sc2bot.training.parallel.cluster import connected
 from sc2bot.training.parallel.pool import ActorPool
-from sc2bot.training.parallel.recipe import Recipe
+from sc2bot.training.parallel.portable_task import PortableTask
 
 PAGE = "docs/speed.md"
 REAL_GAME_RATE = 250
@@ -41,7 +41,7 @@ SIZED_MAPS = ("MoveToBeacon", "CollectMineralShards", "DefeatRoaches")
 GIGABIT_BYTES = 125e6
 
 
-class SlowRecipe(Recipe):
+class SlowRecipe(PortableTask):
     """Each step waits until it has taken as long as the real game's."""
 
     def open(self, scratch: Path) -> Task:
@@ -75,8 +75,8 @@ class Echo:
     def __init__(self, messages: list[Any]) -> None:
         self._messages = itertools.cycle(pickle.dumps(each) for each in messages)
 
-    def publish(self, orders: Orders) -> None:
-        pickle.dumps(orders)
+    def publish(self, policy: LatestPolicy) -> None:
+        pickle.dumps(policy)
 
     def receive(self) -> tuple[int, Any]:
         return 0, pickle.loads(next(self._messages))
@@ -86,7 +86,7 @@ def configure(env: str, **settings: Any) -> Config:
     return resolve([from_flags({"env": env, "mem_size": SMALL_MEMORY, "training_start": 0} | settings)])
 
 
-def collect(recipe: Recipe, actors: int, seconds: float, settling: int = 0) -> Collection:
+def collect(recipe: PortableTask, actors: int, seconds: float, settling: int = 0) -> Collection:
     config, process = recipe.config, psutil.Process()
     with contextlib.closing(ActorPool(recipe, actors)) as pool:
         agent = build_agent("dqn", pool.spec, config.agent_settings, config.run)
@@ -124,10 +124,10 @@ def size(env: str) -> list[str]:
     """A map's measured ceilings."""
     config = configure(env, num_envs=REAL_GAMES)
     with contextlib.closing(Actor()) as actor:
-        spec = actor.open(Recipe.of(config), 0, 1.0).spec
+        spec = actor.open(PortableTask.of(config), 0, 1.0).spec
         agent = build_agent("dqn", spec, config.agent_settings, config.run)
-        orders = Orders(agent.policy_state(), steps=0)
-        messages = [actor.collect(orders) for _ in range(2)]
+        policy = LatestPolicy(agent.policy_state(), steps=0)
+        messages = [actor.collect(policy) for _ in range(2)]
     sent = len(pickle.dumps(messages[1])) / messages[1].actions.size
     driver = ApexDriver(agent, Echo(messages))
     while agent.updates < 3:
@@ -139,7 +139,7 @@ def size(env: str) -> list[str]:
         env,
         f"{sent:,.0f}",
         f"{memory_bytes(agent.spec, 1):,.0f}",
-        f"{len(pickle.dumps(orders)) / 1000:,.0f}",
+        f"{len(pickle.dumps(policy)) / 1000:,.0f}",
         str(config.agent_settings.learn_freq),
         f"{learning / config.agent_settings.learn_freq:,.0f}",
         *(
@@ -159,7 +159,7 @@ def enter_namespace() -> None:
 def main() -> int:
     enter_namespace()
     slowed = SlowRecipe.of(configure("MoveToBeacon", num_envs=1))
-    fast = Recipe.of(configure("MoveToBeacon", num_envs=32))
+    fast = PortableTask.of(configure("MoveToBeacon", num_envs=32))
     with connected(None, 4):
         one, four = collect(slowed, 1, 12), collect(slowed, 4, 20)
         unslowed = collect(fast, 2, 20, SETTLING_STEPS)

@@ -3,7 +3,7 @@ import pytest
 
 from sc2bot.agents.episodes import play
 from sc2bot.agents.scripted import scripted_policy, scripted_settings
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
 from sc2bot.settings.env import EnvSettings

@@ -10,7 +10,7 @@ import pytest
 from sc2bot.backends import base, open_backend
 from sc2bot.backends.base import UNIT_COLUMNS, UNIT_TYPE, Ending, GameSpec, X, Y
 from sc2bot.envs.catalog import default_task, find_env
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.interface import CALL, MINIGAMES, MINIMAP_LAYERS, SCREEN_LAYERS, View
 from sc2bot.settings.env import EnvSettings
 

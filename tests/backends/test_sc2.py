@@ -16,7 +16,7 @@ import pytest
 import sc2bot
 from sc2bot.backends import open_backend, sc2
 from sc2bot.backends.base import Ending, GameSpec
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.errors import UserError
 from sc2bot.interface import CALL, View
 from sc2bot.runs.metrics import read_metrics

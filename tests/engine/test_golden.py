@@ -9,7 +9,7 @@ from sc2bot.agents.scripted import scripted_policy, scripted_settings
 from sc2bot.backends.base import GameSpec
 from sc2bot.backends.builtin import BuiltinBackend
 from sc2bot.engine import RULES_VERSION
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.interface import CALL, MINIGAMES, MINIMAP_LAYERS, SCREEN_LAYERS, View
 from sc2bot.settings.env import EnvSettings
 

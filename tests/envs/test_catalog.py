@@ -5,7 +5,7 @@ import pytest
 
 from sc2bot.datafiles import shipped
 from sc2bot.envs.catalog import EnvName, default_task, find_env
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
 from sc2bot.settings.env import EnvSettings

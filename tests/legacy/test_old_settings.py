@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sc2bot.agents.random_agent import RandomPolicy
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.errors import UserError
 from sc2bot.legacy.layers import LegacyNetworkBuilder
 from sc2bot.legacy.settings import LegacyDqnSettings, LegacyEnvSettings

@@ -21,7 +21,7 @@ from sc2bot.agents.registry import build_agent
 from sc2bot.backends.base import UNIT_COLUMNS, Frames
 from sc2bot.backends.builtin import BuiltinBackend
 from sc2bot.cli.main import main
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.loading import from_run
 from tests.legacy.own_envs import SPECS
@@ -39,7 +39,7 @@ def own_envs(monkeypatch):
         monkeypatch.setitem(gymnasium.registry, name, spec)
 
 
-def own_code(name):
+def user_code(name):
     if not name.endswith("own_network"):
         return {}
     return {"network": runpy.run_path(str(STORED.parent / "own_network.py"))["small"]}
@@ -116,7 +116,7 @@ def check_against_golden(name, run, monkeypatch):
     if "about" in golden:
         about = json.loads(golden["about"].item())
         calls = replay_frames(monkeypatch, golden, about)
-        player = sc2bot.load(run, **own_code(name))
+        player = sc2bot.load(run, **user_code(name))
         moments = moments_on_a_map(player, golden, about, calls)
     elif "seen/screen" in golden:
         player = sc2bot.load(run)
@@ -204,7 +204,7 @@ def test_a_stored_run_resumes_and_learns_and_names_each_setting_that_is_gone(nam
     weights, rows = policy_weights(run), (run / "metrics.jsonl").read_text().splitlines()
     keys = keys_of(run)
     # Compiling would take longer than all of the rest.
-    result = sc2bot.train(save_dir=run, number_steps=112, xla=False, quiet=True, **own_code(name))
+    result = sc2bot.train(save_dir=run, number_steps=112, xla=False, quiet=True, **user_code(name))
     assert result.steps == 112
     assert 0 < np.abs(policy_weights(run) - weights).max() < 0.1
     rows_after = (run / "metrics.jsonl").read_text().splitlines()

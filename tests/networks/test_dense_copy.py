@@ -3,7 +3,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.networks.dense_copy import DenseCopy
 from sc2bot.networks.policy import PolicyNetwork
 from sc2bot.settings.env import EnvSettings

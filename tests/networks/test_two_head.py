@@ -10,8 +10,9 @@ import tensorflow as tf
 
 from sc2bot.agents.dqn.learner import DqnLearner
 from sc2bot.agents.registry import build_agent
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.networks.factory import network_factory
+from sc2bot.networks.network import split
 from sc2bot.runs.config import from_flags, resolve
 from sc2bot.settings.network import AgentSettings
 from sc2bot.training.loop import LocalDriver
@@ -156,5 +157,5 @@ def test_xla_gives_the_same_update_and_it_reaches_every_weight():
     for ours, expected in zip(*map(tf.nest.flatten, results), strict=True):
         np.testing.assert_allclose(ours, expected, rtol=1e-3, atol=1e-4 * np.abs(expected).max())
     network = compiled.network
-    gradients = zip(network.names, network.split(results[0][0]), strict=True)
+    gradients = zip(network.names, split(results[0][0], network.variables), strict=True)
     assert [name for name, each in gradients if not np.any(each)] == []

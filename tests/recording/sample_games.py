@@ -9,8 +9,8 @@ import numpy as np
 from sc2bot.agents.policy import Decision
 from sc2bot.agents.scripted import scripted_policy, scripted_settings
 from sc2bot.engine.maps import load_map
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.minigame.defaults import default_settings
-from sc2bot.envs.opening import open_task
 from sc2bot.interface import OWN, PLAYER_COUNTERS
 from sc2bot.recording.folder import recordings_in
 from sc2bot.recording.format import load_recording

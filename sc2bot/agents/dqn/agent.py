@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from sc2bot.agents.base import Arrays, DivergedError, Metrics, OffPolicyAgent, WeightLabels, pack, unpack
+from sc2bot.agents.base import Arrays, DivergedError, Metrics, OffPolicyAgent, pack, unpack
 from sc2bot.agents.dqn.exploration import Explorer, HeldNoise, epsilon_at, q_metrics
-from sc2bot.agents.dqn.learner import DqnLearner, Evaluation, Update
+from sc2bot.agents.dqn.learner import DqnLearner, Prediction, Update
 from sc2bot.agents.dqn.replay_buffer import ReplayBuffer, Transitions, memory_bytes
 from sc2bot.agents.normalizers import RewardScaler, RunningMoments
 from sc2bot.agents.policy import Decision, Policy
 from sc2bot.envs.task import Observation, Step, TaskSpec
 from sc2bot.errors import UserError, warn
+from sc2bot.networks.weight_labels import WeightLabels
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.run import RunSettings
 
@@ -34,9 +35,9 @@ class Scales:
     td_std: float = 0.1  # the TD errors' running deviation, in the network's units
     widening: float = 1.0  # how many times their true size the targets have made the gaps between Q values
 
-    def q_values(self, evaluation: Evaluation) -> np.ndarray:
-        q = evaluation.gaps * np.float32(self.scale / self.widening)
-        q += (self.centre + self.scale * evaluation.value)[:, None]
+    def q_values(self, prediction: Prediction) -> np.ndarray:
+        q = prediction.gaps * np.float32(self.scale / self.widening)
+        q += (self.centre + self.scale * prediction.value)[:, None]
         return q
 
 
@@ -100,14 +101,14 @@ class Dqn(OffPolicyAgent):
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
         settings = self.settings
-        evaluation = self.learner.evaluate(self._acting_weights, observation)
+        prediction = self.learner.predict(self._acting_weights, observation)
         if settings.learning_rule == "soft":
             sharpness = settings.final_sharpness**self.progress / settings.munchausen_tau
-            chosen = self._noise.sample(evaluation.gaps * np.float32(sharpness) + evaluation.log_prior)
+            chosen = self._noise.sample(prediction.gaps * np.float32(sharpness) + prediction.log_prior)
         else:
-            chosen = self._explorer.best(evaluation.gaps)
+            chosen = self._explorer.best(prediction.gaps)
         actions, explored = self._explorer.choose(chosen, observation, first, self.epsilon)
-        self._latest = self.scales.q_values(evaluation), observation
+        self._latest = self.scales.q_values(prediction), observation
         return Decision(actions, self._latest[0], explored)
 
     def remember(self, decision: Decision, step: Step, stream: int = 0) -> None:
@@ -211,8 +212,8 @@ class Dqn(OffPolicyAgent):
         learner, scales = self._settled_learner(), self.scales
 
         def play(observation: dict[str, Any]) -> dict[str, Any]:
-            evaluation = learner.forward(tf.constant(weights), observation)
-            return {"action": tf.argmax(evaluation.gaps, 1), "values": scales.q_values(evaluation)}
+            prediction = learner.forward(tf.constant(weights), observation)
+            return {"action": tf.argmax(prediction.gaps, 1), "values": scales.q_values(prediction)}
 
         weights = learner.weights.numpy()
         return play
@@ -259,7 +260,7 @@ class EpsilonGreedy:
         self._learner, self._scales, self._explorer, self._epsilon = learner, scales, explorer, epsilon
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
-        evaluation = self._learner.evaluate(self._learner.weights, observation)
-        best = self._explorer.best(evaluation.gaps)
+        prediction = self._learner.predict(self._learner.weights, observation)
+        best = self._explorer.best(prediction.gaps)
         actions, explored = self._explorer.choose(best, observation, first, self._epsilon)
-        return Decision(actions, self._scales.q_values(evaluation), explored)
+        return Decision(actions, self._scales.q_values(prediction), explored)

@@ -12,21 +12,22 @@ import tensorflow as tf
 from sc2bot.agents.dqn import targets
 from sc2bot.agents.dqn.replay_buffer import Transitions
 from sc2bot.agents.dqn.targets import QValues
-from sc2bot.cores import even_parts, map_on_cores
+from sc2bot.cores import even_parts, map_on_cores, shard_count
 from sc2bot.envs.task import Observation, TaskSpec
 from sc2bot.networks.action_space import is_offered, log_prior
 from sc2bot.networks.distributions import IMPOSSIBLE
 from sc2bot.networks.factory import network_factory
 from sc2bot.networks.graphs import graph_function, input_signature
+from sc2bot.networks.network import split
 from sc2bot.networks.optimizers import create_optimizer
 from sc2bot.settings.dqn import DqnSettings
 
-# Rows that go through the network at once on a CPU: few enough to fit a core's cache.
+# The most rows that go through the network at once on a CPU: few enough to fit a core's cache.
 _LEARNING_SHARD, _ACTING_SHARD = 128, 64
 _FIRST_OUTPUT_SCALE = 0.1  # the maximum over many cells starts near 0, not far above it
 
 
-class Evaluation(NamedTuple):
+class Prediction(NamedTuple):
     value: np.ndarray  # [N], as in QValues
     gaps: np.ndarray  # [N, A], as in QValues, but IMPOSSIBLE for an action that is not on offer
     log_prior: np.ndarray  # [N, A]
@@ -57,7 +58,7 @@ class DqnLearner:
         with tf.device("CPU"):
             return create_optimizer(self._settings.optimizer, self.network.variables)
 
-    def evaluate(self, weights: tf.Tensor, observation: Observation) -> Evaluation:
+    def predict(self, weights: tf.Tensor, observation: Observation) -> Prediction:
         forward, count = self._compiled_forward, len(observation["available"])
 
         def work(rows: slice) -> list[np.ndarray]:
@@ -65,13 +66,13 @@ class DqnLearner:
                 np.asarray(x) for x in forward(weights, {name: x[rows] for name, x in observation.items()})
             ]
 
-        shards = even_parts(count, 1 if self.devices else -(-count // _ACTING_SHARD))
-        return Evaluation(*map(np.concatenate, zip(*map_on_cores(work, shards), strict=True)))
+        shards = even_parts(count, 1 if self.devices else shard_count(count, _ACTING_SHARD))
+        return Prediction(*map(np.concatenate, zip(*map_on_cores(work, shards), strict=True)))
 
-    def forward(self, weights: tf.Tensor, observation: Observation) -> Evaluation:
-        """`evaluate` inside a graph."""
+    def forward(self, weights: tf.Tensor, observation: Observation) -> Prediction:
+        """`predict` inside a graph."""
         q = self._q(weights, observation)
-        return Evaluation(q.value, tf.where(is_offered(q.log_prior), q.gaps, IMPOSSIBLE), q.log_prior)
+        return Prediction(q.value, tf.where(is_offered(q.log_prior), q.gaps, IMPOSSIBLE), q.log_prior)
 
     def update(self, batch: Transitions, alpha: float, error_scale: float, learning_rate: float) -> Update:
         gradient, result = self.compute_gradient(batch, alpha, error_scale)
@@ -83,7 +84,9 @@ class DqnLearner:
     ) -> tuple[np.ndarray, Update]:
         """The batch's runs are shared among the devices, or else among the cores."""
         gradient_of, runs = self._compiled_gradient, batch.action.shape[1]
-        shards = even_parts(runs, min(len(self.devices) or -(-batch.action.size // _LEARNING_SHARD), runs))
+        shards = even_parts(
+            runs, min(len(self.devices) or shard_count(batch.action.size, _LEARNING_SHARD), runs)
+        )
         target_weights = self.target_weights if self._settings.target_update else self.weights
 
         def work(index: int) -> list[np.ndarray]:
@@ -177,7 +180,8 @@ class DqnLearner:
         def apply(gradient: tf.Tensor, learning_rate: tf.Tensor) -> tf.Tensor:
             with tf.device("CPU"):
                 optimizer.learning_rate = learning_rate
-                optimizer.apply(self.network.split(tf.clip_by_norm(gradient, limit) if limit else gradient))
+                clipped = tf.clip_by_norm(gradient, limit) if limit else gradient
+                optimizer.apply(split(clipped, self.network.variables))
                 return self.network.joined()
 
         # XLA's eigendecomposition is slow.

@@ -6,7 +6,7 @@ import numpy as np
 
 from sc2bot.agents.normalizers import RunningMoments
 from sc2bot.agents.policy import Decision
-from sc2bot.agents.policy_gradient.learner import Learner
+from sc2bot.agents.policy_gradient.learner import PolicyLearner
 from sc2bot.agents.random_agent import RandomPolicy
 from sc2bot.envs.minigame.actions import ActionCodec
 from sc2bot.envs.task import Observation, TaskSpec
@@ -26,7 +26,7 @@ def likeliest_function_first(log_probabilities: np.ndarray, codec: ActionCodec) 
     return np.where(slots == totals.argmax(1)[:, None], log_probabilities, -np.inf).argmax(1)
 
 
-class Actor:
+class ActingPolicy:
     """Carries the LSTM's state from step to step. In training it samples; otherwise it takes the mode."""
 
     latest: Estimate
@@ -34,7 +34,7 @@ class Actor:
     def __init__(
         self,
         spec: TaskSpec,
-        learner: Learner,
+        learner: PolicyLearner,
         observed: RunningMoments | None,
         num_envs: int,
         rng: np.random.Generator,

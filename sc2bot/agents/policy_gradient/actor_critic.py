@@ -4,7 +4,7 @@ import numpy as np
 
 from sc2bot.agents.base import Arrays, Metrics
 from sc2bot.agents.policy import Decision
-from sc2bot.agents.policy_gradient.agent import CriticAgent, critic_figures
+from sc2bot.agents.policy_gradient.agent import CriticAgent, critic_metrics
 from sc2bot.agents.policy_gradient.learner import TwoPartUpdate
 from sc2bot.agents.policy_gradient.rollouts import flattened
 from sc2bot.envs.task import Observation, Step, TaskSpec
@@ -25,7 +25,7 @@ class A2c(CriticAgent[A2cSettings]):
         return 1 / (1 + self.updates / self.settings.eps_decay) if self.settings.eps_decay else 0.0
 
     def begin(self, observation: Observation) -> None:
-        self._worker = Worker(self, self.rng)
+        self._worker = RolloutWorker(self, self.rng)
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
         return self._worker.act(observation, first)
@@ -35,11 +35,11 @@ class A2c(CriticAgent[A2cSettings]):
         self._worker.learn(decision, step)
 
     def update(self, rollout: Arrays) -> None:
-        figures = self._step.compute(flattened(rollout))
-        figures |= self._step.apply(
-            figures["gradients"], np.float32(self.decayed(self.settings.final_rate_share))
+        metrics = self._step.compute(flattened(rollout))
+        metrics |= self._step.apply(
+            metrics["gradients"], np.float32(self.decayed(self.settings.final_rate_share))
         )
-        self.count_update(figures | critic_figures(rollout))
+        self.count_update(metrics | critic_metrics(rollout))
 
     def metrics(self) -> Metrics:
         return super().metrics() | ({"epsilon": self.epsilon} if self.settings.eps_decay else {})
@@ -50,15 +50,15 @@ class A3c(A2c):
 
     settings: A3cSettings
 
-    def other_workers(self) -> list["Worker"]:
+    def other_workers(self) -> list["RolloutWorker"]:
         seeds = self.rng.integers(2**63, size=self.settings.threads - 1)
-        return [Worker(self, np.random.default_rng(seed)) for seed in seeds]
+        return [RolloutWorker(self, np.random.default_rng(seed)) for seed in seeds]
 
     def memory_bytes(self) -> int:
         return super().memory_bytes() * self.settings.threads
 
 
-class Worker:
+class RolloutWorker:
     """Plays one batch of games with the agent's network, and updates it from each rollout."""
 
     def __init__(self, agent: A2c, rng: np.random.Generator) -> None:
@@ -66,8 +66,8 @@ class Worker:
         self._collector = agent.new_collector(rng)
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
-        self._collector.actor.epsilon = self._agent.epsilon
-        return self._collector.actor.act(observation, first)
+        self._collector.policy.epsilon = self._agent.epsilon
+        return self._collector.policy.act(observation, first)
 
     def learn(self, decision: Decision, step: Step) -> None:
         if rollout := self._collector.add(decision.actions, step):

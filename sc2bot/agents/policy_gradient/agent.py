@@ -8,16 +8,17 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, WeightLabels, pack, unpack
+from sc2bot.agents.base import Agent, Arrays, DivergedError, Metrics, pack, unpack
 from sc2bot.agents.normalizers import RunningMoments
 from sc2bot.agents.policy import Policy
-from sc2bot.agents.policy_gradient.acting import Actor
+from sc2bot.agents.policy_gradient.acting import ActingPolicy
 from sc2bot.agents.policy_gradient.greedy_graph import greedy_graph
-from sc2bot.agents.policy_gradient.learner import Figures, Learner
+from sc2bot.agents.policy_gradient.learner import PolicyLearner, UpdateMetrics
 from sc2bot.agents.policy_gradient.rollouts import Collector
 from sc2bot.agents.returns import explained_variance
 from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
+from sc2bot.networks.weight_labels import WeightLabels
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings
 from sc2bot.settings.run import RunSettings
 
@@ -34,40 +35,40 @@ class PolicyGradientAgent(Agent, Generic[S]):
     def __init__(self, spec: TaskSpec, settings: S, run: RunSettings) -> None:
         super().__init__(spec, run)
         self.settings = settings
-        self.learner = Learner(spec, settings, run.seed)
+        self.learner = PolicyLearner(spec, settings, run.seed)
         self.updates = 0
         self.rng = np.random.default_rng(run.seed)
         self.observed: RunningMoments | None = None
         if settings.normalize_observations and "vector" in spec.observations:
             self.observed = RunningMoments("observations", spec.observations["vector"].shape)
         self._logging = threading.Lock()
-        self._figures: dict[str, list[float]] = defaultdict(list)
+        self._unlogged: dict[str, list[float]] = defaultdict(list)
         self._histograms: Arrays = {}
 
     @property
     def model(self) -> Any:
         return self.learner.network.model
 
-    def new_actor(self, rng: np.random.Generator) -> Actor:
-        return Actor(self.spec, self.learner, self.observed, self.run.num_envs, rng, training=True)
+    def training_policy(self, rng: np.random.Generator) -> ActingPolicy:
+        return ActingPolicy(self.spec, self.learner, self.observed, self.run.num_envs, rng, training=True)
 
-    def count_update(self, figures: Figures) -> None:
-        if not math.isfinite(figures["loss"]):
+    def count_update(self, metrics: UpdateMetrics) -> None:
+        if not math.isfinite(metrics["loss"]):
             raise DivergedError
-        if not np.isfinite(figures["weights"]).all():
+        if not np.isfinite(metrics["weights"]).all():
             raise DivergedError("A weight")
         with self._logging:
             self.updates += 1
-            for name, figure in figures.items():
-                if not np.ndim(figure):
-                    self._figures[name].append(float(figure))
-                elif self.settings.histograms and figure.size:
-                    self._histograms[name] = figure
+            for name, metric in metrics.items():
+                if not np.ndim(metric):
+                    self._unlogged[name].append(float(metric))
+                elif self.settings.histograms and metric.size:
+                    self._histograms[name] = metric
 
     def metrics(self) -> Metrics:
         with self._logging:
-            metrics: Metrics = {name: sum(each) / len(each) for name, each in self._figures.items()}
-            self._figures.clear()
+            metrics: Metrics = {name: sum(each) / len(each) for name, each in self._unlogged.items()}
+            self._unlogged.clear()
             metrics |= self._histograms
             self._histograms.clear()
         rate = self.settings.learning_rate * self.decayed(self.settings.final_rate_share)
@@ -75,7 +76,9 @@ class PolicyGradientAgent(Agent, Generic[S]):
 
     def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
         rng = np.random.default_rng(seed)
-        return Actor(self.spec, self.learner, self.observed, num_envs, rng, training=False, epsilon=epsilon)
+        return ActingPolicy(
+            self.spec, self.learner, self.observed, num_envs, rng, training=False, epsilon=epsilon
+        )
 
     def policy_state(self) -> Arrays:
         network = self.learner.network
@@ -126,7 +129,7 @@ class CriticAgent(PolicyGradientAgent[C]):
         self.returns = RunningMoments("returns")
 
     def new_collector(self, rng: np.random.Generator) -> Collector:
-        return Collector(self.new_actor(rng), self.settings, self.returns)
+        return Collector(self.training_policy(rng), self.settings, self.returns)
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
         values, arrays = super().training_state()
@@ -140,6 +143,6 @@ class CriticAgent(PolicyGradientAgent[C]):
         return self._bytes_for(self.settings.n_step * self.run.num_envs, self.settings.n_step)
 
 
-def critic_figures(rollout: Arrays) -> Figures:
-    values, returns = rollout["value"][rollout["real"]], rollout["return"][rollout["real"]]
+def critic_metrics(rollout: Arrays) -> UpdateMetrics:
+    values, returns = rollout["value"][rollout["mask"]], rollout["return"][rollout["mask"]]
     return {"explained_variance": explained_variance(values, returns), "values": values}

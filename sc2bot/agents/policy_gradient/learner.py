@@ -1,6 +1,5 @@
 """A policy-gradient agent's network and optimisers, and the steps that are compiled from them."""
 
-import math
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,24 +12,21 @@ from sc2bot.envs.task import TaskSpec
 from sc2bot.networks.dense_copy import DenseCopy, can_copy
 from sc2bot.networks.distributions import Distribution, Gaussian
 from sc2bot.networks.graphs import gradients_of, graph_function
-from sc2bot.networks.network import join
+from sc2bot.networks.network import join, split
 from sc2bot.networks.optimizers import create_optimizer
 from sc2bot.networks.policy import PolicyNetwork
 from sc2bot.settings.policy_gradient import CriticSettings, PolicyGradientSettings
 
-# The network's inputs, and "action", "advantage" and "real". With a critic, also "return" and "parameters".
+# The network's inputs, and "action", "advantage" and "mask". With a critic, also "return" and "parameters".
 Batch = dict[str, Any]
-Figures = dict[str, Any]  # to log: scalars, and arrays for histograms
-Loss = Callable[[Batch], Figures]  # one of the figures is "loss"
+UpdateMetrics = dict[str, Any]  # to log: scalars, and arrays for histograms
+Loss = Callable[[Batch], UpdateMetrics]  # one of the metrics is "loss"
 
 
-class Learner:
+class PolicyLearner:
     def __init__(self, spec: TaskSpec, settings: PolicyGradientSettings, seed: int) -> None:
         self._settings = settings
         self.network = PolicyNetwork(spec, settings, seed)
-        shapes = [tuple(each.shape) for each in self.network.variables]
-        ends = np.cumsum([math.prod(shape) for shape in shapes]).tolist()
-        self._places = list(zip(map(slice, [0, *ends], ends), shapes, strict=True))
         self._acts_from_copy = can_copy(spec, self.network)
         self.forward = self.compile(self._forward)
         self.weights_changed()
@@ -57,33 +53,33 @@ class Learner:
 
     def total_loss(
         self, distribution: Distribution, value: tf.Tensor, policy_loss: tf.Tensor, batch: Batch
-    ) -> Figures:
+    ) -> UpdateMetrics:
         """Adds the terms that all the agents share to `policy_loss`."""
-        settings, real = self._settings, batch["real"]
-        figures = {"policy_loss": policy_loss, "entropy": losses.masked_mean(distribution.entropy(), real)}
-        loss = policy_loss - settings.entropy_weight * figures["entropy"]
+        settings, mask = self._settings, batch["mask"]
+        metrics = {"policy_loss": policy_loss, "entropy": losses.masked_mean(distribution.entropy(), mask)}
+        loss = policy_loss - settings.entropy_weight * metrics["entropy"]
         if isinstance(settings, CriticSettings):
-            figures["value_loss"] = losses.value_loss(value, batch["return"], real)
-            loss += settings.value_weight * figures["value_loss"]
+            metrics["value_loss"] = losses.value_loss(value, batch["return"], mask)
+            loss += settings.value_weight * metrics["value_loss"]
         if isinstance(distribution, Gaussian):
-            figures["bound_loss"] = losses.bound_loss(distribution.mean, self.network.action_range, real)
-            loss += settings.bound_weight * figures["bound_loss"]
-        return figures | {"loss": loss}
+            metrics["bound_loss"] = losses.bound_loss(distribution.mean, self.network.action_range, mask)
+            loss += settings.bound_weight * metrics["bound_loss"]
+        return metrics | {"loss": loss}
 
-    def policy_gradient_loss(self, batch: Batch) -> Figures:
+    def policy_gradient_loss(self, batch: Batch) -> UpdateMetrics:
         """The loss of REINFORCE, A2C and A3C."""
         distribution, value, _ = self.network(batch)
         log_probability = distribution.log_probability(batch["action"])
-        policy_loss = losses.policy_gradient_loss(log_probability, batch["advantage"], batch["real"])
+        policy_loss = losses.policy_gradient_loss(log_probability, batch["advantage"], batch["mask"])
         return self.total_loss(distribution, value, policy_loss, batch)
 
-    def compute_gradients(self, loss: Loss, batch: Batch) -> tuple[list[tf.Tensor], Figures]:
+    def compute_gradients(self, loss: Loss, batch: Batch) -> tuple[list[tf.Tensor], UpdateMetrics]:
         with tf.GradientTape() as tape:
-            figures = loss(batch)
-        gradients = gradients_of(tape, figures["loss"], self.network.variables)
-        return [tf.convert_to_tensor(each) for each in gradients], figures
+            metrics = loss(batch)
+        gradients = gradients_of(tape, metrics["loss"], self.network.variables)
+        return [tf.convert_to_tensor(each) for each in gradients], metrics
 
-    def apply_gradients(self, gradients: Sequence[tf.Tensor], rate_share: tf.Tensor) -> Figures:
+    def apply_gradients(self, gradients: Sequence[tf.Tensor], rate_factor: tf.Tensor) -> UpdateMetrics:
         settings, norms = self._settings, []
         gradient_of = dict(zip(map(id, self.network.variables), gradients, strict=True))
         value_rate = getattr(settings, "value_learning_rate", None) or settings.learning_rate
@@ -93,19 +89,15 @@ class Learner:
             norms.append(tf.linalg.global_norm(own))
             if settings.max_gradient_norm:
                 own, _ = tf.clip_by_global_norm(own, settings.max_gradient_norm, use_norm=norms[-1])
-            optimizer.learning_rate = rate * rate_share
+            optimizer.learning_rate = rate * rate_factor
             optimizer.apply(own, group)
         return {"gradient_norm": tf.norm(tf.stack(norms))}
-
-    def split(self, joined: Any) -> list[Any]:
-        """The inverse of `join`, for a tensor or an array."""
-        reshape = np.reshape if isinstance(joined, np.ndarray) else tf.reshape
-        return [reshape(joined[place], shape) for place, shape in self._places]
 
     def weights_changed(self, joined: np.ndarray | None = None) -> None:
         """Call after every change. An update has the joined weights at hand, which saves reading them."""
         if self._acts_from_copy:
-            weights = self.split(join(self.network.variables).numpy() if joined is None else joined)
+            variables = self.network.variables
+            weights = split(join(variables).numpy() if joined is None else joined, variables)
             self.forward = DenseCopy(self.network, self._settings, weights)
 
     def _forward(self, inputs: Batch) -> tf.Tensor:
@@ -120,20 +112,20 @@ class TwoPartUpdate:
     REINFORCE adds up several gradients between them, and A3C's workers take turns only for the second.
     """
 
-    def __init__(self, learner: Learner) -> None:
-        def compute(batch: Batch) -> Figures:
-            gradients, figures = learner.compute_gradients(learner.policy_gradient_loss, batch)
-            return figures | {"gradients": join(gradients)}
+    def __init__(self, learner: PolicyLearner) -> None:
+        def compute(batch: Batch) -> UpdateMetrics:
+            gradients, metrics = learner.compute_gradients(learner.policy_gradient_loss, batch)
+            return metrics | {"gradients": join(gradients)}
 
-        def apply(gradients: tf.Tensor, rate_share: tf.Tensor) -> Figures:
-            figures = learner.apply_gradients(learner.split(gradients), rate_share)
-            return figures | {"weights": join(learner.network.variables)}
+        def apply(gradients: tf.Tensor, rate_factor: tf.Tensor) -> UpdateMetrics:
+            metrics = learner.apply_gradients(split(gradients, learner.network.variables), rate_factor)
+            return metrics | {"weights": join(learner.network.variables)}
 
         self.compute, self._apply = learner.compile(compute), learner.compile(apply)
         self._learner, self._applying = learner, threading.Lock()
 
-    def apply(self, gradients: np.ndarray, rate_share: np.float32) -> Figures:
+    def apply(self, gradients: np.ndarray, rate_factor: np.float32) -> UpdateMetrics:
         with self._applying:
-            figures = self._apply(gradients, rate_share)
-            self._learner.weights_changed(figures["weights"])
-        return figures
+            metrics = self._apply(gradients, rate_factor)
+            self._learner.weights_changed(metrics["weights"])
+        return metrics

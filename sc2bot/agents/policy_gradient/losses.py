@@ -1,6 +1,6 @@
 """The terms of the losses, as pure functions. Arguments are [B] unless said otherwise.
 
-`real` is the explicit mask: False for padding, and for a step on which the game broke.
+`mask` is False for padding, and for a step on which the game broke.
 """
 
 import numpy as np
@@ -13,34 +13,34 @@ _KL_BETA_FACTOR = 1.5
 _FREE_RADII = 1.5  # a mean just past a bound is how a policy chooses the bound itself
 
 
-def masked_mean(values: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
-    _assert_vectors(values, real)
-    count = tf.reduce_sum(tf.cast(real, tf.float32))
-    return tf.reduce_sum(tf.where(real, values, 0.0)) / tf.maximum(count, 1.0)
+def masked_mean(values: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    _assert_vectors(values, mask)
+    count = tf.reduce_sum(tf.cast(mask, tf.float32))
+    return tf.reduce_sum(tf.where(mask, values, 0.0)) / tf.maximum(count, 1.0)
 
 
-def policy_gradient_loss(log_probability: tf.Tensor, advantage: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+def policy_gradient_loss(log_probability: tf.Tensor, advantage: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
     """Williams 1992."""
     _assert_vectors(log_probability, advantage)
-    return -masked_mean(log_probability * advantage, real)
+    return -masked_mean(log_probability * advantage, mask)
 
 
-def value_loss(value: tf.Tensor, target: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+def value_loss(value: tf.Tensor, target: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
     _assert_vectors(value, target)
-    return masked_mean(tf.square(target - value), real)
+    return masked_mean(tf.square(target - value), mask)
 
 
-def surrogate_loss(ratio: tf.Tensor, advantage: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+def surrogate_loss(ratio: tf.Tensor, advantage: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
     """`ratio` is the action's new probability over its old. Schulman et al. 2017, equation 6."""
     _assert_vectors(ratio, advantage)
-    return -masked_mean(ratio * advantage, real)
+    return -masked_mean(ratio * advantage, mask)
 
 
-def clipped_loss(ratio: tf.Tensor, advantage: tf.Tensor, real: tf.Tensor, clip_range: tf.Tensor) -> tf.Tensor:
+def clipped_loss(ratio: tf.Tensor, advantage: tf.Tensor, mask: tf.Tensor, clip_range: tf.Tensor) -> tf.Tensor:
     """Schulman et al. 2017, equation 7."""
     _assert_vectors(ratio, advantage)
     clipped = tf.clip_by_value(ratio, 1 - clip_range, 1 + clip_range)
-    return -masked_mean(tf.minimum(ratio * advantage, clipped * advantage), real)
+    return -masked_mean(tf.minimum(ratio * advantage, clipped * advantage), mask)
 
 
 def kl_hinge(kl: tf.Tensor, target: float) -> tf.Tensor:
@@ -57,10 +57,10 @@ def adapted_beta(beta: float, kl: float, target: float) -> float:
     return beta
 
 
-def bound_loss(mean: tf.Tensor, action_range: ActionRange, real: tf.Tensor) -> tf.Tensor:
+def bound_loss(mean: tf.Tensor, action_range: ActionRange, mask: tf.Tensor) -> tf.Tensor:
     """`mean` is [B, A]. Far outside the bounds every sample is clipped alike, and no reward pulls it back."""
     excess = tf.nn.relu(tf.abs(mean - action_range.centre) / action_range.radius - _FREE_RADII)
-    return masked_mean(tf.reduce_sum(tf.square(excess) * action_range.bounded.astype(np.float32), 1), real)
+    return masked_mean(tf.reduce_sum(tf.square(excess) * action_range.bounded.astype(np.float32), 1), mask)
 
 
 def _assert_vectors(one: tf.Tensor, other: tf.Tensor) -> None:

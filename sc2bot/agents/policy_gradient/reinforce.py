@@ -5,7 +5,7 @@ import numpy as np
 from sc2bot.agents.base import Arrays
 from sc2bot.agents.policy import Decision
 from sc2bot.agents.policy_gradient.agent import PolicyGradientAgent
-from sc2bot.agents.policy_gradient.learner import Figures, TwoPartUpdate
+from sc2bot.agents.policy_gradient.learner import TwoPartUpdate, UpdateMetrics
 from sc2bot.agents.policy_gradient.rollouts import padded
 from sc2bot.agents.returns import reward_to_go, standardized
 from sc2bot.envs.task import Observation, Step, TaskSpec
@@ -24,17 +24,17 @@ class Reinforce(PolicyGradientAgent[ReinforceSettings]):
         self._chunk = _IMAGE_CHUNK if "screen" in spec.observations else _VECTOR_CHUNK
 
     def begin(self, observation: Observation) -> None:
-        self._actor = self.new_actor(self.rng)
+        self._policy = self.training_policy(self.rng)
         self._rows: list[Arrays] = []  # back to the start of the oldest episode still running
         self._lengths = np.zeros(self.run.num_envs, int)
         self._episodes: list[Arrays] = []
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
-        return self._actor.act(observation, first)
+        return self._policy.act(observation, first)
 
     def learn(self, observation: Observation, decision: Decision, step: Step) -> None:
         self.steps += len(step.reward)
-        self._rows.append(self._actor.latest.inputs | {"action": decision.actions, "reward": step.reward})
+        self._rows.append(self._policy.latest.inputs | {"action": decision.actions, "reward": step.reward})
         self._lengths += 1
         for env in np.flatnonzero(step.terminated | step.truncated).tolist():
             if not step.broken[env]:
@@ -61,14 +61,14 @@ class Reinforce(PolicyGradientAgent[ReinforceSettings]):
 
     def update(self, batch: Arrays) -> None:
         size = len(batch["action"])
-        batch = batch | {"advantage": standardized(batch["advantage"]), "real": np.ones(size, bool)}
-        figures: Figures = {}
+        batch = batch | {"advantage": standardized(batch["advantage"]), "mask": np.ones(size, bool)}
+        metrics: UpdateMetrics = {}
         for start in range(0, size, self._chunk):
             chunk = {name: each[start : start + self._chunk] for name, each in batch.items()}
-            share = len(chunk["real"]) / size
-            for name, figure in self._step.compute(padded(chunk, self._chunk)).items():
-                figures[name] = figures.get(name, 0) + share * figure
-        figures |= self._step.apply(
-            figures["gradients"], np.float32(self.decayed(self.settings.final_rate_share))
+            fraction = len(chunk["mask"]) / size
+            for name, metric in self._step.compute(padded(chunk, self._chunk)).items():
+                metrics[name] = metrics.get(name, 0) + fraction * metric
+        metrics |= self._step.apply(
+            metrics["gradients"], np.float32(self.decayed(self.settings.final_rate_share))
         )
-        self.count_update(figures)
+        self.count_update(metrics)

@@ -4,22 +4,22 @@ import numpy as np
 
 from sc2bot.agents.base import Arrays
 from sc2bot.agents.normalizers import RewardScaler, RunningMoments
-from sc2bot.agents.policy_gradient.acting import Actor
+from sc2bot.agents.policy_gradient.acting import ActingPolicy
 from sc2bot.agents.returns import advantages
 from sc2bot.envs.task import Step
 from sc2bot.settings.policy_gradient import CriticSettings
 
 
 class Collector:
-    def __init__(self, actor: Actor, settings: CriticSettings, returns: RunningMoments) -> None:
-        self.actor, self._settings = actor, settings
+    def __init__(self, policy: ActingPolicy, settings: CriticSettings, returns: RunningMoments) -> None:
+        self.policy, self._settings = policy, settings
         self._scaler = RewardScaler(returns, settings.gamma, settings.reward_transform == "floored")
         self._rows: list[Arrays] = []
         self._final_values: dict[int, np.ndarray] = {}
 
     def add(self, actions: np.ndarray, step: Step) -> Arrays | None:
-        """Records what came of the actor's latest actions. Every n steps, gives the rollout: [T, N, ...]."""
-        inputs, parameters, value, _ = self.actor.latest
+        """Records what came of the policy's latest actions. Every n steps, gives the rollout: [T, N, ...]."""
+        inputs, parameters, value, _ = self.policy.latest
         self._rows.append(
             inputs
             | {"action": actions, "parameters": parameters, "value": value, "reward": step.reward}
@@ -28,7 +28,7 @@ class Collector:
         is_full = len(self._rows) == self._settings.n_step
         # Elsewhere the value is the next row's, or is not needed.
         if is_full or step.truncated.any():
-            self._final_values[len(self._rows) - 1] = self.actor.value_of(step.next_observation)
+            self._final_values[len(self._rows) - 1] = self.policy.value_of(step.next_observation)
         return self._finish() if is_full else None
 
     def _finish(self) -> Arrays:
@@ -46,7 +46,7 @@ class Collector:
         advantage = advantages(
             reward, value, next_values, terminated, truncated, broken, settings.gamma, settings.gae_lambda
         )
-        return rollout | {"advantage": advantage, "return": value + advantage, "real": ~broken}
+        return rollout | {"advantage": advantage, "return": value + advantage, "mask": ~broken}
 
 
 def stacked(rows: list[Arrays]) -> Arrays:
@@ -59,8 +59,8 @@ def flattened(rollout: Arrays) -> Arrays:
 
 
 def padded(batch: Arrays, multiple: int) -> Arrays:
-    """Zeros extend the first axis to a multiple, so `real` is False there."""
-    missing = -len(batch["real"]) % multiple
+    """Zeros extend the first axis to a multiple, so `mask` is False there."""
+    missing = -len(batch["mask"]) % multiple
     if not missing:
         return batch
     return {

@@ -32,20 +32,20 @@ def default_settings(game_map: GameMap) -> dict[str, Any]:
     morphs = _morphs(game_map) if _LOWER in orders or _RAISE in orders else []
     types = list(dict.fromkeys([*own, *(group.unit for group in groups), *morphs]))
     army = sum(group.size + group.refill for group in own_groups if game_map.units[group.unit].walks)
-    aims = [button for button in ("Attack", "Move", "Smart") if button in orders]
+    targeted_orders = [button for button in ("Attack", "Move", "Smart") if button in orders]
     window = playable_window(game_map)
     has_shields = any(game_map.units[name].shields for name in types)
     planes = {"health": game_map.has_enemies, "shields": has_shields, "pathable": bool(game_map.walls)}
 
     offered = {
         "no_op": True,
-        "select_army": aims and "fighter" in own_roles,
+        "select_army": targeted_orders and "fighter" in own_roles,
         "select_point": army > 1 or own_roles != {"fighter"},
         "select_point select_all_type": any(name.startswith("Train_") for name in economy),
-        "select_rect 4": aims and (army > 2 or economy),
+        "select_rect 4": targeted_orders and (army > 2 or economy),
         "select_idle_worker select_all": "worker" in own_roles,
         **{_function_name(button): True for button in orders},
-        **{f"{button}_minimap": window is None for button in aims[:1]},
+        **{f"{button}_minimap": window is None for button in targeted_orders[:1]},
         "move_camera": window is None and _camera_moves(game_map),
     }
     settings: dict[str, Any] = {

@@ -57,14 +57,14 @@ def _passes(planes: Sequence[Plane]) -> list[tuple[str, np.ndarray]]:
         levels = (values * plane.gain).clip(0, 255).astype(np.uint8)
         for value, level in plane.levels:
             levels[value] = level
-        lit = levels.nonzero()[0]
+        nonzero = levels.nonzero()[0]
         table = next(
-            (each for layer, each in passes if layer == plane.layer and not each[lit, 1].any()), None
+            (each for layer, each in passes if layer == plane.layer and not each[nonzero, 1].any()), None
         )
         if table is None:
             table = np.tile(np.array([channel, 0], np.uint8), (_LAYER_VALUES, 1))
             passes.append((plane.layer, table))
-        table[lit, 0], table[lit, 1] = channel, levels[lit]
+        table[nonzero, 0], table[nonzero, 1] = channel, levels[nonzero]
     return passes
 
 

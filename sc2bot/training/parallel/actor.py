@@ -15,10 +15,10 @@ from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.networks.runtime import start_tensorflow
 from sc2bot.training.parallel.experience import Experience, pack_experience, steps_per_message
-from sc2bot.training.parallel.recipe import Recipe
+from sc2bot.training.parallel.portable_task import PortableTask
 
 
-class Opened(NamedTuple):
+class GameInfo(NamedTuple):
     """An actor's first answer: the games that it has."""
 
     spec: TaskSpec
@@ -28,7 +28,7 @@ class Opened(NamedTuple):
     version: str  # of sc2bot
 
 
-class Orders(NamedTuple):
+class LatestPolicy(NamedTuple):
     weights: Arrays
     steps: int  # of the run, which its schedules of exploration follow
 
@@ -47,11 +47,11 @@ class Actor:
         self._cleanup = contextlib.ExitStack()
         self._agent: OffPolicyAgent | None = None
 
-    def open(self, recipe: Recipe, seed: int, exponent: float) -> Opened:
-        self._config, self._seed, self._exponent = recipe.config, seed, exponent
+    def open(self, portable: PortableTask, seed: int, exponent: float) -> GameInfo:
+        self._config, self._seed, self._exponent = portable.config, seed, exponent
         scratch = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="sc2bot-actor-"))
         try:
-            task = self._task = recipe.open(Path(scratch))
+            task = self._task = portable.open(Path(scratch))
             self._cleanup.callback(task.close)
             self._observation, self._first = task.reset(seed), np.ones(task.num_envs, bool)
         except BaseException as error:
@@ -60,13 +60,13 @@ class Actor:
                 raise UserError(f"An actor on {platform.node()} could not open its games. {error}") from None
             raise
         start_tensorflow()
-        return Opened(task.spec, task.backend, task.game, task.build, __version__)
+        return GameInfo(task.spec, task.backend, task.game, task.build, __version__)
 
-    def collect(self, orders: Orders) -> Experience:
+    def collect(self, policy: LatestPolicy) -> Experience:
         start = self._observation if self._agent is None else None
         agent = self._agent = self._agent or self._new_agent()
-        agent.load_policy_state(orders.weights)
-        agent.steps = orders.steps
+        agent.load_policy_state(policy.weights)
+        agent.steps = policy.steps
         decisions, steps = [], []
         for _ in range(steps_per_message(self._task.num_envs)):
             decision = agent.act(self._observation, self._first)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, cast
 from sc2bot.agents.base import Agent, Metrics, OffPolicyAgent
 from sc2bot.agents.policy import Decision
 from sc2bot.envs.task import EpisodeResult, Step
-from sc2bot.runs.metrics import FunctionShares
+from sc2bot.runs.metrics import FunctionCounts
 from sc2bot.training.driver import Driver
-from sc2bot.training.parallel.actor import Orders
+from sc2bot.training.parallel.actor import LatestPolicy
 from sc2bot.training.parallel.experience import steps_per_message
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class ApexDriver(Driver):
         self._agent, self._pool = cast(OffPolicyAgent, agent), pool
         self._sender = 0
         self._unread: collections.deque[tuple[Decision, Step]] = collections.deque()
-        self._shares = FunctionShares(agent.spec.codec)
+        self._function_counts = FunctionCounts(agent.spec.codec)
         self._q_metrics: Metrics = {}
         self._waited, self._measured_from = 0.0, time.monotonic()
         self._publish()
@@ -35,7 +35,7 @@ class ApexDriver(Driver):
             return []
         decision, step = self._unread.popleft()
         self._agent.remember(decision, step, self._sender)
-        self._shares.count(decision.actions)
+        self._function_counts.count(decision.actions)
         return step.episodes
 
     def metrics(self) -> Metrics:
@@ -43,7 +43,7 @@ class ApexDriver(Driver):
         idle = self._waited / max(now - self._measured_from, 1e-9)
         self._waited, self._measured_from = 0.0, now
         pool = {"actors": self._pool.working, "actors_replaced": self._pool.replaced, "learner_idle": idle}
-        return self._q_metrics | self._shares.take() | pool
+        return self._q_metrics | self._function_counts.take() | pool
 
     def _receive(self) -> None:
         games = self._agent.run.num_envs
@@ -62,5 +62,5 @@ class ApexDriver(Driver):
         self._unread.extend(experience.steps())
 
     def _publish(self) -> None:
-        self._pool.publish(Orders(self._agent.policy_state(), self._agent.steps))
+        self._pool.publish(LatestPolicy(self._agent.policy_state(), self._agent.steps))
         self._published_at = self._agent.steps

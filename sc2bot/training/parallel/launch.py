@@ -8,7 +8,7 @@ from sc2bot.errors import UserError
 from sc2bot.runs.config import Config
 from sc2bot.runs.ram import free_memory
 from sc2bot.settings.run import Invocation
-from sc2bot.training.parallel.recipe import Recipe
+from sc2bot.training.parallel.portable_task import PortableTask
 
 if TYPE_CHECKING:
     from sc2bot.training.parallel.pool import ActorPool
@@ -36,7 +36,9 @@ def open_actors(
 
     from sc2bot.training.parallel.pool import ActorPool
 
-    return ActorPool(Recipe.of(config), invocation.actors, invocation.ray_address, first_step, interrupted)
+    return ActorPool(
+        PortableTask.of(config), invocation.actors, invocation.ray_address, first_step, interrupted
+    )
 
 
 def _check_game_for_evaluations() -> None:

@@ -14,10 +14,10 @@ from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, warn
 from sc2bot.networks.runtime import start_tensorflow
 from sc2bot.runs.seeds import Purpose, game_seed
-from sc2bot.training.parallel.actor import Actor, Opened, Orders, epsilon_exponent
+from sc2bot.training.parallel.actor import Actor, GameInfo, LatestPolicy, epsilon_exponent
 from sc2bot.training.parallel.cluster import connected
 from sc2bot.training.parallel.experience import Experience
-from sc2bot.training.parallel.recipe import Recipe
+from sc2bot.training.parallel.portable_task import PortableTask
 
 QUEUE_LENGTH = 2  # messages asked of one actor and not yet read: it plays on while the learner reads one
 MAX_REPLACEMENTS = 3  # of one actor, with no experience from it in between
@@ -34,7 +34,7 @@ _ACTOR_ENVIRONMENT = {
 
 
 @dataclass(eq=False)
-class _Seat:
+class _Slot:
     """The place of one actor, and of its replacements."""
 
     index: int
@@ -56,24 +56,24 @@ class ActorPool:
 
     def __init__(
         self,
-        recipe: Recipe,
+        portable: PortableTask,
         actors: int,
         address: str | None = None,
         first_step: int = 0,
         interrupted: Callable[[], bool] = lambda: False,
     ) -> None:
-        self.size, self._recipe, self._first_step = actors, recipe, first_step
-        self._seats = collections.deque(_Seat(index) for index in range(actors))  # longest unread first
-        self._opened: Opened | None = None
-        self._orders: Any = None
+        self.size, self._portable, self._first_step = actors, portable, first_step
+        self._slots = collections.deque(_Slot(index) for index in range(actors))  # longest unread first
+        self._opened: GameInfo | None = None
+        self._policy: Any = None
         with contextlib.ExitStack() as stack:
             stack.enter_context(connected(address, actors))
-            stack.callback(self._dismiss_all)
+            stack.callback(self._stop_all)
             self._remote_class = ray.remote(
                 num_cpus=1, scheduling_strategy="SPREAD", runtime_env={"env_vars": _ACTOR_ENVIRONMENT}
             )(Actor)
-            for seat in self._seats:
-                self._launch(seat)
+            for slot in self._slots:
+                self._launch(slot)
             if (room := int(ray.cluster_resources().get("CPU", 0))) < actors:
                 warn(f"The cluster has CPUs for {room} of {actors} actors. The rest start as nodes join.")
             start_tensorflow()  # while the actors do the same
@@ -86,61 +86,63 @@ class ActorPool:
 
     @property
     def working(self) -> int:
-        return sum(seat.is_open for seat in self._seats)
+        return sum(slot.is_open for slot in self._slots)
 
     @property
     def replaced(self) -> int:
-        return sum(seat.launches - 1 for seat in self._seats)
+        return sum(slot.launches - 1 for slot in self._slots)
 
-    def publish(self, orders: Orders) -> None:
+    def publish(self, policy: LatestPolicy) -> None:
         """For all experience asked for from now on. Each node fetches them once."""
-        self._orders = ray.put(orders)
+        self._policy = ray.put(policy)
 
     def receive(self) -> tuple[int, Experience] | None:
         """An actor's index and its next message, or None if a moment passes without one."""
-        for seat in self._seats:
-            while seat.is_open and len(seat.calls) < QUEUE_LENGTH:
-                seat.calls.append(seat.actor.collect.remote(self._orders))
-        oldest = {seat.calls[0]: seat for seat in self._seats}
+        for slot in self._slots:
+            while slot.is_open and len(slot.calls) < QUEUE_LENGTH:
+                slot.calls.append(slot.actor.collect.remote(self._policy))
+        oldest = {slot.calls[0]: slot for slot in self._slots}
         # Asked for one, Ray picks any that is ready, and a slow learner could pass an actor over for long.
         ready, _ = ray.wait(list(oldest), num_returns=len(oldest), timeout=0)
         ready = ready or ray.wait(list(oldest), timeout=_WAIT_SECONDS)[0]
         if not ready:
             return None
-        seat = oldest[ready[0]]
-        self._seats.remove(seat)
-        self._seats.append(seat)
+        slot = oldest[ready[0]]
+        self._slots.remove(slot)
+        self._slots.append(slot)
         try:
-            answer = ray.get(seat.calls.popleft())
+            answer = ray.get(slot.calls.popleft())
         except RayError as error:
-            self._replace(seat, error)
+            self._replace(slot, error)
             return None
-        if isinstance(answer, Opened):
-            self._admit(seat, answer)
+        if isinstance(answer, GameInfo):
+            self._check_games(slot, answer)
             return None
         if answer.broken.any() and self.backend != "builtin":  # ours are only cut short, to stagger them
-            warn(f"A game of actor {seat.index} failed, and its episode is dropped.")
-        seat.failures = 0
-        return seat.index, answer
+            warn(f"A game of actor {slot.index} failed, and its episode is dropped.")
+        slot.failures = 0
+        return slot.index, answer
 
     def close(self) -> None:
         self._cleanup.close()
 
-    def _launch(self, seat: _Seat) -> None:
+    def _launch(self, slot: _Slot) -> None:
         # Neither a replacement nor a resumed run may play the same games over again.
-        run_seed = self._recipe.config.run.seed
-        seed = game_seed(Purpose.TRAINING, run_seed, self._first_step, seat.index, seat.launches)
-        seat.actor, seat.is_open = self._remote_class.remote(), False
-        seat.calls.clear()
-        seat.calls.append(seat.actor.open.remote(self._recipe, seed, epsilon_exponent(seat.index, self.size)))
-        seat.launches += 1
+        run_seed = self._portable.config.run.seed
+        seed = game_seed(Purpose.TRAINING, run_seed, self._first_step, slot.index, slot.launches)
+        slot.actor, slot.is_open = self._remote_class.remote(), False
+        slot.calls.clear()
+        slot.calls.append(
+            slot.actor.open.remote(self._portable, seed, epsilon_exponent(slot.index, self.size))
+        )
+        slot.launches += 1
 
-    def _admit(self, seat: _Seat, opened: Opened) -> None:
-        seat.is_open = True
+    def _check_games(self, slot: _Slot, opened: GameInfo) -> None:
+        slot.is_open = True
         first = self._opened = self._opened or opened
         if opened.version != __version__:
             raise UserError(
-                f"Actor {seat.index} runs sc2bot {opened.version}, and the learner {__version__}. "
+                f"Actor {slot.index} runs sc2bot {opened.version}, and the learner {__version__}. "
                 "Install the same version on every node."
             )
         if (opened.game, opened.build) != (first.game, first.build):
@@ -149,25 +151,25 @@ class ActorPool:
                 f"{opened.build}. Install the same on every node, or choose one with --game_version."
             )
 
-    def _replace(self, seat: _Seat, error: RayError) -> None:
+    def _replace(self, slot: _Slot, error: RayError) -> None:
         cause = error.cause if isinstance(error, RayTaskError) else error
         if isinstance(cause, UserError) and self._opened is None:
             raise UserError(str(cause)) from None
-        seat.failures += 1
-        if seat.failures > MAX_REPLACEMENTS:
+        slot.failures += 1
+        if slot.failures > MAX_REPLACEMENTS:
             raise UserError(
-                f"Actor {seat.index} failed again after {MAX_REPLACEMENTS} replacements, without sending any "
+                f"Actor {slot.index} failed again after {MAX_REPLACEMENTS} replacements, without sending any "
                 f"experience. {cause if isinstance(cause, UserError) else error}"
             ) from None
         reason = str(cause).strip().partition("\n")[0] or type(cause).__name__
-        warn(f"Actor {seat.index} failed, and is replaced as soon as a CPU is free. {reason}")
-        ray.kill(seat.actor)
-        self._launch(seat)
+        warn(f"Actor {slot.index} failed, and is replaced as soon as a CPU is free. {reason}")
+        ray.kill(slot.actor)
+        self._launch(slot)
 
-    def _dismiss_all(self) -> None:
-        seats = [seat for seat in self._seats if seat.actor is not None]
-        closing = [seat.actor.close.remote() for seat in seats if seat.is_open]
+    def _stop_all(self) -> None:
+        slots = [slot for slot in self._slots if slot.actor is not None]
+        closing = [slot.actor.close.remote() for slot in slots if slot.is_open]
         if closing:
             ray.wait(closing, num_returns=len(closing), timeout=_CLOSE_SECONDS)
-        for seat in seats:
-            ray.kill(seat.actor)
+        for slot in slots:
+            ray.kill(slot.actor)

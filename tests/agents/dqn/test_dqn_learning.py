@@ -7,8 +7,8 @@ import pytest
 import sc2bot
 from sc2bot.agents.episodes import play
 from sc2bot.agents.registry import build_agent
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.minigame.actions import ActionCodec
-from sc2bot.envs.opening import open_task
 from sc2bot.envs.task import ArraySpec, EpisodeResult, Step, Task, TaskSpec
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.env import EnvSettings

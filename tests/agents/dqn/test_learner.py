@@ -203,7 +203,7 @@ def test_the_best_cell_of_a_lopsided_map_is_the_spot_clicked_and_the_cell_traine
     screen = np.zeros((2, height, width, 1), np.uint8)
     screen[:, 1, 6], screen[:, 6, 1] = 255, 51
     observation = {"screen": screen, "available": np.array([[1, 1, 1, 1], [1, 1, 1, 0]], bool)}
-    actions = learner.evaluate(learner.weights, observation).gaps.argmax(1)
+    actions = learner.predict(learner.weights, observation).gaps.argmax(1)
     assert codec.calls(actions)[["function", "x", "y"]].tolist() == [(331, 6, 1), (12, 6, 1)]
 
     # Q there is 1 and the target 3. At the mirror image, Q would be 0.2.

@@ -6,7 +6,7 @@ import pytest
 from gymnasium import spaces
 
 from sc2bot.agents.registry import AGENTS, build_agent
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.run import RunSettings
 

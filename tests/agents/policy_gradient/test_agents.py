@@ -8,8 +8,8 @@ from sc2bot.agents.base import DivergedError
 from sc2bot.agents.policy_gradient.acting import likeliest_function_first
 from sc2bot.agents.registry import AGENTS, build_agent
 from sc2bot.datafiles import shipped
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.minigame.actions import ActionCodec
-from sc2bot.envs.opening import open_task
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.config import from_flags, read_config, resolve
 from sc2bot.runs.metrics import read_metrics

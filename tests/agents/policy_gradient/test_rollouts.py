@@ -46,13 +46,13 @@ def test_no_return_spans_two_episodes(clock_critic):
     assert rollout["vector"].ravel().tolist() == [0, 1, 2, 0, 1, 0]
     timed_out, ended, unfinished = [6 + 130, 5 + 130, 3 + 130], [3, 2], [1 + 110]
     assert rollout["return"].ravel().tolist() == timed_out + ended + unfinished
-    assert rollout["real"].all()
+    assert rollout["mask"].all()
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")
 def test_a_broken_step_is_dropped_and_not_learned_as_an_ending(clock_critic):
     (rollout,) = gathered(*clock_critic, steps=6, broken_step=2)
-    assert rollout["real"].ravel().tolist() == [True, True, False, True, True, True]
+    assert rollout["mask"].ravel().tolist() == [True, True, False, True, True, True]
     assert rollout["return"].ravel().tolist()[:2] == [3 + 120, 2 + 120]
     assert np.isfinite(rollout["advantage"]).all()
 
@@ -77,8 +77,8 @@ def test_the_recurrent_loss_ignores_padding_and_keeps_real_zeros(build):
     (rollout,) = gathered(agent, task, 7)
     loss = agent.learner.compile(lambda batch: agent.loss(batch, tf.constant(0.2), tf.constant(1.0)))
     whole, cut = loss(sequences(rollout, 7)), sequences(rollout, 4)
-    assert cut["real"].sum(1).tolist() == [4, 3, 4, 3]
-    assert (cut["vector"][cut["real"]] == 0).sum() == 8
+    assert cut["mask"].sum(1).tolist() == [4, 3, 4, 3]
+    assert (cut["vector"][cut["mask"]] == 0).sum() == 8
 
     # Run again from the stored states, across resets, the network gives what it gave while acting.
     assert whole["value_loss"] == pytest.approx(np.square(rollout["advantage"]).mean(), rel=1e-4)
@@ -86,7 +86,7 @@ def test_the_recurrent_loss_ignores_padding_and_keeps_real_zeros(build):
     assert loss(cut) == pytest.approx(whole, abs=1e-6)
 
     for name in ("vector", "advantage", "return", "parameters"):
-        cut[name][~cut["real"]] = -50
+        cut[name][~cut["mask"]] = -50
     assert loss(cut) == pytest.approx(whole, abs=1e-6)
 
     assert cut["vector"][0, 1] == 0

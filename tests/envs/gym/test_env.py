@@ -10,8 +10,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.gym.env import MinigameVectorEnv
-from sc2bot.envs.opening import open_task
 from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
 from sc2bot.runs.config import from_flags, resolve

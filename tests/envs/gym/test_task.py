@@ -7,9 +7,9 @@ import pytest
 from gymnasium import spaces
 
 from sc2bot.agents.random_agent import RandomPolicy
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.gym.spaces import action_format, observation_format
 from sc2bot.envs.gym.task import FALLBACK_EPISODE_STEPS
-from sc2bot.envs.opening import open_task
 from sc2bot.errors import UserError
 from sc2bot.settings.env import EnvSettings
 
@@ -182,7 +182,7 @@ def test_cartpole_without_velocities_shows_position_and_angle():
 
 def test_a_gymnasium_task_loads_no_heavy_package():
     program = (
-        "import sys; from sc2bot.envs.opening import EnvSettings, open_task;"
+        "import sys; from sc2bot.envs.factory import EnvSettings, open_task;"
         "open_task('CartPole-v1', EnvSettings(), 1).reset(0);"
         "print(sorted({'numba', 'tensorflow', 'pysc2'} & set(sys.modules)))"
     )
@@ -193,7 +193,7 @@ def test_drawing_without_a_display_is_silent_and_leaves_the_environment_alone(mo
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "XDG_RUNTIME_DIR"):
         monkeypatch.delenv(name, raising=False)
     program = (
-        "import os; from sc2bot.envs.opening import EnvSettings, open_task;"
+        "import os; from sc2bot.envs.factory import EnvSettings, open_task;"
         "task = open_task('CartPole-v1', EnvSettings(), 1, spectated=True); task.reset(0);"
         "print(task.spectate(0).shape, 'SDL_VIDEODRIVER' in os.environ)"
     )

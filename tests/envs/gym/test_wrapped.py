@@ -7,7 +7,7 @@ from gymnasium import spaces, wrappers
 
 import sc2bot
 from sc2bot.agents.random_agent import RandomPolicy
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.recording.format import load_recording
 from sc2bot.runs.config import from_flags, resolve
 from sc2bot.runs.metrics import read_metrics

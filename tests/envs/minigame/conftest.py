@@ -3,7 +3,7 @@ import contextlib
 import pytest
 
 from sc2bot.envs.catalog import default_task, find_env
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.settings.env import EnvSettings
 
 

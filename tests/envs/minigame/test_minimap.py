@@ -1,6 +1,6 @@
 import numpy as np
 
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.settings.env import EnvSettings
 
 

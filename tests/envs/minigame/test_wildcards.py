@@ -8,7 +8,7 @@ import sc2bot
 from sc2bot.agents.random_agent import RandomPolicy
 from sc2bot.agents.registry import build_agent
 from sc2bot.backends.functions import parse_function
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.interface import MINIGAMES
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.config import from_flags, read_config, resolve

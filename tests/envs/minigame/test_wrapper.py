@@ -4,7 +4,7 @@ import pytest
 from sc2bot import cores
 from sc2bot.agents.random_agent import RandomPolicy
 from sc2bot.envs.catalog import default_task, find_env
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.errors import UserError
 from sc2bot.interface import ENEMY, OWN
 from sc2bot.settings.env import EnvSettings

@@ -13,10 +13,10 @@ from gymnasium.envs.classic_control import CartPoleEnv
 from sc2bot.agents.registry import build_agent
 from sc2bot.errors import UserError
 from sc2bot.runs.config import from_flags, resolve
-from sc2bot.training.parallel.actor import Orders
+from sc2bot.training.parallel.actor import LatestPolicy
 from sc2bot.training.parallel.experience import TRANSITIONS_PER_MESSAGE
 from sc2bot.training.parallel.pool import QUEUE_LENGTH, ActorPool
-from sc2bot.training.parallel.recipe import Recipe
+from sc2bot.training.parallel.portable_task import PortableTask
 
 folder = Path(sys.argv[1])
 tally, closed = folder / "tally", folder / "closed"
@@ -39,9 +39,11 @@ class Counted(CartPoleEnv):
 gymnasium.register("Counted-v0", Counted)
 config = resolve([from_flags({"env": "Counted-v0", "num_envs": 4, "xla": False})])
 signal.signal(signal.SIGTERM, signal.default_int_handler)
-with contextlib.closing(ActorPool(Recipe.of(config), 1)) as pool:
+with contextlib.closing(ActorPool(PortableTask.of(config), 1)) as pool:
     seen = {"sigterm_handler_kept": signal.getsignal(signal.SIGTERM) is signal.default_int_handler}
-    pool.publish(Orders(build_agent("dqn", pool.spec, config.agent_settings, config.run).policy_state(), 0))
+    pool.publish(
+        LatestPolicy(build_agent("dqn", pool.spec, config.agent_settings, config.run).policy_state(), 0)
+    )
     while pool.receive() is None:
         pass
     while tally.stat().st_size < QUEUE_LENGTH * TRANSITIONS_PER_MESSAGE:

@@ -11,9 +11,9 @@ from sc2bot.agents.base import DivergedError
 from sc2bot.agents.registry import build_agent
 from sc2bot.datafiles import shipped
 from sc2bot.runs.config import from_flags, resolve
-from sc2bot.training.parallel.actor import Actor, Orders, epsilon_exponent
+from sc2bot.training.parallel.actor import Actor, LatestPolicy, epsilon_exponent
 from sc2bot.training.parallel.apex import ApexDriver
-from sc2bot.training.parallel.recipe import Recipe
+from sc2bot.training.parallel.portable_task import PortableTask
 from tests.training.default_learner import runs_the_default_learner
 
 
@@ -25,16 +25,16 @@ class InTurn:
         config = resolve([from_flags(small | settings)])
         self.actors, self.working, self.replaced = [Actor() for _ in range(size)], size, 0
         for index, actor in enumerate(self.actors):
-            spec = actor.open(Recipe.of(config), 100 * index, epsilon_exponent(index, size)).spec
+            spec = actor.open(PortableTask.of(config), 100 * index, epsilon_exponent(index, size)).spec
         self.agent = build_agent("dqn", spec, config.agent_settings, config.run)
         self._turns = itertools.cycle(enumerate(self.actors))
 
-    def publish(self, orders):
-        self.orders = orders
+    def publish(self, policy):
+        self.policy = policy
 
     def receive(self):
         index, actor = next(self._turns)
-        return index, actor.collect(self.orders)
+        return index, actor.collect(self.policy)
 
 
 @pytest.fixture
@@ -65,8 +65,8 @@ def test_two_actors_teach_the_learner_cartpole(in_turn):
 def test_each_actor_explores_at_its_own_power_of_the_runs_epsilon(in_turn):
     assert epsilon_exponent(0, 1) == 1
     pool = in_turn(4, num_envs=64, explore_step=1000, final_epsilon=0)
-    orders = Orders(pool.agent.policy_state(), steps=700)  # where the run's epsilon is 0.3
-    shares = [np.mean([actor.collect(orders).explored for _ in range(6)]) for actor in pool.actors]
+    policy = LatestPolicy(pool.agent.policy_state(), steps=700)  # where the run's epsilon is 0.3
+    shares = [np.mean([actor.collect(policy).explored for _ in range(6)]) for actor in pool.actors]
     assert shares == pytest.approx([0.49, 0.36, 0.24, 0.13], abs=0.03)
 
 
@@ -82,7 +82,7 @@ def test_weights_that_are_not_numbers_stop_the_run(in_turn):
 def test_a_map_file_travels_with_the_recipe(tmp_path):
     original = tmp_path / "my héros.yaml"
     shutil.copy(shipped("maps") / "MoveToBeacon.yaml", original)
-    recipe = Recipe.of(resolve([from_flags({"env": original, "num_envs": 2})]))
+    recipe = PortableTask.of(resolve([from_flags({"env": original, "num_envs": 2})]))
     original.unlink()
     with contextlib.closing(Actor()) as actor:
         opened = actor.open(recipe, 0, 1.0)
@@ -97,7 +97,7 @@ def test_actors_play_the_default_task_with_the_default_network(in_turn):
         episodes += driver.advance()
     assert episodes
     assert pool.agent.metrics()["updates"] >= 12
-    assert any(not np.allclose(pool.orders.weights[x], first[x]) for x in first if x.startswith("network/"))
+    assert any(not np.allclose(pool.policy.weights[x], first[x]) for x in first if x.startswith("network/"))
     shares = {name: each for name, each in driver.metrics().items() if name.startswith("share/")}
     assert list(shares) == [f"share/{name}" for name in pool.agent.spec.codec.names]
     assert min(shares.values()) > 0

@@ -59,17 +59,17 @@ class RewardedTask(Task):
 
 
 def with_reward(task: Task, config: Config) -> Task:
-    reward = config.own("reward")
+    reward = config.find_user_code("reward")
     return task if reward is None else RewardedTask(task, reward)
 
 
-def try_own_parts(task: Task, config: Config) -> None:
+def try_user_parts(task: Task, config: Config) -> None:
     """Plays one step, so that a wrong type or shape is named before the run stores anything."""
-    if not config.own_code.keys() & {"agent", "reward"}:
+    if not config.user_code.keys() & {"agent", "reward"}:
         return
     task = with_reward(task, config)
     observation, first = task.reset(0), np.ones(task.num_envs, bool)
-    if "agent" not in config.own_code:
+    if "agent" not in config.user_code:
         task.step(RandomPolicy(task.spec, 0).act(observation, first).actions)
         return
     agent = new_agent(config, task.spec)  # a spare one: the run's must not learn from this step

@@ -18,7 +18,9 @@ _TRIAL_BATCH = 2
 _IN_USE: weakref.WeakSet[keras.Model] = weakref.WeakSet()
 
 
-def given_network(spec: TaskSpec, build: Callable[[TaskSpec], Any], seed: int, with_value: bool) -> Network:
+def from_keras_model(
+    spec: TaskSpec, build: Callable[[TaskSpec], Any], seed: int, with_value: bool
+) -> Network:
     """It gives the model's outputs, [B, actions], and a value [B] if that is wanted and the model has one."""
     with _seeded(seed):
         model, heads = _built(spec, build)

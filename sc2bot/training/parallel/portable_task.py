@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from sc2bot.envs.opening import open_task
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.task import Task
 from sc2bot.errors import UserError
 from sc2bot.runs.config import Config
 
 
 @dataclass(frozen=True)
-class Recipe:
+class PortableTask:
     config: Config
     map_content: bytes | None = None
     registration: Any = None  # a Gymnasium EnvSpec

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from sc2bot.networks import quick_layers
+from sc2bot.networks import matmul_layers
 
 
 def assert_same(quick, plain, shape):
@@ -27,13 +27,13 @@ def assert_same(quick, plain, shape):
 
 @pytest.mark.parametrize("shape", [(2, 5), (2, 3, 5), (2, 3, 4, 5)])
 def test_dense(shape):
-    assert_same(quick_layers.Dense(6, "relu"), keras.layers.Dense(6, "relu"), shape)
+    assert_same(matmul_layers.Dense(6, "relu"), keras.layers.Dense(6, "relu"), shape)
 
 
 @pytest.mark.parametrize("size", [(6, 9), (7, 4), (1, 2)])
 @pytest.mark.parametrize("kernel", [1, 3, 5])
 def test_a_convolution_with_a_stride_of_one(kernel, size):
-    layers = (kind(4, kernel, padding="same") for kind in (quick_layers.Conv2D, keras.layers.Conv2D))
+    layers = (kind(4, kernel, padding="same") for kind in (matmul_layers.Conv2D, keras.layers.Conv2D))
     assert_same(*layers, (2, *size, 3))
 
 
@@ -41,4 +41,4 @@ def test_a_convolution_with_a_stride_of_one(kernel, size):
 def test_a_convolution_over_blocks_starts_at_the_corner(kernel, size):
     padding = keras.layers.ZeroPadding2D([(0, -side % kernel) for side in size])
     plain = keras.Sequential([padding, keras.layers.Conv2D(4, kernel, kernel)])
-    assert_same(quick_layers.Conv2D(4, kernel, kernel, "same"), plain, (2, *size, 3))
+    assert_same(matmul_layers.Conv2D(4, kernel, kernel, "same"), plain, (2, *size, 3))

@@ -16,7 +16,7 @@ from sc2bot.agents.policy import Decision
 from sc2bot.cli.main import main
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.metrics import read_metrics
-from sc2bot.runs.own_code import IMPORTS_VARIABLE
+from sc2bot.runs.user_code import IMPORTS_VARIABLE
 from tests.training.test_train import SMALL
 
 PAGE = (Path(__file__).parents[2] / "docs/new-agent.md").read_text("utf-8")
