@@ -46,3 +46,4 @@ target_update: 0
 double_q: false
 dueling: false
 prioritized: false
+fresh_share: 0

@@ -9,16 +9,17 @@ eval_episodes: 32
 # The replay buffer
 mem_size: 16_384
 training_start: 2_048
-batch_size: 512
-learn_freq: 512
+batch_size: 256
+learn_freq: 256
+fresh_share: 0.875
 prioritized: false
 
 # The target
 learning_rule: soft
 gamma: 0.995
 n_step: 16
-td_lambda: 0.95
-target_update: 16
+td_lambda: 0.85
+target_update: 4
 double_q: false
 normalize_returns: true
 temperature: 0.015

@@ -154,6 +154,7 @@ class MapTower(keras.Layer):
         )
         if image == "screen" and "units" in spec.observations:
             self.from_units = _dense(f"{image}_from_units", 2 * filters, 1)
+            self.centre_columns = [spec.feature_names["summary"].index(f"centre_{axis}") for axis in "xy"]
         if self.functions:
             self.head_1, self.head_context = (
                 _dense(f"{image}_head_1", filters),
@@ -177,7 +178,10 @@ class MapTower(keras.Layer):
         self, planes: tf.Tensor, observation: dict[str, Any], context: tf.Tensor, listed: Any
     ) -> tf.Tensor:
         """[B, H, W, C] to [B, h, w, filters]. `listed` is the unit list and its units' features, or None."""
-        centre_x, centre_y = self._centre(planes)
+        if listed:
+            centre_x, centre_y = (observation["summary"][:, column, None] for column in self.centre_columns)
+        else:
+            centre_x, centre_y = self._centre(planes)
         dx, dy = self.patch_x - centre_x, self.patch_y - centre_y  # [B, h x w]
         distance = tf.sqrt(dx * dx + dy * dy + 1e-4)
         dx, dy = dx / (distance + 0.05), dy / (distance + 0.05)

@@ -14,7 +14,7 @@ from sc2bot.legacy.defaults import old_defaults
 from sc2bot.legacy.settings import GROUPS as LEGACY_GROUPS
 from sc2bot.legacy.upgrade import upgrade_config
 from sc2bot.runs import user_code
-from sc2bot.runs.shipped_configs import configs_by_name, default_configs, task_defaults
+from sc2bot.runs.shipped_configs import configs_by_name, default_configs, few_steps, task_defaults
 from sc2bot.settings.base import Settings
 from sc2bot.settings.env import REAL_GAMES, EnvSettings
 from sc2bot.settings.network import AgentSettings, Layer
@@ -155,6 +155,7 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
     if not stored:
         below += [old_defaults(env, agent, each) for each in given if "legacy" in each.data]
     if asked.get("backend") == "sc2" and _merged(below).get("backend") != "sc2":
+        below += [] if stored else few_steps(agent)
         below.append(_for_the_real_game(_merged(below)))
     documents = [*below, *given]
     agent_group = (

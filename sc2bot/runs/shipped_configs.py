@@ -34,9 +34,16 @@ def default_configs(env: EnvName, agent: str, as_map: bool = True) -> list[Docum
         for key in FOR_THE_MAP_INSIDE
     }
     wrapped |= {"as_map": True, "num_envs": _WRAPPED_GAMES}
+    configs = _of_the_agent(agent, "default")
     if inner.settings.backend == "sc2":
+        configs += few_steps(agent)
         wrapped |= {"num_envs": REAL_GAMES, "randomize": False}
-    return [*_of_the_agent(agent, "default"), steps, Document("the defaults", wrapped, {})]
+    return [*configs, steps, Document("the defaults", wrapped, {})]
+
+
+def few_steps(agent: str) -> list[Document]:
+    """What a new run on the real game adds to the defaults, since each of its steps is slow."""
+    return _of_the_agent(agent, "few_steps")
 
 
 def task_defaults(env: EnvName) -> list[Document]:

@@ -68,6 +68,8 @@ class DqnSettings(AgentSettings):
     """With prioritized: a transition's priority is its TD error to this power."""
     importance_exponent: float = Field(0.4, ge=0, le=1)
     """With prioritized: how far importance weights undo the priorities at first. It then rises to 1."""
+    fresh_share: float = Field(0.0, ge=0, lt=1)
+    """Up to this share of a batch is drawn from the steps that wait for their first replay."""
     gap_weight: float = Field(0.0, ge=0, lt=1)
     """Max rule: a target is lowered by this share of how far its action's Q is from the best."""
     munchausen_tau: float = Field(0.5, gt=0, le=100)

@@ -63,6 +63,7 @@ SAME_WORK = GAME | {
     "double_q": False,
     "dueling": False,
     "prioritized": False,
+    "fresh_share": 0,
     "learning_rule": "max",
     "normalize_returns": False,
     "loss": "huber",
@@ -93,11 +94,34 @@ def enter(checkout: Path, cores: int) -> None:
         raise RuntimeError(f"{sc2bot.__file__} was loaded in place of the sc2bot in {checkout}.")
 
 
-def default_speed(name: str, cores: int, checkout: Path = ROOT) -> float:
+def default_speed(name: str, cores: int, checkout: Path = ROOT) -> tuple[float, float]:
+    """Steps a second, and the fraction of the CPU time that the thread which steps the games has used."""
     enter(checkout, cores)
     _, _, train = runpy.run_path(str(checkout / TRAINING_HELPER))["start_dqn"]({"env": name})
     train(2 * SLICE_STEPS)
-    return SLICE_STEPS / seconds_for(lambda: train(SLICE_STEPS), 12)
+    thread, process = time.thread_time(), time.process_time()
+    rate = SLICE_STEPS / seconds_for(lambda: train(SLICE_STEPS), 12)
+    return rate, (time.thread_time() - thread) / (time.process_time() - process)
+
+
+def update_rate(name: str) -> tuple[float, float]:
+    """The FLOP a second of the matrix products in the default update, and of one large product."""
+    enter(ROOT, 2)
+    _, agent, train = start_dqn({"env": name})
+    import tensorflow as tf
+
+    train(SLICE_STEPS)
+    agent.policy_state()  # waits for the running update
+    learner, batch = agent.learner, agent.memory.sample(1, np.random.default_rng(0))[1]
+    arguments = tf.nest.map_structure(tf.constant, (learner.weights, learner.weights, batch, 0.9, 1.0))
+    work = 0
+    for op in tf.function(learner._gradient).get_concrete_function(*arguments).graph.get_operations():
+        if "MatMul" in op.type:
+            is_transposed = op.get_attr("transpose_a" if op.type == "MatMul" else "adj_x")
+            work += 2 * op.outputs[0].shape.num_elements() * op.inputs[0].shape[-2 if is_transposed else -1]
+    update = work / seconds_for(lambda: learner.update(batch, 0.9, 1.0, 1e-5), 100)
+    matrix = tf.random.normal([2048, 2048])
+    return update, 2 * 2048**3 / min(seconds_for(lambda: (matrix @ matrix).numpy()) for _ in range(8))
 
 
 def seconds_to_score(seed: int, checkout: Path) -> float:
@@ -113,24 +137,13 @@ def seconds_to_score(seed: int, checkout: Path) -> float:
     return run.seconds if run.best_score >= RACE_SCORE else math.inf
 
 
-def sc2bot_speed(environment: dict[str, str]) -> tuple[float, int, float, float]:
-    """Steps a second, weights, and the FLOP a second of an update and of a large matrix product."""
+def sc2bot_speed(environment: dict[str, str]) -> tuple[float, int]:
+    """Steps a second, and weights."""
     os.environ.update(environment)
     _, agent, train = start_dqn({"env": MAP} | SAME_WORK)
-    import tensorflow as tf
-
     train(WARM_UP_STEPS)
     rate = TIMED_STEPS / seconds_for(lambda: train(TIMED_STEPS))
-    agent.policy_state()  # waits for the running update
-    _, batch = agent.memory.sample(1, np.random.default_rng(0))
-    height, width, planes = agent.spec.observations["screen"].shape
-    first, rest = 9 * planes * WIDTHS[0], 9 * WIDTHS[0] * WIDTHS[1] + WIDTHS[1]
-    # Two forward passes and the weights' gradients; and the inputs' gradients, past the first layer.
-    work = 2 * BATCH * height * width * (3 * first + 4 * rest)
-    update = work / seconds_for(lambda: agent.learner.update(batch, 0.0, 1.0, 1e-4), 100)
-    matrix = tf.random.normal([2048, 2048])
-    product = 2 * 2048**3 / min(seconds_for(lambda: (matrix @ matrix).numpy()) for _ in range(8))
-    return rate, sum(math.prod(each.shape) for each in agent.learner.network.variables), update, product
+    return rate, sum(math.prod(each.shape) for each in agent.learner.network.variables)
 
 
 def rival_speed() -> tuple[float, int]:
@@ -151,22 +164,27 @@ def rival_speed() -> tuple[float, int]:
 def on_more_cores(where: str) -> bool:
     rows, gains = [], []
     for name in DEFAULT_MAPS:
-        one, two = (in_fresh_process(default_speed, name, cores) for cores in (1, 2))
-        serial = min(max(2 * one / two - 1, 0), 1)
-        estimates = (f"{1 / (serial + (1 - serial) / cores):.1f}" for cores in (8, 16))
+        (one, _), (two, serial) = (in_fresh_process(default_speed, name, cores) for cores in (1, 2))
+        # Other threads work while the serial one does, so that is the limit until they need longer.
+        estimates = (f"{min(1 / serial, cores / 2 * min(two / one, 2)):.1f}" for cores in (8, 16))
         rows.append([name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}", f"{serial:.0%}", *estimates])
         gains.append(two / one)
     header = ["Map", "Steps/s, 1 core", "Steps/s, 2 cores", "Times", "Serial share"]
     table = markdown_table([*header, "Times on 8, estimated", "Times on 16, estimated"], rows)
-    method = "The serial share and the estimates follow from the gain on 2 cores by Amdahl's law."
-    replace_table(PAGE, "cores", f"{table}\n\n{method} {where}")
+    update, product = in_fresh_process(update_rate, DEFAULT_MAPS[1])
+    share = (
+        f"On {DEFAULT_MAPS[1]} an update does {update / 1e9:.0f} GFLOP/s of matrix products, which is "
+        f"{update / product:.0%} of the {product / 1e9:.0f} GFLOP/s at which TensorFlow multiplies two "
+        "2048 x 2048 matrices."
+    )
+    replace_table(PAGE, "cores", f"{table}\n\n{share} {where}")
     return min(gains) >= CORES_GOAL
 
 
 def beside_older(older: Path, where: str) -> bool:
     rows, ratios = [], []
     for name in DEFAULT_MAPS:
-        then, now = (in_fresh_process(default_speed, name, 2, checkout) for checkout in (older, ROOT))
+        then, now = (in_fresh_process(default_speed, name, 2, checkout)[0] for checkout in (older, ROOT))
         rows.append([f"Steps/s on {name}", f"{then:,.0f}", f"{now:,.0f}", f"{now / then:.2f}"])
         ratios.append(now / then)
     pairs = [
@@ -183,10 +201,9 @@ def beside_older(older: Path, where: str) -> bool:
 
 def beside_rival(where: str) -> bool:
     rival = sb3_name()
-    usual, our_weights, update, product = in_fresh_process(sc2bot_speed, {})
-    tuned, _, tuned_update, _ = in_fresh_process(sc2bot_speed, {ONE_THREAD: "1"})
+    usual, our_weights = in_fresh_process(sc2bot_speed, {})
+    tuned, _ = in_fresh_process(sc2bot_speed, {ONE_THREAD: "1"})
     theirs, their_weights = in_fresh_process(rival_speed)
-    ours, update = max((usual, update), (tuned, tuned_update))
     rows = [
         [name, f"{weights:,}", f"{rate:,.0f}", f"{rate / theirs:.2f}"]
         for name, weights, rate in (
@@ -195,13 +212,9 @@ def beside_rival(where: str) -> bool:
             (f"{rival}, on its faster thread count", their_weights, theirs),
         )
     ]
-    share = (
-        f"Our faster update runs at {update / 1e9:.0f} GFLOP/s, which is {update / product:.0%} of the "
-        f"{product / 1e9:.0f} GFLOP/s at which TensorFlow multiplies two 2048 x 2048 matrices."
-    )
     table = markdown_table(["Library", "Weights", "Steps/s", "Times"], rows)
-    replace_table(PAGE, "speed", f"{table}\n\n{share} {where}")
-    return ours >= RIVAL_GOAL * theirs
+    replace_table(PAGE, "speed", f"{table}\n\n{where}")
+    return usual >= RIVAL_GOAL * theirs
 
 
 def main() -> int:

@@ -50,7 +50,10 @@ def ablations() -> dict[str, str]:
     for key, choices in (("loss", ("huber", "squared")), ("optimizer", ("adam", "soap"))):
         other = next(each for each in choices if each != default[key])
         rows[f"{other} {key}"] = f"--{key}={other}"
-    return rows | {"planes only": "--unit_list=0", "PPO": "--agent=ppo"}
+    rows["uniform replay"] = "--fresh_share=0"
+    # These maps have no creep, so that plane is blank.
+    rows |= {"planes only": "--unit_list=0", "unit list only": "--screen_layers=creep"}
+    return rows | {"PPO": "--agent=ppo"}
 
 
 ABLATIONS = ablations()
@@ -117,11 +120,14 @@ def score_row(name: str) -> list[str]:
 def write_minigame(name: str) -> None:
     row, tested = score_row(name), column("score", name)
     scripted, (deepmind, grandmaster) = number(baseline(name, "scripted")), PUBLISHED[name].values()
-    spread = f"{number(fmean(tested))} ({number(min(tested))} to {number(max(tested))})"
+    span = f"{number(min(tested))} to {number(max(tested))}" if len(tested) > 1 else "one seed"
+    spread = f"{number(fmean(tested))} ({span})"
     minutes = f"{fmean(column('minutes', name)):.0f}"
     real = ["DeepMind's best (real game)", "GrandMaster (real game)"]
-    header = ["Map", "DQN: mean (range)", f"Minutes on {CORES} cores", "Random", "Our script", real[0]]
-    update_row("README.md", "scores", header, [name, spread, minutes, row[-1], scripted, deepmind])
+    header = ["Map", "DQN: mean (range)", f"Minutes on {CORES} cores", "Random", "Our script", *real]
+    update_row(
+        "README.md", "scores", header, [name, spread, minutes, row[-1], scripted, deepmind, grandmaster]
+    )
     update_row(PAGE, "scores", [*SCORE_HEADER, "Scripted", *real], [*row, scripted, deepmind, grandmaster])
 
 

@@ -41,7 +41,7 @@ SIZED_MAPS = ("MoveToBeacon", "CollectMineralShards", "DefeatRoaches")
 GIGABIT_BYTES = 125e6
 
 
-class SlowRecipe(PortableTask):
+class SlowTask(PortableTask):
     """Each step waits until it has taken as long as the real game's."""
 
     def open(self, scratch: Path) -> Task:
@@ -86,9 +86,9 @@ def configure(env: str, **settings: Any) -> Config:
     return resolve([from_flags({"env": env, "mem_size": SMALL_MEMORY, "training_start": 0} | settings)])
 
 
-def collect(recipe: PortableTask, actors: int, seconds: float, settling: int = 0) -> Collection:
-    config, process = recipe.config, psutil.Process()
-    with contextlib.closing(ActorPool(recipe, actors)) as pool:
+def collect(portable: PortableTask, actors: int, seconds: float, settling: int = 0) -> Collection:
+    config, process = portable.config, psutil.Process()
+    with contextlib.closing(ActorPool(portable, actors)) as pool:
         agent = build_agent("dqn", pool.spec, config.agent_settings, config.run)
         driver = ApexDriver(agent, pool)
         while pool.working < actors:
@@ -158,7 +158,7 @@ def enter_namespace() -> None:
 
 def main() -> int:
     enter_namespace()
-    slowed = SlowRecipe.of(configure("MoveToBeacon", num_envs=1))
+    slowed = SlowTask.of(configure("MoveToBeacon", num_envs=1))
     fast = PortableTask.of(configure("MoveToBeacon", num_envs=32))
     with connected(None, 4):
         one, four = collect(slowed, 1, 12), collect(slowed, 4, 20)

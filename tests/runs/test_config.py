@@ -50,6 +50,13 @@ def test_the_real_game_gets_few_processes_unless_told_otherwise():
     assert resolve([], stored(backend="sc2", num_envs=5)).run.num_envs == 5
 
 
+def test_a_new_run_on_the_real_game_replays_each_step_several_times_and_a_stored_run_keeps_its_settings():
+    real = resolve([from_flags(BEACON | {"backend": "sc2"})]).agent_settings
+    assert real == resolve([read_config("few_steps", "dqn"), from_flags(BEACON)]).agent_settings
+    assert real.batch_size >= 4 * real.learn_freq
+    assert resolve([from_flags({"backend": "sc2"})], stored(learn_freq=77)).agent_settings.learn_freq == 77
+
+
 def test_the_real_game_gets_short_evaluations_unless_told_otherwise():
     real = {"backend": "sc2"}
     assert resolve([from_flags(real)], stored(eval_episodes=100)).run.eval_episodes == 8
@@ -127,5 +134,5 @@ def test_a_runs_own_config_is_taken_with_its_unused_settings():
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_every_named_config_resolves(agent):
-    for name in configs_by_name(agent).keys() & {"default", "classic", "fullyconv", "max", "kl"}:
+    for name in configs_by_name(agent).keys() & {"default", "classic", "fullyconv", "max", "few_steps", "kl"}:
         assert resolve([read_config(name, agent), from_flags(BEACON | {"agent": agent})]).agent == agent

@@ -41,6 +41,16 @@ class Scales:
         return q
 
 
+@dataclass
+class _Stream:
+    """One batch of games that feeds the replay buffer."""
+
+    tails: np.ndarray  # each game's latest row in the buffer
+    run_starts: np.ndarray  # the row at which each game's present run of n_step steps began
+    scaler: RewardScaler
+    steps: int = 0
+
+
 class Dqn(OffPolicyAgent):
     """An update runs in a thread of its own while the games go on.
 
@@ -74,7 +84,7 @@ class Dqn(OffPolicyAgent):
         )
         self._noise = HeldNoise(settings.noise_hold, self._rng)
         self._returns = RunningMoments("returns")
-        self._streams: dict[int, tuple[np.ndarray, RewardScaler]] = {}  # each batch of games' latest rows
+        self._streams: dict[int, _Stream] = {}
         self._acting_weights = self.learner.weights
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="sc2bot-learner")
         self._running: tuple[np.ndarray, Future[Update]] | None = None  # an update's rows, and its result
@@ -94,10 +104,8 @@ class Dqn(OffPolicyAgent):
         return epsilon_at(self.steps, self.settings) ** self.epsilon_exponent
 
     def begin(self, observation: Observation, stream: int = 0) -> None:
-        self._streams[stream] = (
-            self.memory.start(observation),
-            RewardScaler(self._returns, self.settings.gamma),
-        )
+        tails = self.memory.start(observation)
+        self._streams[stream] = _Stream(tails, tails, RewardScaler(self._returns, self.settings.gamma))
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
         settings = self.settings
@@ -112,12 +120,16 @@ class Dqn(OffPolicyAgent):
         return Decision(actions, self._latest[0], explored)
 
     def remember(self, decision: Decision, step: Step, stream: int = 0) -> None:
-        settings, (tails, scaler) = self.settings, self._streams[stream]
-        self._streams[stream] = self.memory.add(tails, decision, step), scaler
+        settings, games, count = self.settings, self._streams[stream], len(step.reward)
+        games.tails = self.memory.add(games.tails, decision, step)
+        games.steps += 1
+        if games.steps % settings.n_step == 0:
+            self.memory.mark_fresh(games.run_starts)
+            games.run_starts = games.tails
         if settings.normalize_returns:
-            scaler.track(step.reward[None], (step.terminated | step.truncated)[None], step.broken[None])
-        self.steps += len(tails)
-        self._steps_owed += min(len(tails), max(self.steps - settings.training_start, 0))
+            games.scaler.track(step.reward[None], (step.terminated | step.truncated)[None], step.broken[None])
+        self.steps += count
+        self._steps_owed += min(count, max(self.steps - settings.training_start, 0))
         updates, self._steps_owed = divmod(self._steps_owed, settings.learn_freq)
         for _ in range(updates if self.memory.can_sample else 0):
             self._start_update()

@@ -72,6 +72,7 @@ class ReplayBuffer:
         self._oldest = 0
         self._written = 0
         self._highest_priority = 1.0
+        self._fresh = np.zeros(0, np.int64)  # the first steps of the runs that have not been drawn yet
 
     def __len__(self) -> int:
         return self._written - self._oldest
@@ -105,14 +106,19 @@ class ReplayBuffer:
             self._columns["next"][new_tails[ended] % self._capacity] = new_tails[ended] = firsts
         return new_tails
 
+    def mark_fresh(self, serials: np.ndarray) -> None:
+        """These steps begin runs that are now complete, and that overlap no run marked before."""
+        self._fresh = np.concatenate([self._fresh[self._fresh >= self._oldest], serials])
+
     def sample(self, importance_exponent: float, rng: np.random.Generator) -> tuple[np.ndarray, Transitions]:
-        """A batch of runs of n_step steps, each drawn by the priority of its first step.
+        """A batch of runs of n_step steps: some fresh ones, and the rest by their first step's priority.
 
         Also gives the serial number of each step, [T, R], or -1 where there is no transition.
         """
         settings, columns = self._settings, self._columns
         rows = np.empty((settings.n_step + 1, settings.runs_in_batch), np.int64)
-        rows[0] = self._tree.sample(settings.runs_in_batch, rng)
+        fresh = self._take_fresh(int(settings.fresh_share * settings.runs_in_batch), rng)
+        rows[0] = np.concatenate([fresh, self._tree.sample(settings.runs_in_batch - len(fresh), rng)])
         for t in range(settings.n_step):
             following = columns["next"][rows[t]]
             rows[t + 1] = np.where(following == _NO_ROW, rows[t], following % self._capacity)
@@ -166,6 +172,14 @@ class ReplayBuffer:
                 column[rows[part]] = state[name][source[part]]
         priorities = state["priority"][source] * self._stack_is_alive(serials)
         self._tree.set(rows, priorities if self._settings.prioritized else priorities > 0)
+
+    def _take_fresh(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """The first rows of up to `count` fresh runs, which are then no longer fresh."""
+        if not count:
+            return self._fresh[:0]
+        can_begin = (self._fresh >= self._oldest) & (self._tree.priorities[self._fresh % self._capacity] > 0)
+        taken, self._fresh = np.split(rng.permutation(self._fresh[can_begin]), [count])
+        return taken % self._capacity
 
     def _append(self, observation: Observation, previous: np.ndarray | None) -> np.ndarray:
         count = len(observation["available"])

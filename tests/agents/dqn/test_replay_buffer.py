@@ -101,6 +101,22 @@ def test_a_transition_is_replayed_many_times_and_as_often_as_any_other():
     assert np.bincount(drawn) == pytest.approx([200] * 10, rel=0.2)
 
 
+def test_each_fresh_run_is_drawn_once_before_any_is_drawn_again_and_the_rest_of_a_batch_is_any_run():
+    memory = feed(memory_of(n_step=2, runs=4, fresh_share=0.75), [(0, None)] * 60)
+    memory.mark_fresh(np.arange(0, 12, 2))
+    rng = np.random.default_rng(0)
+    firsts = np.array([memory.sample(1.0, rng)[0][0] for _ in range(200)])
+    assert sorted(firsts[:2, :3].ravel()) == [0, 2, 4, 6, 8, 10] != firsts[:2, :3].ravel().tolist()
+    assert set(firsts[2:].ravel()) == set(range(60))
+
+
+def test_a_fresh_run_that_was_overwritten_or_begins_with_a_crash_is_not_drawn():
+    memory = feed(memory_of(size=8, runs=4, fresh_share=0.75), [(0, None)] * 9 + [(0, "crash"), (0, None)])
+    memory.mark_fresh(np.array([0, 9, 11]))
+    serials = sample(memory)[0][0]
+    assert serials[0] == 11 and set(serials) <= {5, 6, 7, 8, 11}
+
+
 def test_frames_are_stored_once_and_do_not_leak_across_a_reset():
     memory = feed(memory_of(frames=3), [(0, None), (0, "time"), (0, None)])
     assert stacks_in(memory) == [((1, 1, 1), (1, 1, 2)), ((1, 1, 2), (1, 2, 3)), ((4, 4, 4), (4, 4, 5))]

@@ -82,10 +82,10 @@ def test_weights_that_are_not_numbers_stop_the_run(in_turn):
 def test_a_map_file_travels_with_the_recipe(tmp_path):
     original = tmp_path / "my héros.yaml"
     shutil.copy(shipped("maps") / "MoveToBeacon.yaml", original)
-    recipe = PortableTask.of(resolve([from_flags({"env": original, "num_envs": 2})]))
+    portable = PortableTask.of(resolve([from_flags({"env": original, "num_envs": 2})]))
     original.unlink()
     with contextlib.closing(Actor()) as actor:
-        opened = actor.open(recipe, 0, 1.0)
+        opened = actor.open(portable, 0, 1.0)
     assert (opened.backend, opened.game) == ("builtin", "engine")
 
 
