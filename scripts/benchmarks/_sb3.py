@@ -14,6 +14,10 @@ def sb3_name() -> str:
         raise SystemExit("This needs Stable-Baselines3: pip install -e '.[benchmark]'") from None
 
 
+def fresh_process() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
 def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    with fresh_process() as pool:
         return pool.submit(function, *arguments).result()

@@ -16,11 +16,12 @@ def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -
 
 def _split(path: Path, name: str) -> list[str]:
     """The page before the table, the table, and the page after it."""
-    marked = rf"(?<=<!-- table {re.escape(name)} -->\n)(.*?)(?=<!-- end -->)"
-    parts = re.split(marked, path.read_text("utf-8"), flags=re.DOTALL)
-    if len(parts) != 3:
+    page, mark = path.read_text("utf-8"), f"<!-- table {name} -->\n"
+    if page.count(mark) != 1:
         raise SystemExit(f"{path} must have exactly one table named {name}.")
-    return parts
+    start = page.index(mark) + len(mark)
+    end = page.index("<!-- end -->", start)
+    return [page[:start], page[start:end], page[end:]]
 
 
 def replace_table(doc_path: Path | str, name: str, text: str) -> None:

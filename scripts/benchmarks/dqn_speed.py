@@ -13,6 +13,7 @@ process. The exit status is 1 if a goal is missed.
 """
 
 import argparse
+import contextlib
 import math
 import os
 import runpy
@@ -24,7 +25,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from _sb3 import in_fresh_process, sb3_name
+from _sb3 import fresh_process, in_fresh_process, sb3_name
 from _tables import ROOT, machine, markdown_table, replace_table
 from _training import start_dqn
 
@@ -32,7 +33,7 @@ PAGE = "docs/speed.md"
 TRAINING_HELPER = "scripts/benchmarks/_training.py"  # each checkout is started by its own
 CORES_GOAL, RIVAL_GOAL, OLDER_SPEED_GOAL, OLDER_TIME_GOAL = 1.7, 1.5, 0.7, 1.3
 DEFAULT_MAPS = "CollectMineralShards", "DefeatZerglingsAndBanelings", "BuildMarines"
-SLICE_STEPS = 8192  # a whole number of updates, in every release
+SLICES, SLICE_STEPS = 8, 8192  # a slice is a whole number of updates, in every release
 RACE_MAP, RACE_SCORE, RACE_SEEDS = "CollectMineralShards", 150, (0, 1, 2)
 RACE_EVALUATIONS = {"eval_steps": 100_000, "eval_episodes": 32}
 MAP, GAMES, WARM_UP_STEPS, TIMED_STEPS = "MoveToBeacon", 32, 2048, 16_384
@@ -94,14 +95,34 @@ def enter(checkout: Path, cores: int) -> None:
         raise RuntimeError(f"{sc2bot.__file__} was loaded in place of the sc2bot in {checkout}.")
 
 
-def default_speed(name: str, cores: int, checkout: Path = ROOT) -> tuple[float, float]:
-    """Steps a second, and the fraction of the CPU time that the thread which steps the games has used."""
+def start_default(name: str, cores: int, checkout: Path) -> None:
+    global _default
     enter(checkout, cores)
-    _, _, train = runpy.run_path(str(checkout / TRAINING_HELPER))["start_dqn"]({"env": name})
-    train(2 * SLICE_STEPS)
-    thread, process = time.thread_time(), time.process_time()
-    rate = SLICE_STEPS / seconds_for(lambda: train(SLICE_STEPS), 12)
-    return rate, (time.thread_time() - thread) / (time.process_time() - process)
+    _default = runpy.run_path(str(checkout / TRAINING_HELPER))["start_dqn"]({"env": name})
+    _default[2](2 * SLICE_STEPS)
+
+
+def time_a_slice() -> np.ndarray:
+    """Seconds on the clock, of the thread that steps the games, and of the whole process."""
+    _, agent, train = _default
+    clocks = time.monotonic, time.thread_time, time.process_time
+    begun = np.array([clock() for clock in clocks])
+    train(SLICE_STEPS)
+    agent.policy_state()  # waits for the running update
+    return np.array([clock() for clock in clocks]) - begun
+
+
+def default_speeds(name: str, *contenders: tuple[int, Path]) -> list[tuple[float, float]]:
+    """For each number of cores and checkout: steps a second, and the serial share of the CPU time.
+
+    The contenders take turns, since a shared machine's speed drifts.
+    """
+    with contextlib.ExitStack() as stack:
+        pools = [stack.enter_context(fresh_process()) for _ in contenders]
+        for job in [pool.submit(start_default, name, *x) for pool, x in zip(pools, contenders, strict=True)]:
+            job.result()
+        totals = np.sum([[pool.submit(time_a_slice).result() for pool in pools] for _ in range(SLICES)], 0)
+    return [(SLICES * SLICE_STEPS / clock, thread / process) for clock, thread, process in totals]
 
 
 def update_rate(name: str) -> tuple[float, float]:
@@ -164,7 +185,7 @@ def rival_speed() -> tuple[float, int]:
 def on_more_cores(where: str) -> bool:
     rows, gains = [], []
     for name in DEFAULT_MAPS:
-        (one, _), (two, serial) = (in_fresh_process(default_speed, name, cores) for cores in (1, 2))
+        (one, _), (two, serial) = default_speeds(name, (1, ROOT), (2, ROOT))
         # Other threads work while the serial one does, so that is the limit until they need longer.
         estimates = (f"{min(1 / serial, cores / 2 * min(two / one, 2)):.1f}" for cores in (8, 16))
         rows.append([name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}", f"{serial:.0%}", *estimates])
@@ -184,7 +205,7 @@ def on_more_cores(where: str) -> bool:
 def beside_older(older: Path, where: str) -> bool:
     rows, ratios = [], []
     for name in DEFAULT_MAPS:
-        then, now = (in_fresh_process(default_speed, name, 2, checkout)[0] for checkout in (older, ROOT))
+        (then, _), (now, _) = default_speeds(name, (2, older), (2, ROOT))
         rows.append([f"Steps/s on {name}", f"{then:,.0f}", f"{now:,.0f}", f"{now / then:.2f}"])
         ratios.append(now / then)
     pairs = [
