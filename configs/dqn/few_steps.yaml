@@ -2,10 +2,9 @@
 # A new run with --backend=sc2 starts from these settings.
 num_envs: 2
 log_steps: 5_000
-eval_steps: 20_000
+eval_steps: 50_000
 save_steps: 20_000
 
-mem_size: 16_384
 training_start: 512
 learn_freq: 32
 explore_step: 2_000

@@ -39,4 +39,5 @@ n_step: 16
 batch_size: 128
 learn_freq: 128
 mem_size: 8_192
+target_update: 16
 explore_step: 20_000

@@ -80,7 +80,7 @@ MoveToBeacon:
 dqn: {learning_rule: max, optimizer: adam, max_gradient_norm: 10, td_lambda: 1, double_q: true, prioritized: 
     true, loss: huber, normalize_returns: false, training_start: 1000, learning_rate: 0.001, final_rate_share: 
     0.1, gamma: 0.95, n_step: 4, batch_size: 64, learn_freq: 32, mem_size: 100000, target_update: 100, 
-    explore_step: 100000, final_epsilon: 0.05, explore_hold: 4}
+    explore_step: 100000, final_epsilon: 0.05, explore_hold: 4, fresh_share: 0}
 ppo: {optimizer: adam, reward_transform: scaled, n_step: 32, epochs: 2, batch_size: 128, gamma: 0.95, 
     gae_lambda: 0.8, learning_rate: 0.001, final_rate_share: 0.1, max_gradient_norm: 0.5, value_weight: 0.5, 
     entropy_weight: 0.005, kl_target: 0.03}

@@ -36,6 +36,7 @@ def upgrade(settings: Mapping[str, Any]) -> dict[str, Any]:
     new |= {key: _with_later_keys(new[key]) for key in LAYER_LISTS if key in new}
     if new.get("agent") != "dqn":
         return new
+    new["fresh_share"] = 0.0
     if new.setdefault("learning_rule", "max") == "soft":
         new |= _OF_A_SOFT_RUN
         if isinstance(new.get("temperature"), float):  # it was a share of the TD errors' deviation

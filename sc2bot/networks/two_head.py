@@ -1,4 +1,4 @@
-"""The default network: convolutions over the screen, a map head over the x/y grid, and an other head.
+"""The default network: convolutions over the screen, a map head for the x/y grid, and a head for the rest.
 
 B is the batch, H x W the grid, h x w its patches of 3 x 3 world cells, U the listed units and F the spatial
 functions. A patch has `filters` features, a unit has `width`, and the context has twice `width`.
@@ -51,26 +51,26 @@ class TwoHeadNetwork(keras.Model):
         planes = [tower.planes(observation) for tower in towers]  # each [B, H, W, C]
 
         # The context, [B, 2 x width], starts from all that has no place on the grid.
-        facts = [observation[name] for name in ("vector", "history", "summary") if name in observation]
+        global_features = [
+            observation[name] for name in ("vector", "history", "summary") if name in observation
+        ]
+        units = self.units.by_neighbours(observation["units"]) if self.units else None
         if self.units:
-            units = self.units.by_neighbours(observation["units"])
-            facts.append(_sums_by_side(observation["units"], units))
+            global_features.append(_sums_by_side(observation["units"], units))
         else:
-            facts += [tf.sqrt(tf.reduce_mean(each, [1, 2])) for each in planes]
-        context = relu(_normalized(self.context_1(tf.concat(facts, 1))))
-        listed = None
+            global_features += [tf.sqrt(tf.reduce_mean(each, [1, 2])) for each in planes]
+        context = relu(_layer_norm(self.context_1(tf.concat(global_features, 1))))
         if self.units:
             units = self.units.in_context(observation["units"], units, context)  # [B, U, width]
-            listed = observation["units"], units
 
         # The convolutions give [B, h, w, filters] for the screen and for the minimap. The context sees both.
         patches = [
-            tower.convolve(each, observation, context, listed if tower is self.screen else None)
+            tower.convolve(each, observation, context, units if tower is self.screen else None)
             for tower, each in zip(towers, planes, strict=True)
         ]
         pooled = [tf.reduce_mean(each, [1, 2]) for each in patches]
         pooled += [tf.reduce_max(units, 1)] if self.units else []
-        context += relu(_normalized(self.context_2(tf.concat([context, *pooled], 1))))
+        context += relu(_layer_norm(self.context_2(tf.concat([context, *pooled], 1))))
 
         # The other head values each non-spatial action, and each spatial function as a whole.
         other, functions = tf.split(self.other_head(context), [self.codec.other_size, -1], 1)
@@ -107,7 +107,7 @@ class UnitEncoder(keras.Layer):
         x, y, present = (listed[..., getattr(UNIT_COLUMN, name)] for name in ("x", "y", "present"))
         squares = (x[:, None] - x[..., None]) ** 2 + (y[:, None] - y[..., None]) ** 2
         near = relu(1 - squares / _REACH**2) ** 2 * present[:, None] * (1 - tf.eye(listed.shape[1]))
-        near *= tf.math.rsqrt(1 + tf.reduce_sum(near, -1, keepdims=True))  # a crowd counts as its root
+        near *= tf.math.rsqrt(1 + tf.reduce_sum(near, -1, keepdims=True))  # n neighbours weigh as sqrt(n)
         units = relu(self.first(listed))
         return relu(self.second(units) + self.from_neighbours(near @ units))
 
@@ -175,10 +175,10 @@ class MapTower(keras.Layer):
         return tf.cast(image, tf.float32) / 255
 
     def convolve(
-        self, planes: tf.Tensor, observation: dict[str, Any], context: tf.Tensor, listed: Any
+        self, planes: tf.Tensor, observation: dict[str, Any], context: tf.Tensor, units: tf.Tensor | None
     ) -> tf.Tensor:
-        """[B, H, W, C] to [B, h, w, filters]. `listed` is the unit list and its units' features, or None."""
-        if listed:
+        """[B, H, W, C] to [B, h, w, filters]. `units` has the listed units' features, or is None."""
+        if units is not None:  # the list gives the centre more exactly than the planes do
             centre_x, centre_y = (observation["summary"][:, column, None] for column in self.centre_columns)
         else:
             centre_x, centre_y = self._centre(planes)
@@ -191,7 +191,7 @@ class MapTower(keras.Layer):
             x, y = x - centre_x, y - centre_y
             scale = tf.math.rsqrt(x * x + y * y + 2e-3)
             cosine = relu(dx[..., None] * (x * scale)[:, None] + dy[..., None] * (y * scale)[:, None])
-            return tf.square(tf.square(tf.square(cosine)))
+            return tf.square(tf.square(tf.square(cosine)))  # the 8th power, for a narrow cone
 
         # Each patch knows its place: on the grid, from the selected units, and against the last click.
         to_edge = np.minimum(self.cell_x[-1] - abs(self.patch_x), self.cell_y[-1] - abs(self.patch_y))
@@ -199,16 +199,18 @@ class MapTower(keras.Layer):
         place += [tf.zeros_like(dx) + each for each in (self.patch_x, self.patch_y, to_edge)]
         if (history := observation.get("history")) is not None and self.functions:
             clicked_here = tf.add_n([history[:, self.first_click + each, None] for each in self.functions])
-            click_x, click_y = history[:, 1:2] * self.cell_x[-1], history[:, 2:3] * self.cell_y[-1]
+            click_x = history[:, HISTORY_FEATURES.index("click_x"), None] * self.cell_x[-1]
+            click_y = history[:, HISTORY_FEATURES.index("click_y"), None] * self.cell_y[-1]
             place.append(clicked_here * in_line_with(click_x, click_y)[..., 0])
         x = self.from_place(tf.stack(place, -1)) + self.from_context(context)[:, None]
 
         # A listed unit joins the patches where it stands, and those that lie in its direction.
-        if listed:
-            unit_x, unit_y = listed[0][..., UNIT_COLUMN.x], listed[0][..., UNIT_COLUMN.y]
+        if units is not None:
+            listed = observation["units"]
+            unit_x, unit_y = listed[..., UNIT_COLUMN.x], listed[..., UNIT_COLUMN.y]
             near = relu(1 - abs(self.patch_x[:, None] - unit_x[:, None]) / self.patch_size)
             near *= relu(1 - abs(self.patch_y[:, None] - unit_y[:, None]) / self.patch_size)
-            here, ahead = tf.split(self.from_units(listed[1]) * listed[0][..., :1], 2, -1)
+            here, ahead = tf.split(self.from_units(units) * listed[..., UNIT_COLUMN.present, None], 2, -1)
             x += near @ here + 0.5 * in_line_with(unit_x, unit_y) @ ahead
 
         x = relu(self.pixels(planes) + tf.reshape(x, [-1, *self.patches, x.shape[-1]]))
@@ -255,7 +257,7 @@ def _sums_by_side(listed: tf.Tensor, units: tf.Tensor) -> tf.Tensor:
     return tf.reshape(members @ units, [-1, 3 * units.shape[-1]])
 
 
-def _normalized(features: tf.Tensor) -> tf.Tensor:
+def _layer_norm(features: tf.Tensor) -> tf.Tensor:
     features -= tf.reduce_mean(features, -1, keepdims=True)
     return features * tf.math.rsqrt(tf.reduce_mean(features**2, -1, keepdims=True) + 1e-5)
 

@@ -16,12 +16,11 @@ from sc2bot.legacy.upgrade import upgrade_config
 from sc2bot.runs import user_code
 from sc2bot.runs.shipped_configs import configs_by_name, default_configs, few_steps, task_defaults
 from sc2bot.settings.base import Settings
-from sc2bot.settings.env import REAL_GAMES, EnvSettings
+from sc2bot.settings.env import REAL_EVAL_EPISODES, REAL_GAMES, EnvSettings
 from sc2bot.settings.network import AgentSettings, Layer
 from sc2bot.settings.run import Invocation, RunSettings
 
 DEFAULT_AGENT = "dqn"
-REAL_EVAL_EPISODES = 8  # as many as on the engine would take longer than the training between them
 
 _FLAGS = "flags"
 # A run's config.yaml, and what --init_from takes from it, hold every key, whether it has an effect or not.
@@ -152,10 +151,11 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
     own = _user_code([stored, *given] if stored else given, agent, stored is not None)
     asked = _merged(given)
     below = [stored] if stored else default_configs(env, agent, asked.get("as_map") is not False)
+    moves_to_real_game = asked.get("backend") == "sc2" and _merged(below).get("backend") != "sc2"
     if not stored:
+        below += few_steps(agent) if moves_to_real_game else []
         below += [old_defaults(env, agent, each) for each in given if "legacy" in each.data]
-    if asked.get("backend") == "sc2" and _merged(below).get("backend") != "sc2":
-        below += [] if stored else few_steps(agent)
+    if moves_to_real_game:
         below.append(_for_the_real_game(_merged(below)))
     documents = [*below, *given]
     agent_group = (

@@ -7,7 +7,7 @@ from sc2bot.engine.maps import load_map
 from sc2bot.envs.catalog import EnvName, default_task
 from sc2bot.envs.gym.adapter import FOR_THE_MAP_INSIDE
 from sc2bot.envs.gym.task import wrapped_map
-from sc2bot.settings.env import REAL_GAMES
+from sc2bot.settings.env import REAL_EVAL_EPISODES, REAL_GAMES
 
 _WRAPPED_GAMES = 32  # each is stepped by itself
 
@@ -37,7 +37,7 @@ def default_configs(env: EnvName, agent: str, as_map: bool = True) -> list[Docum
     configs = _of_the_agent(agent, "default")
     if inner.settings.backend == "sc2":
         configs += few_steps(agent)
-        wrapped |= {"num_envs": REAL_GAMES, "randomize": False}
+        wrapped |= {"num_envs": REAL_GAMES, "eval_episodes": REAL_EVAL_EPISODES, "randomize": False}
     return [*configs, steps, Document("the defaults", wrapped, {})]
 
 

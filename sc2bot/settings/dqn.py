@@ -47,9 +47,9 @@ class DqnSettings(AgentSettings):
     explore_hold: float = Field(1.0, ge=1, le=1000)
     """In training, a random click is repeated for this many steps on average."""
     n_step: Count = Field(3, ge=1, le=100)
-    """The memory is sampled in runs of this many steps. A target sums the rewards up to its run's end."""
+    """The memory is sampled in sequences of this many steps. A return looks ahead to its sequence's end."""
     td_lambda: float = Field(1.0, ge=0, le=1)
-    """Within a run, 0 bootstraps every target after one step, and 1 only at the run's end."""
+    """With 0 each target bootstraps after one step, and with 1 only at its sequence's end."""
     target_update: Count = Field(200, ge=0)
     """Updates between copies to the target network. With 0 there is no target network."""
     double_q: bool = False
@@ -84,7 +84,7 @@ class DqnSettings(AgentSettings):
     """Soft rule: the noise that samples the softmax lasts for this many steps on average."""
 
     @property
-    def runs_in_batch(self) -> int:
+    def sequences_in_batch(self) -> int:
         return -(-self.batch_size // self.n_step)
 
     def unused(self) -> dict[str, str]:

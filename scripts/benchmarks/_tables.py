@@ -17,7 +17,7 @@ def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -
 def _split(path: Path, name: str) -> list[str]:
     """The page before the table, the table, and the page after it."""
     page, mark = path.read_text("utf-8"), f"<!-- table {name} -->\n"
-    if page.count(mark) != 1:
+    if page.count(mark) != 1 or "<!-- end -->" not in page.partition(mark)[2]:
         raise SystemExit(f"{path} must have exactly one table named {name}.")
     start = page.index(mark) + len(mark)
     end = page.index("<!-- end -->", start)

@@ -22,8 +22,7 @@ from _tables import machine, markdown_table, replace_table
 from sc2bot.agents.dqn.replay_buffer import memory_bytes
 from sc2bot.agents.registry import build_agent
 from sc2bot.envs.task import Task
-from sc2bot.runs.config import Config, from_flags, resolve
-from sc2bot.settings.env import REAL_GAMES
+from sc2bot.runs.config import Config, from_flags, read_config, resolve
 from sc2bot.training.parallel.actor import Actor, LatestPolicy
 from sc2bot.training.parallel.apex import ApexDriver
 from sc2bot.training.parallel.cluster import connected
@@ -122,7 +121,7 @@ def learner_rate(driver: ApexDriver, agent: Any, seconds: float) -> float:
 
 def size(env: str) -> list[str]:
     """A map's measured ceilings."""
-    config = configure(env, num_envs=REAL_GAMES)
+    config = configure(env, **read_config("few_steps", "dqn").data)
     with contextlib.closing(Actor()) as actor:
         spec = actor.open(PortableTask.of(config), 0, 1.0).spec
         agent = build_agent("dqn", spec, config.agent_settings, config.run)

@@ -33,10 +33,10 @@ class Scales:
     centre: float = 0.0  # the network learns (Q - centre) / scale
     scale: float = 1.0
     td_std: float = 0.1  # the TD errors' running deviation, in the network's units
-    widening: float = 1.0  # how many times their true size the targets have made the gaps between Q values
+    gap_scale: float = 1.0  # learned gaps between Q values over true ones; it tends to 1 / (1 - alpha)
 
     def q_values(self, prediction: Prediction) -> np.ndarray:
-        q = prediction.gaps * np.float32(self.scale / self.widening)
+        q = prediction.gaps * np.float32(self.scale / self.gap_scale)
         q += (self.centre + self.scale * prediction.value)[:, None]
         return q
 
@@ -46,7 +46,7 @@ class _Stream:
     """One batch of games that feeds the replay buffer."""
 
     tails: np.ndarray  # each game's latest row in the buffer
-    run_starts: np.ndarray  # the row at which each game's present run of n_step steps began
+    sequence_starts: np.ndarray  # the row at which each game's present sequence of n_step steps began
     scaler: RewardScaler
     steps: int = 0
 
@@ -54,7 +54,7 @@ class _Stream:
 class Dqn(OffPolicyAgent):
     """An update runs in a thread of its own while the games go on.
 
-    They are played with the weights from before that update, however long it takes. So a seed gives one run.
+    The games use the weights from before that update, however long it takes, so a seed gives one run.
     """
 
     value_kind = "q"
@@ -101,7 +101,7 @@ class Dqn(OffPolicyAgent):
 
     @property
     def epsilon(self) -> float:
-        return epsilon_at(self.steps, self.settings) ** self.epsilon_exponent
+        return epsilon_at(self.steps, self.settings) ** self.epsilon_exponent  # it differs between actors
 
     def begin(self, observation: Observation, stream: int = 0) -> None:
         tails = self.memory.start(observation)
@@ -120,12 +120,13 @@ class Dqn(OffPolicyAgent):
         return Decision(actions, self._latest[0], explored)
 
     def remember(self, decision: Decision, step: Step, stream: int = 0) -> None:
+        """`learn` calls this. It stores one step of each game, and starts the updates that are due."""
         settings, games, count = self.settings, self._streams[stream], len(step.reward)
         games.tails = self.memory.add(games.tails, decision, step)
         games.steps += 1
         if games.steps % settings.n_step == 0:
-            self.memory.mark_fresh(games.run_starts)
-            games.run_starts = games.tails
+            self.memory.mark_fresh(games.sequence_starts)
+            games.sequence_starts = games.tails
         if settings.normalize_returns:
             games.scaler.track(step.reward[None], (step.terminated | step.truncated)[None], step.broken[None])
         self.steps += count
@@ -136,25 +137,26 @@ class Dqn(OffPolicyAgent):
 
     def _start_update(self) -> None:
         settings, scales = self.settings, self.scales
-        importance = settings.importance_exponent + self.progress * (1 - settings.importance_exponent)
-        rows, batch = self.memory.sample(importance, self._rng)
+        beta = settings.importance_exponent + self.progress * (1 - settings.importance_exponent)
+        rows, batch = self.memory.sample(beta, self._rng)
         self._finish_update()
         if settings.normalize_returns:
             scales.centre = float(self._returns.mean)
             scales.scale = max(math.sqrt(self._returns.variance), _SMALLEST_SCALE)
+            # With these rewards, the targets are those of (Q - centre) / scale.
             batch = batch._replace(
                 reward=(batch.reward - scales.centre * (1 - batch.discount)) / scales.scale
             )
         alpha = settings.gap_weight
         if settings.learning_rule == "soft":
-            # Munchausen's entropy weight is (1 - alpha) x tau.
+            # The setting `temperature` is Munchausen's entropy weight, (1 - alpha) x tau.
             entropy_weight = settings.temperature * self.decayed(settings.final_temperature_share)
             alpha = max(1 - entropy_weight / settings.munchausen_tau, 0.0)
         error_scale = scales.td_std if settings.normalize_returns else 1.0
         rate = settings.learning_rate * self.decayed(settings.final_rate_share)
         self.updates += 1
         if self.updates % max(settings.target_update, 1) == 0:
-            scales.widening = 1 + alpha * scales.widening  # each target network adds the true gaps once more
+            scales.gap_scale = 1 + alpha * scales.gap_scale  # each copy adds the true gaps once more
         self._running = (
             rows,
             self._thread.submit(self._update, batch, alpha, error_scale, rate, self.updates),
@@ -248,10 +250,10 @@ class Dqn(OffPolicyAgent):
         self._rng.bit_generator.state = values["rng"]
 
     def split_over(self, devices: Sequence[str]) -> None:
-        if self.settings.runs_in_batch < len(devices):
+        if self.settings.sequences_in_batch < len(devices):
             raise UserError(
-                f"batch_size ({self.settings.batch_size}) must hold a run of n_step ({self.settings.n_step}) "
-                f"steps for each of --devices ({len(devices)})."
+                f"batch_size ({self.settings.batch_size}) must hold a sequence of n_step "
+                f"({self.settings.n_step}) steps for each of --devices ({len(devices)})."
             )
         self.learner.devices = devices
 

@@ -28,14 +28,14 @@ _FIRST_OUTPUT_SCALE = 0.1  # the maximum over many cells starts near 0, not far 
 
 
 class Prediction(NamedTuple):
-    value: np.ndarray  # [N], as in QValues
-    gaps: np.ndarray  # [N, A], as in QValues, but IMPOSSIBLE for an action that is not on offer
-    log_prior: np.ndarray  # [N, A]
+    value: np.ndarray  # [B], as in QValues
+    gaps: np.ndarray  # [B, A], as in QValues, but IMPOSSIBLE for an action that is not on offer
+    log_prior: np.ndarray  # [B, A]
 
 
 class Update(NamedTuple):
     loss: float
-    errors: np.ndarray  # [T, R]: target less Q
+    errors: np.ndarray  # [T steps, S sequences]: the target less Q
 
 
 class DqnLearner:
@@ -75,6 +75,7 @@ class DqnLearner:
         return Prediction(q.value, tf.where(is_offered(q.log_prior), q.gaps, IMPOSSIBLE), q.log_prior)
 
     def update(self, batch: Transitions, alpha: float, error_scale: float, learning_rate: float) -> Update:
+        """`alpha` weighs the played action's gap in a target. `error_scale` is the unit of the TD errors."""
         gradient, result = self.compute_gradient(batch, alpha, error_scale)
         self.apply_gradient(gradient, learning_rate)
         return result
@@ -82,11 +83,10 @@ class DqnLearner:
     def compute_gradient(
         self, batch: Transitions, alpha: float, error_scale: float
     ) -> tuple[np.ndarray, Update]:
-        """The batch's runs are shared among the devices, or else among the cores."""
-        gradient_of, runs = self._compiled_gradient, batch.action.shape[1]
-        shards = even_parts(
-            runs, min(len(self.devices) or shard_count(batch.action.size, _LEARNING_SHARD), runs)
-        )
+        """The batch's sequences are shared among the devices, or else among the cores."""
+        gradient_of, sequences = self._compiled_gradient, batch.action.shape[1]
+        count = len(self.devices) or shard_count(batch.action.size, _LEARNING_SHARD)
+        shards = even_parts(sequences, min(count, sequences))
         target_weights = self.target_weights if self._settings.target_update else self.weights
 
         def work(index: int) -> list[np.ndarray]:
@@ -119,18 +119,20 @@ class DqnLearner:
     def _td_targets(
         self, weights: tf.Tensor, target_weights: tf.Tensor, batch: Transitions, alpha: tf.Tensor
     ) -> tf.Tensor:
-        """[T, R]: the lambda-return from the target network, plus alpha x its gap of the action played."""
+        """[T, S]: the lambda-return from the target network, plus alpha x its gap of the action played."""
         settings, steps = self._settings, batch.action.shape[0]
         is_soft = settings.learning_rule == "soft"
         widens_gaps = is_soft or settings.gap_weight > 0
-        observation = _steps_of(batch.observation, slice(0 if widens_gaps else 1, None))
+        first = 0 if widens_gaps else 1  # only the gaps need the first observation
+        observation = _steps_of(batch.observation, slice(first, None))
         target = self._q(target_weights, observation)
         online = self._q(weights, observation) if settings.double_q else None
         if is_soft:
             values = targets.soft_state_value(target, online, settings.munchausen_tau, alpha)
         else:
             values = targets.hard_state_value(target, online)
-        next_values = tf.reshape(values, [steps + widens_gaps, -1])[-steps:]
+        next_values = tf.reshape(values, [steps + 1 - first, -1])[-steps:]
+        # A return stops at the end of an episode, and before a random action.
         lambdas = settings.td_lambda * tf.cast(batch.continues, tf.float32)
         returns = targets.lambda_returns(batch.reward, batch.discount, next_values, lambdas)
         if widens_gaps:
@@ -189,5 +191,5 @@ class DqnLearner:
 
 
 def _steps_of(observation: Observation, steps: slice) -> Observation:
-    """Some steps of [T + 1, R, ...] as one batch."""
+    """Some steps of [T + 1, S, ...] as one batch."""
     return {name: tf.reshape(each[steps], [-1, *each.shape[2:]]) for name, each in observation.items()}

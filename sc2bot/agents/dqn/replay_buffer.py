@@ -1,7 +1,7 @@
 """The DQN's store of transitions.
 
 It is a ring with one row for each observation. A row holds only the newest frame, and points to the rows
-before and after it in its game; stacks of frames and runs of steps are put together when sampled.
+before and after it in its game; stacks of frames and sequences of steps are put together when sampled.
 Rows are named by serial numbers that never repeat, so a pointer to an overwritten row can be told.
 """
 
@@ -30,14 +30,14 @@ _LINKS = {
 
 
 class Transitions(NamedTuple):
-    """R runs of T consecutive steps. Step t leads from observation t to observation t + 1."""
+    """S sequences of T consecutive steps. Step t leads from observation t to observation t + 1."""
 
-    observation: Observation  # [T + 1, R, ...]
-    action: np.ndarray  # int32 [T, R]
-    reward: np.ndarray  # float32 [T, R]
-    discount: np.ndarray  # float32 [T, R]: gamma, or 0 where the episode terminated
-    continues: np.ndarray  # bool [T, R]: the next step is of the same episode, and its action was not random
-    weight: np.ndarray  # float32 [T, R]: the importance weight, or 0 where there is no transition
+    observation: Observation  # [T + 1, S, ...]
+    action: np.ndarray  # int32 [T, S]
+    reward: np.ndarray  # float32 [T, S]
+    discount: np.ndarray  # float32 [T, S]: gamma, or 0 where the episode terminated
+    continues: np.ndarray  # bool [T, S]: the next step is of the same episode, and its action was not random
+    weight: np.ndarray  # float32 [T, S]: the importance weight, or 0 where there is no transition
 
 
 def _columns(spec: TaskSpec) -> dict[str, ArraySpec]:
@@ -72,7 +72,7 @@ class ReplayBuffer:
         self._oldest = 0
         self._written = 0
         self._highest_priority = 1.0
-        self._fresh = np.zeros(0, np.int64)  # the first steps of the runs that have not been drawn yet
+        self._fresh = np.zeros(0, np.int64)  # the first steps of the sequences that wait for a replay
 
     def __len__(self) -> int:
         return self._written - self._oldest
@@ -101,24 +101,25 @@ class ReplayBuffer:
         self._columns["next"][tails[alive] % self._capacity] = new_tails[alive]
         self._tree.set(rows, self._highest_priority)
         if ended.any():
-            # Runs go on into the next episode, or its first steps would be in fewer runs than the others.
+            # Sequences go on into the next episode, or its first steps would be drawn less often.
             firsts = self.start({name: each[ended] for name, each in step.observation.items()})
             self._columns["next"][new_tails[ended] % self._capacity] = new_tails[ended] = firsts
         return new_tails
 
     def mark_fresh(self, serials: np.ndarray) -> None:
-        """These steps begin runs that are now complete, and that overlap no run marked before."""
-        self._fresh = np.concatenate([self._fresh[self._fresh >= self._oldest], serials])
+        """Notes the first steps of sequences that are now complete, and wait for their first replay."""
+        if self._settings.fresh_share:
+            self._fresh = np.concatenate([self._fresh[self._fresh >= self._oldest], serials])
 
     def sample(self, importance_exponent: float, rng: np.random.Generator) -> tuple[np.ndarray, Transitions]:
-        """A batch of runs of n_step steps: some fresh ones, and the rest by their first step's priority.
+        """A batch of sequences. Some are fresh, and the rest are drawn by their first step's priority.
 
-        Also gives the serial number of each step, [T, R], or -1 where there is no transition.
+        Also gives the serial number of each step, [T, S], or -1 where there is no transition.
         """
         settings, columns = self._settings, self._columns
-        rows = np.empty((settings.n_step + 1, settings.runs_in_batch), np.int64)
-        fresh = self._take_fresh(int(settings.fresh_share * settings.runs_in_batch), rng)
-        rows[0] = np.concatenate([fresh, self._tree.sample(settings.runs_in_batch - len(fresh), rng)])
+        rows = np.empty((settings.n_step + 1, settings.sequences_in_batch), np.int64)
+        fresh = self._take_fresh(math.ceil(settings.fresh_share * settings.sequences_in_batch), rng)
+        rows[0] = np.concatenate([fresh, self._tree.sample(settings.sequences_in_batch - len(fresh), rng)])
         for t in range(settings.n_step):
             following = columns["next"][rows[t]]
             rows[t + 1] = np.where(following == _NO_ROW, rows[t], following % self._capacity)
@@ -127,8 +128,10 @@ class ReplayBuffer:
         is_transition = self._tree.priorities[steps] > 0
         continues = np.zeros_like(is_transition)
         continues[:-1] = is_transition[1:] & ~columns["explored"][steps[1:]]
-        is_transition[settings.batch_size - settings.n_step * (settings.runs_in_batch - 1) :, -1] = False
-        weight = self._tree.priorities[rows[0]] ** -importance_exponent
+        is_transition[settings.batch_size - settings.n_step * (settings.sequences_in_batch - 1) :, -1] = False
+        weight = self._tree.priorities[rows[0, len(fresh) :]] ** -importance_exponent
+        # Priorities played no part in drawing the fresh sequences, so there is nothing to undo for them.
+        weight = np.concatenate([np.ones(len(fresh)), weight / weight.max(initial=0)])
         serials = self._oldest + (steps - self._oldest) % self._capacity
         return np.where(is_transition, serials, _NO_ROW), Transitions(
             self._observation(rows),
@@ -136,7 +139,7 @@ class ReplayBuffer:
             columns["reward"][steps],
             np.float32(settings.gamma) * ~columns["terminated"][steps],
             continues,
-            (is_transition * weight / weight.max()).astype(np.float32),
+            (is_transition * weight).astype(np.float32),
         )
 
     def set_errors(self, serials: np.ndarray, errors: np.ndarray) -> None:
@@ -174,9 +177,9 @@ class ReplayBuffer:
         self._tree.set(rows, priorities if self._settings.prioritized else priorities > 0)
 
     def _take_fresh(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """The first rows of up to `count` fresh runs, which are then no longer fresh."""
-        if not count:
-            return self._fresh[:0]
+        """The first rows of up to `count` fresh sequences, which are then no longer fresh."""
+        if not len(self._fresh):
+            return self._fresh
         can_begin = (self._fresh >= self._oldest) & (self._tree.priorities[self._fresh % self._capacity] > 0)
         taken, self._fresh = np.split(rng.permutation(self._fresh[can_begin]), [count])
         return taken % self._capacity

@@ -1,6 +1,6 @@
 """The DQN's Q values, targets and loss, as pure functions.
 
-A is the combined action space. A batch is R runs of T consecutive steps, and its arrays are [T, R].
+A is the combined action space. A batch is S sequences of T consecutive steps, and its arrays are [T, S].
 """
 
 from typing import NamedTuple
@@ -15,7 +15,7 @@ class QValues(NamedTuple):
     """Q(s, a) = value + gaps[a]. Both learning rules are written in these terms."""
 
     value: tf.Tensor  # [B]: the maximum of Q over the actions on offer, hard or soft
-    gaps: tf.Tensor  # [B, A]: Q less that maximum. Under the soft rule this is tau x the log-policy
+    gaps: tf.Tensor  # [B, A]: Q less that maximum. Under the soft rule, tau x log(policy / prior)
     log_prior: tf.Tensor  # [B, A]: see `action_space.log_prior`
 
 
@@ -41,10 +41,10 @@ def hard_state_value(target: QValues, online: QValues | None) -> tf.Tensor:
 
 
 def soft_state_value(target: QValues, online: QValues | None, tau: float, alpha: tf.Tensor) -> tf.Tensor:
-    """[B]: the target network's expected Q under the softmax policy. Given `online`, the policy is its own.
+    """[B]: the softmax policy's mean of Q - alpha x gap, from the target network.
 
-    Munchausen's term, alpha x the gap, is taken out again, and no entropy bonus is added: it would pay an
-    agent just for staying alive.
+    With `online`, the policy is the online network's: double Q. Subtracting alpha x gap removes Munchausen's
+    term from Q. No entropy bonus is added, because it would pay an agent just for staying alive.
     """
     chooser = online or target
     policy = tf.exp(chooser.gaps / tau + chooser.log_prior)
@@ -54,9 +54,9 @@ def soft_state_value(target: QValues, online: QValues | None, tau: float, alpha:
 def lambda_returns(
     rewards: tf.Tensor, discounts: tf.Tensor, next_values: tf.Tensor, lambdas: tf.Tensor
 ) -> tf.Tensor:
-    """All are [T, R]. G[t] = reward + discount x ((1 - lambda) x next value + lambda x G[t + 1]).
+    """All are [T, S]. G[t] = reward + discount x ((1 - lambda) x next value + lambda x G[t + 1]).
 
-    The last step of a run bootstraps from its next value alone. With lambda 1 this is the n-step return.
+    The last step of a sequence bootstraps from its next value alone. With lambda 1 this is the n-step return.
     """
     for each in (discounts, next_values, lambdas):
         each.shape.assert_is_compatible_with(rewards.shape)

@@ -48,4 +48,4 @@ def test_a_run_on_two_devices_goes_on_with_one(results):
 def test_too_many_devices_are_refused(results):
     too_late, too_small = json.loads((results / "refusals.json").read_text())
     assert "cannot split the CPU into 4 devices" in too_late
-    assert "batch_size (6) must hold a run of n_step (3) steps for each of --devices (3)" in too_small
+    assert "batch_size (6) must hold a sequence of n_step (3) steps for each of --devices (3)" in too_small

@@ -173,7 +173,7 @@ def test_an_update_takes_one_clipped_step_and_leaves_the_target_until_it_is_sync
     np.testing.assert_allclose(table_of(learner.target_weights), expected, rtol=1e-5)
 
 
-def test_neither_the_cores_nor_the_shards_change_the_gradient(monkeypatch):
+def test_threads_do_not_change_the_gradient_and_shards_change_only_its_rounding(monkeypatch):
     online, target = np.random.default_rng(1).normal(size=(2, STATES, ACTIONS))
     learner, batch = tabular(online, target, n_step=4, batch_size=1000), random_batch(4, 250)
     results = []

@@ -66,7 +66,7 @@ def stacks_in(memory):
     return sorted({tuple(map(tuple, run)) for run in screens.tolist()})
 
 
-def test_runs_stop_at_a_termination_bootstrap_from_a_time_out_and_go_on_into_the_next_episode():
+def test_sequences_stop_at_a_termination_bootstrap_from_a_time_out_and_go_on_into_the_next_episode():
     moves = [(1, None), (2, "lost"), (4, None), (8, "time"), (16, None)]
     assert runs_in(feed(memory_of(n_step=3), moves)) == {
         1: [(1, 1, 0.5, 2, True), (2, 2, 0, 3, False), None],
@@ -101,7 +101,7 @@ def test_a_transition_is_replayed_many_times_and_as_often_as_any_other():
     assert np.bincount(drawn) == pytest.approx([200] * 10, rel=0.2)
 
 
-def test_each_fresh_run_is_drawn_once_before_any_is_drawn_again_and_the_rest_of_a_batch_is_any_run():
+def test_each_fresh_sequence_is_drawn_once_and_the_rest_of_a_batch_is_any_sequence():
     memory = feed(memory_of(n_step=2, runs=4, fresh_share=0.75), [(0, None)] * 60)
     memory.mark_fresh(np.arange(0, 12, 2))
     rng = np.random.default_rng(0)
@@ -110,11 +110,20 @@ def test_each_fresh_run_is_drawn_once_before_any_is_drawn_again_and_the_rest_of_
     assert set(firsts[2:].ravel()) == set(range(60))
 
 
-def test_a_fresh_run_that_was_overwritten_or_begins_with_a_crash_is_not_drawn():
+def test_a_fresh_sequence_that_was_overwritten_or_begins_with_a_crash_is_not_drawn():
     memory = feed(memory_of(size=8, runs=4, fresh_share=0.75), [(0, None)] * 9 + [(0, "crash"), (0, None)])
     memory.mark_fresh(np.array([0, 9, 11]))
     serials = sample(memory)[0][0]
     assert serials[0] == 11 and set(serials) <= {5, 6, 7, 8, 11}
+
+
+def test_a_fresh_sequence_has_a_full_weight_whatever_its_priority():
+    memory = feed(memory_of(runs=50, fresh_share=0.01, prioritized=True), [(0, None)] * 3)
+    memory.set_errors(np.array([0, 1, 2]), np.array([1.0, 1.0, 9.0]))
+    memory.mark_fresh(np.array([2]))
+    serials, batch = sample(memory)
+    fresh, *drawn = batch.weight[serials == 2]
+    assert serials[0, 0] == 2 and fresh == 1 and drawn == pytest.approx([9**-0.6] * len(drawn), abs=1e-3)
 
 
 def test_frames_are_stored_once_and_do_not_leak_across_a_reset():

@@ -7,6 +7,7 @@ import pytest
 
 import sc2bot
 from sc2bot.agents.dqn.learner import DqnLearner
+from sc2bot.agents.dqn.replay_buffer import ReplayBuffer
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.config import from_flags, read_config, resolve
 from sc2bot.runs.metrics import read_metrics
@@ -108,6 +109,22 @@ def test_a_seed_gives_one_run_however_slow_the_updates_and_whoever_looks_in(tmp_
     np.testing.assert_equal(
         *((each.policy, each.training, each.header.agent) for each in (watched, expected))
     )
+
+
+def test_with_fresh_share_fewer_steps_leave_the_buffer_without_a_replay(tmp_path, monkeypatch):
+    sample, drawn = ReplayBuffer.sample, []
+
+    def noting(*arguments):
+        serials, batch = sample(*arguments)
+        drawn[-1].update(serials[serials >= 0].tolist())
+        return serials, batch
+
+    monkeypatch.setattr(ReplayBuffer, "sample", noting)
+    for share in (0, 0.75):
+        drawn.append(set())
+        trained(tmp_path / str(share), fresh_share=share, learn_freq=12, number_steps=1200)
+    uniform, fresh = (len(each) / 1200 for each in drawn)
+    assert uniform < 0.67 and fresh > 0.72
 
 
 def test_another_seed_gives_another_run(baseline, tmp_path):
