@@ -17,7 +17,7 @@ Metrics = dict[str, float | np.ndarray]  # an array is logged as a histogram, to
 
 
 class DivergedError(UserError):
-    """The loss or the weights are no longer numbers. The loop stops without saving."""
+    """The loss or the weights turned NaN or infinite. The training loop stops without saving."""
 
     def __init__(self, what: str = "The loss") -> None:
         super().__init__(
@@ -27,15 +27,15 @@ class DivergedError(UserError):
 
 
 class Agent(ABC):
-    """Built as `cls(spec, settings, run)`, also just for playing, so building one must be cheap.
+    """An agent is built as `cls(spec, settings, run)`, even just to play, so building must be cheap.
 
-    A task that the agent cannot learn is a UserError from the constructor.
+    The constructor raises a UserError for a task that the agent cannot learn.
     """
 
     value_kind: Literal["q", "policy"] = "q"  # what a Decision's values are: Q values or probabilities
     default_test_epsilon = 0.0
-    staggers_episodes = False  # it learns from recent steps only, so its games should not move in step
-    memory_flags = "--n_step or --num_envs"  # what makes `memory_bytes` smaller
+    staggers_episodes = False  # set by agents that learn from recent steps only, to desynchronise games
+    memory_flags = "--n_step or --num_envs"  # the flags to lower when `memory_bytes` is too large
 
     def __init__(self, spec: TaskSpec, run: RunSettings) -> None:
         self.spec = spec
@@ -52,11 +52,11 @@ class Agent(ABC):
         raise UserError("This agent has no Keras model.")
 
     def decayed(self, final_fraction: float) -> float:
-        """The factor of something that falls linearly over the run, from 1 to `final_fraction`."""
+        """Return a factor that falls linearly over the run, from 1 to `final_fraction`."""
         return 1 - self.progress * (1 - final_fraction)
 
     def begin(self, observation: Observation) -> None:  # noqa: B027
-        """The games have been reset: at the start of a run, and again when it resumes."""
+        """Called after the games are reset: at the start of a run, and again when the run resumes."""
 
     @abstractmethod
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
@@ -67,23 +67,23 @@ class Agent(ABC):
         """Take in one step of every game, and update if it is time to."""
 
     def metrics(self) -> Metrics:
-        """What to log of the learning since the last call."""
+        """Return the learning metrics gathered since the last call."""
         return {}
 
     @abstractmethod
     def policy(self, num_envs: int, epsilon: float, seed: int) -> Policy:
-        """Plays with the present weights, and changes nothing in the agent, its random state included."""
+        """Return a policy with the current weights. Playing it leaves the agent and its RNG unchanged."""
 
     @abstractmethod
     def policy_state(self) -> Arrays:
-        """All that `policy` needs: weights, and any normaliser."""
+        """Return the arrays that `policy` needs: the weights, and any normaliser's statistics."""
 
     @abstractmethod
     def load_policy_state(self, arrays: Arrays) -> None:
-        """Also the start of a run from another's weights, so bring any copy of them up to date."""
+        """Load the arrays of `policy_state`, and refresh any copy of the weights, as --init_from needs."""
 
     def weight_labels(self) -> WeightLabels:
-        """What the rows and columns of `policy_state` stand for. With labels, weights move between maps."""
+        """Label the rows and columns of the weights, so that the weights can transfer to another map."""
         return {}
 
     def greedy_graph(self) -> Callable[[dict[str, Any]], dict[str, Any]]:
@@ -91,14 +91,14 @@ class Agent(ABC):
         raise UserError("This agent cannot be exported.")
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
-        """The rest of a checkpoint: counters and random state as JSON, optimisers and so on as arrays."""
+        """Return the rest of a checkpoint: counters and RNG state as JSON, optimiser state as arrays."""
         return {}, {}
 
     def load_training_state(self, values: dict[str, Any], arrays: Arrays) -> None:  # noqa: B027
         """Called after `load_policy_state`."""
 
     def other_workers(self) -> Sequence["Worker"]:
-        """Each gets a thread and games of its own, beside the agent's."""
+        """Return the extra workers. Each worker gets its own thread and its own games."""
         return ()
 
     def split_over(self, devices: Sequence[str]) -> None:
@@ -106,24 +106,24 @@ class Agent(ABC):
         raise UserError("This agent does not take --devices.")
 
     def memory_bytes(self) -> int:
-        """How large the agent's store of experience will grow."""
+        """Estimate the size that the agent's stored experience will grow to."""
         return 0
 
     def memory_state(self) -> Arrays:
-        """Bulky experience, which only the newest checkpoints keep."""
+        """Return the stored experience. It is large, so only the newest checkpoints keep it."""
         return {}
 
     def load_memory_state(self, arrays: Arrays) -> None:  # noqa: B027
-        """Called only with what `memory_state` gave, if that was not empty."""
+        """Restore the arrays of `memory_state`. This is not called if there were none."""
 
 
 class OffPolicyAgent(Agent):
-    """Also learns from games that copies of it play elsewhere, as with --actors.
+    """An agent that can also learn from games played by remote copies of itself, as with --actors.
 
-    Each batch of games is a `stream` of its own. Its screens may hold the newest frame alone.
+    Each batch of games is one `stream`. A stream's screens may hold only the newest frame of the stack.
     """
 
-    epsilon_exponent = 1.0  # each actor explores at the run's epsilon to a power of its own
+    epsilon_exponent = 1.0  # an actor explores with epsilon ** epsilon_exponent; actors differ in it
 
     @abstractmethod
     def begin(self, observation: Observation, stream: int = 0) -> None: ...
@@ -136,7 +136,7 @@ class OffPolicyAgent(Agent):
         self.remember(decision, step)
 
     def acting_metrics(self) -> Metrics:
-        """Those of the metrics that come from the latest `act`."""
+        """Return only the metrics that come from the latest `act`."""
         return {}
 
 
@@ -147,7 +147,7 @@ class Worker(Protocol):
 
 
 def pack(prefix: str, variables: Sequence[Any], names: Sequence[str] = ()) -> Arrays:
-    """TensorFlow variables by their `names`, or else by their order."""
+    """Copy TensorFlow variables into arrays, keyed by `names` or else by position."""
     pairs = zip(names or range(len(variables)), variables, strict=True)
     return {f"{prefix}/{name}": np.asarray(each.numpy()) for name, each in pairs}
 

@@ -27,16 +27,16 @@ def play(
     callbacks: Sequence["Callback"] = (),
     should_stop: Callable[[], bool] = lambda: False,
 ) -> list[float]:
-    """The scores of `episodes` episodes, or none if it was stopped.
+    """Return the scores of `episodes` episodes, or an empty list if `should_stop` interrupts.
 
-    Each game has a fixed share of them. Taking the first to finish would favour short episodes.
+    Each game plays a fixed number of episodes. Taking the first to finish would favour short episodes.
     """
     scores: list[float] = [0.0] * episodes
-    places = list(range(task.num_envs))  # where each game's next score goes
+    next_index = list(range(task.num_envs))  # where each game's next score goes
     observation, first = task.reset(seed), np.ones(task.num_envs, bool)
     for callback in callbacks:
         callback.begin(observation)
-    while min(places) < episodes:
+    while min(next_index) < episodes:
         if should_stop():
             return []
         decision = policy.act(observation, first)
@@ -44,8 +44,8 @@ def play(
         for callback in callbacks:
             callback.see(observation, decision, step)
         for episode in step.episodes:
-            if places[episode.env] < episodes:
-                scores[places[episode.env]] = float(episode.score)
-                places[episode.env] += task.num_envs
+            if next_index[episode.env] < episodes:
+                scores[next_index[episode.env]] = float(episode.score)
+                next_index[episode.env] += task.num_envs
         observation, first = step.observation, step.terminated | step.truncated
     return scores

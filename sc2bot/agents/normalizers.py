@@ -7,7 +7,7 @@ import numpy as np
 from sc2bot.agents.base import Arrays
 from sc2bot.errors import UserError
 
-LIMIT = 10.0  # deviations
+LIMIT = 10.0  # standardised values are clipped to this many standard deviations
 
 
 class RunningMoments:
@@ -55,7 +55,7 @@ class RunningMoments:
 
 
 class RewardScaler:
-    """Divides the rewards of one batch of games by the deviation of their discounted sum so far."""
+    """Divides the rewards of one batch of games by the standard deviation of their discounted sum."""
 
     def __init__(self, moments: RunningMoments, gamma: float, floored: bool = False) -> None:
         self._moments, self._gamma, self._floored = moments, gamma, floored
@@ -67,7 +67,7 @@ class RewardScaler:
         return np.maximum(scaled, -1) if self._floored else scaled
 
     def track(self, rewards: np.ndarray, ended: np.ndarray, broken: np.ndarray) -> None:
-        """All are [T, N]."""
+        """Add the discounted sums to the running statistics. All arguments are [T, N]."""
         sums = np.empty(rewards.shape)
         for t, reward in enumerate(rewards):
             sums[t] = self._gamma * self._sums + reward

@@ -1,4 +1,4 @@
-"""Anything that plays: a trained network, a script or chance."""
+"""The interface of anything that plays: a trained network, a script or a random agent."""
 
 from typing import NamedTuple, Protocol
 
@@ -10,7 +10,7 @@ from sc2bot.envs.task import Observation
 class Decision(NamedTuple):
     actions: np.ndarray  # int [N], or float32 [N, A]
     values: np.ndarray | None = None  # float32 [N, codec.size]: Q values, or probabilities
-    explored: np.ndarray | None = None  # bool [N]: the action was drawn by chance
+    explored: np.ndarray | None = None  # bool [N]: True where the action was a random, exploring one
 
 
 class Policy(Protocol):

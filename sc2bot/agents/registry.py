@@ -18,7 +18,7 @@ class AgentKind(NamedTuple):
     settings: type[AgentSettings]
     module: str
     class_name: str
-    scales: bool = False  # it takes --actors and --devices
+    scales: bool = False  # whether the agent supports --actors and --devices
 
 
 AGENTS = {

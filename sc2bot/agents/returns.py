@@ -4,7 +4,7 @@ import numpy as np
 
 
 def reward_to_go(rewards: np.ndarray, gamma: float) -> np.ndarray:
-    """One episode's rewards [T] to the discounted sum from each step on, [T]."""
+    """Return the discounted sum of one episode's rewards [T] from each step on, as [T]."""
     return _sum_backwards(rewards, np.full(rewards.shape, gamma))
 
 
@@ -20,8 +20,8 @@ def advantages(
 ) -> np.ndarray:
     """Generalised advantage estimates (Schulman et al. 2016, equation 16). All arrays are [T, N].
 
-    `next_values` are those of what each action led to: after a time-out, the old episode's last
-    observation. A broken step has advantage 0, so the step before it bootstraps from its own next value.
+    `next_values` are the values of the observations that the actions led to, before any reset. A broken
+    step (the game crashed) has advantage 0, so the step before it bootstraps from its own next value.
     """
     shapes = {each.shape for each in (rewards, values, next_values, terminated, truncated, broken)}
     assert len(shapes) == 1, shapes
@@ -30,7 +30,7 @@ def advantages(
 
 
 def standardized(values: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
-    """With mean 0 and deviation 1 among those in `mask` (default: all)."""
+    """Shift and scale `values` so that the entries in `mask` (default: all) have mean 0 and deviation 1."""
     sample = values if mask is None else values[mask]
     return (values - sample.mean()) / (sample.std() + 1e-8) if sample.size else values
 

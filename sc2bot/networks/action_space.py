@@ -1,4 +1,4 @@
-"""The combined action space inside a graph: which actions are on offer, and their weights in a softmax."""
+"""The combined action space inside a graph: which actions are available, and their softmax weights."""
 
 import math
 from typing import Any
@@ -11,7 +11,7 @@ from sc2bot.settings.features import GROUND, UNIT
 
 
 def log_prior(codec: ActionCodec, observation: dict[str, Any]) -> tf.Tensor:
-    """[B, actions], to add to logits. It is IMPOSSIBLE for an action that is not on offer.
+    """Return [B, actions], to add to the logits. An unavailable action gets IMPOSSIBLE.
 
     A function's clicks on the ground together weigh as much as one
     non-spatial action, and so do its clicks on units. Otherwise hundreds of cells would outvote no_op.

@@ -22,7 +22,7 @@ class NetworkBuilder(LayerBuilder):
         return self.block("trunk", self._settings.trunk, start)
 
     def actions(self, trunk: Symbol, scale: float = 1.0) -> Symbol:
-        """[B, codec.size], in the codec's order. `scale` multiplies the last layers' first weights."""
+        """Return [B, codec.size] in the codec's order. `scale` scales the output layers' first weights."""
         codec = self._spec.codec
         assert codec is not None
         by_function = self._shared is not None
@@ -35,7 +35,7 @@ class NetworkBuilder(LayerBuilder):
 
         def combined(other: tf.Tensor, cells: tf.Tensor) -> tf.Tensor:
             if by_function:
-                # As in FullyConv: a function, then its point. Otherwise the cells crowd out all else.
+                # As in FullyConv: pick a function, then its point, or the many cells would dominate.
                 other, functions = tf.split(other, [codec.other_size, codec.spatial_size], 1)
                 points = tf.nn.log_softmax(tf.reshape(cells, [-1, codec.spatial_size, count]))
                 cells = functions[..., None] + points + (math.log(count) if codec.clicks_share_weight else 0)
@@ -44,12 +44,12 @@ class NetworkBuilder(LayerBuilder):
         return apply(combined, other, cells)
 
     def value(self, trunk: Symbol, scale: float = 1.0) -> Symbol:
-        """[B]."""
+        """Return the state's value, [B]."""
         value = self.output(self.block("value_head", self._settings.value_head, trunk), 1, scale)
         return apply(lambda column: column[:, 0], value)
 
     def remember(self, trunk: Symbol, units: int) -> tuple[Symbol, Symbol]:
-        """What the heads see in place of `trunk`, and the next state. Adds the inputs `state` and `first`."""
+        """Add an LSTM, with the inputs `state` and `first`. Return the heads' input and the next state."""
         state = self._inputs["state"] = keras.Input((2 * units,), name="state")
         first = self._inputs["first"] = keras.Input((), dtype="bool", name="first")
         is_image = len(trunk.shape) == 4
@@ -68,7 +68,7 @@ class NetworkBuilder(LayerBuilder):
         return output, state
 
     def model(self, actions: Symbol | None, value: Symbol | None, *others: Symbol | None) -> Network:
-        """It gives a tuple like these arguments. Checkpoints hold the weights in the config's order."""
+        """Build a network that returns a tuple like these arguments. Its weights keep the config's order."""
         outputs = actions, value, *others
         model = keras.Model(self._inputs, [each for each in outputs if each is not None])
 
@@ -81,7 +81,7 @@ class NetworkBuilder(LayerBuilder):
         )
 
     def _map_head(self, cells: Symbol, codec: ActionCodec, scale: float) -> Symbol:
-        """[B, spatial functions, H, W]. A vector gives all the cells of a function one output."""
+        """Return [B, spatial functions, H, W]. With a vector input, a function's cells share one output."""
         last = keras.layers.Dense(codec.spatial_size, kernel_initializer=self._small(scale))
         if len(cells.shape) == 2:
             tiles = [1, 1, codec.height * codec.width]

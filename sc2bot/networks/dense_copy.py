@@ -1,4 +1,4 @@
-"""A NumPy copy of a dense PolicyNetwork, for acting: a call into TensorFlow costs more than the sums do."""
+"""A NumPy copy of a dense PolicyNetwork, for acting: calling TensorFlow costs more than the arithmetic."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -27,12 +27,12 @@ _ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 def can_copy(spec: TaskSpec, network: PolicyNetwork) -> bool:
-    """On a task without a screen, the builder accepts dense layers only."""
+    """Tell whether a DenseCopy can stand in. Without a screen, the builder accepts only dense layers."""
     return "screen" not in spec.observations and not network.state_size and not spec.network
 
 
 class DenseCopy:
-    """Never changes, so a thread can use one while another thread makes the next."""
+    """A copy is immutable, so one thread can act with it while another thread makes the next copy."""
 
     def __init__(
         self, network: PolicyNetwork, settings: PolicyGradientSettings, weights: Sequence[np.ndarray]

@@ -14,12 +14,12 @@ from sc2bot.networks.runtime import start_tensorflow
 
 _LIST_DEVICES = "import tensorflow as tf; tf.config.list_physical_devices()"
 _WAIT_SECONDS = 120
-# What these two of TensorFlow's files log is why a GPU is left out, or that it needs a long compile.
+# These two TensorFlow source files log why a GPU is skipped, or that it needs a long compile.
 _ABOUT_THE_GPU = re.compile(r"(?:gpu_device|cuda_platform)\.cc:\d+\] (.*)")
 
 
 def find_devices(count: int) -> list[str]:
-    """GPUs, or where there are none, logical parts of the CPU. Call before TensorFlow has run anything."""
+    """Return `count` GPUs, or else logical CPU devices. Call before TensorFlow has run anything."""
     start_tensorflow()
     import tensorflow as tf
 
@@ -56,7 +56,7 @@ def describe_devices(count: int) -> str:
 
 @functools.cache
 def warn_of_gpu_trouble() -> None:
-    """Says nothing on a machine without NVIDIA's driver, or where the user has hidden the GPUs."""
+    """Warn if a GPU has a problem. Stay silent without NVIDIA's driver, or if the user hid the GPUs."""
     import tensorflow as tf
 
     if not shutil.which("nvidia-smi") or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
@@ -74,7 +74,7 @@ def warn_of_gpu_trouble() -> None:
 
 
 def _gpu_log() -> str:
-    """From a new process, since TensorFlow reads its log level only once, and ours is silent."""
+    """Collect TensorFlow's GPU messages in a new process, since logging is off for good in this one."""
     try:
         log = subprocess.run(
             [sys.executable, "-P", "-c", _LIST_DEVICES],

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import tensorflow as tf
 
-# Its exponential is exactly 0, and unlike minus infinity it gives no NaN when multiplied by that.
+# The logit of an unavailable action. Its probability is exactly 0, and 0 times minus infinity would be NaN.
 IMPOSSIBLE = -1e9
 _HALF_LOG_TAU = 0.5 * math.log(math.tau)
 
@@ -38,7 +38,7 @@ class Categorical:
 
 
 class Gaussian:
-    """Diagonal. The parameters are the means, then the logs of the standard deviations."""
+    """A diagonal Gaussian. The parameters are the means, then the logs of the standard deviations."""
 
     def __init__(self, parameters: tf.Tensor) -> None:
         self.parameters = parameters
@@ -55,9 +55,9 @@ class Gaussian:
     def kl_from(self, old: tf.Tensor) -> tf.Tensor:
         """KL(old || self), [B]."""
         old_mean, old_log_std = tf.split(old, 2, 1)
-        shrink = old_log_std - self._log_std
+        log_std_ratio = old_log_std - self._log_std
         shift = (old_mean - self.mean) * tf.exp(-self._log_std)
-        return tf.reduce_sum(0.5 * (tf.exp(2 * shrink) + tf.square(shift) - 1) - shrink, 1)
+        return tf.reduce_sum(0.5 * (tf.exp(2 * log_std_ratio) + tf.square(shift) - 1) - log_std_ratio, 1)
 
     @staticmethod
     def sample(parameters: np.ndarray, rng: np.random.Generator) -> np.ndarray:

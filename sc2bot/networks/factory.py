@@ -16,7 +16,7 @@ class NetworkFactory:
 
     @property
     def uses_layer_lists(self) -> bool:
-        """A task that is not a map has no default network, so its empty lists give a linear one."""
+        """Only maps have a default network. On other tasks, empty layer lists give a linear network."""
         is_map = isinstance(self.spec.codec, GameCodec)
         return not self.spec.network and (self.settings.has_layer_lists or not is_map)
 
@@ -24,7 +24,7 @@ class NetworkFactory:
         return self.settings.version_of(NetworkBuilder)(self.spec, self.settings, seed)
 
     def build(self, seed: int, with_value: bool, first_output_scale: float) -> Network:
-        """It gives an output for each action, and the state's value or None."""
+        """Build a network that returns an output for each action, and the state's value or None."""
         spec, settings = self.spec, self.settings
         if self.uses_layer_lists:
             builder = self.builder(seed)

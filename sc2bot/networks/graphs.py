@@ -10,7 +10,7 @@ from sc2bot.networks.devices import has_xla
 
 
 def input_signature(spec: TaskSpec, batch: tuple[int | None, ...] = (None,)) -> dict[str, tf.TensorSpec]:
-    """An Observation whose arrays begin with the axes `batch`."""
+    """Return the TensorSpecs of an Observation whose arrays begin with the axes `batch`."""
     return {
         name: tf.TensorSpec((*batch, *each.shape), each.dtype) for name, each in spec.observations.items()
     }
@@ -42,6 +42,6 @@ def graph_function(function: Callable[..., Any], signature: Sequence[Any], xla: 
 
 
 def gradients_of(tape: tf.GradientTape, loss: tf.Tensor, variables: Sequence[Any]) -> list[tf.Tensor]:
-    """Zero for an unused head's. TensorFlow's own `unconnected_gradients` fails on Keras's variables."""
+    """Return gradients, with zeros for unused variables: `unconnected_gradients` fails on Keras's."""
     pairs = zip(tape.gradient(loss, variables), variables, strict=True)
     return [tf.zeros(variable.shape) if gradient is None else gradient for gradient, variable in pairs]

@@ -21,10 +21,10 @@ _IN_USE: weakref.WeakSet[keras.Model] = weakref.WeakSet()
 def from_keras_model(
     spec: TaskSpec, build: Callable[[TaskSpec], Any], seed: int, with_value: bool
 ) -> Network:
-    """It gives the model's outputs, [B, actions], and a value [B] if that is wanted and the model has one."""
+    """Wrap a model to return [B, actions], and a value [B] if `with_value` is set and the model has one."""
     with _seeded(seed):
-        model, heads = _built(spec, build)
-        has_value = _tried(heads, spec)[1] is not None
+        model, heads = _build_model(spec, build)
+        has_value = _trial_call(heads, spec)[1] is not None
     if model.non_trainable_weights:
         raise UserError(
             "network must have only trainable weights, and so no frozen layer or BatchNormalization."
@@ -39,7 +39,7 @@ def from_keras_model(
 
 @contextlib.contextmanager
 def _seeded(seed: int) -> Iterator[None]:
-    """Keras draws first weights from the global generators, whose streams are the caller's."""
+    """Seed the global generators that Keras draws initial weights from, and restore them afterwards."""
     python_state, numpy_state = random.getstate(), np.random.get_state()
     keras.utils.set_random_seed(seed % 2**32)
     try:
@@ -49,13 +49,13 @@ def _seeded(seed: int) -> Iterator[None]:
         np.random.set_state(numpy_state)
 
 
-def _built(spec: TaskSpec, build: Callable[[TaskSpec], Any]) -> tuple[keras.Model, Callable[..., Any]]:
+def _build_model(spec: TaskSpec, build: Callable[[TaskSpec], Any]) -> tuple[keras.Model, Callable[..., Any]]:
     if isinstance(build, keras.Model):
         raise UserError("network should be a function that builds the model from a spec; got a model.")
     model = build(spec)
     if not isinstance(model, keras.Model):
         raise UserError(f"network must give a Keras model; it gave {type(model).__name__}.")
-    if model in _IN_USE:  # a target network would be the online one
+    if model in _IN_USE:  # otherwise the target network would be the online network itself
         raise UserError("network must build a new model at each call; it gave the same one again.")
     _IN_USE.add(model)
     names = [name for name in spec.observations if name != "available"]
@@ -74,7 +74,7 @@ def _built(spec: TaskSpec, build: Callable[[TaskSpec], Any]) -> tuple[keras.Mode
     return model, heads
 
 
-def _tried(heads: Callable[..., Any], spec: TaskSpec) -> tuple[tf.Tensor, tf.Tensor | None]:
+def _trial_call(heads: Callable[..., Any], spec: TaskSpec) -> tuple[tf.Tensor, tf.Tensor | None]:
     shapes = {name: each for name, each in spec.observations.items() if name != "available"}
     try:
         actions, value = heads(

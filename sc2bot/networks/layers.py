@@ -149,7 +149,7 @@ class LayerBuilder:
 
 
 def _resized(image: Symbol, height: int, width: int) -> Symbol:
-    """To the nearest pixel."""
+    """Resize the image by nearest-neighbour sampling."""
     _, rows, columns, _ = image.shape
     if (rows, columns) == (height, width):
         return image

@@ -15,7 +15,7 @@ class Dense(keras.layers.Dense):
 class Conv2D(keras.layers.Conv2D):
     """For a square kernel and "same" padding, with a stride of 1 or of the kernel's size.
 
-    With the second stride, only the bottom and the right are padded, so the blocks start at the corner.
+    With the larger stride, only the bottom and the right are padded, so the blocks start at the corner.
     """
 
     def convolution_op(self, image: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:

@@ -19,10 +19,10 @@ class Network:
         call: Callable[[dict[str, Any]], Any],
         has_value: bool,
     ) -> None:
-        """`call` takes an Observation. It gives the actions' outputs, and then the state's value or None."""
+        """`call` maps an Observation to an output for each action, and the state's value or None."""
         self.model, self.variables, self._call, self.has_value = model, list(variables), call, has_value
-        # In checkpoints. Keras's automatic names depend on what the process has built before, so the
-        # weights of layer lists and of a user's model have none, and go by their order.
+        # The weights' names in checkpoints. Layer lists and users' models store weights by position
+        # instead, since Keras's automatic names depend on what the process has built before.
         self.names: list[str] = []
         self.labels: WeightLabels = {}
 
@@ -30,7 +30,7 @@ class Network:
         return self._call(observation)
 
     def with_weights(self, joined: tf.Tensor, observation: dict[str, Any]) -> Any:
-        """As a call, but with these weights in the variables' place."""
+        """Call the network with the weights in `joined` in place of its own."""
         with keras.StatelessScope(list(zip(self.variables, split(joined, self.variables), strict=True))):
             return self._call(observation)
 

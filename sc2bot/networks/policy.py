@@ -31,7 +31,7 @@ class Outputs(NamedTuple):
 
 
 class ActionRange(NamedTuple):
-    """Of continuous actions, each [A]. One that is not bounded has centre 0 and radius 1."""
+    """The range of continuous actions, as [A] arrays. An unbounded action has centre 0 and radius 1."""
 
     centre: np.ndarray
     radius: np.ndarray
@@ -62,7 +62,7 @@ class PolicyNetwork:
         self.state_size = 2 * self._lstm_units * len(layout)
         self.groups = [list(tower.variables) for tower in self._towers]
         self.variables = [variable for group in self.groups for variable in group]
-        # In checkpoints. Layer lists and users' models have none, and go by their order.
+        # The weights' names in checkpoints. Layer lists and users' models store weights by position.
         self.names = [
             f"{'critic/' * index}{name}" for index, tower in enumerate(self._towers) for name in tower.names
         ]
@@ -103,7 +103,7 @@ class PolicyNetwork:
         return Gaussian(tf.concat([mean, tf.zeros_like(mean) + self._log_std], 1))
 
     def _tower(self, heads: list[str], seed: int) -> Network:
-        """It gives the policy's outputs, the value, and with an LSTM its state. A missing head is None."""
+        """Build a network that returns (policy outputs, value, LSTM state). A missing head gives None."""
         factory = network_factory(self._spec, self._settings)
         if not factory.uses_layer_lists:
             if self._lstm_units:

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 
 class Lstm(keras.layers.Layer):
-    """Runs over S sequences of L steps, laid end to end, and forgets wherever an episode begins."""
+    """Runs over S sequences of L steps, laid end to end, and resets its state where an episode begins."""
 
     def __init__(self, units: int, seed: int) -> None:
         super().__init__()

@@ -9,7 +9,7 @@ import numpy as np
 
 
 def configure_tensorflow() -> None:
-    """What Keras and TensorFlow read as they load. It loads neither."""
+    """Set the environment variables that Keras and TensorFlow read on import, without importing them."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 _MOMENTUM, _DECAY, _EPSILON = 0.9, 0.99, 1e-6
 _WARM_UP, _REFRESH_EVERY = 10, 20  # updates
-_LONGEST_SIDE = 256  # a longer one is not rotated, since that would cost more than the network does
+_LONGEST_SIDE = 256  # a longer side of a matrix is not rotated: that would cost more than the network
 
 
 class _Side(NamedTuple):
@@ -40,18 +40,18 @@ class Soap(keras.optimizers.Optimizer):
         momentum, square, sides = self._slots[self._get_variable_index(variable)]
         gradient, step = tf.reshape(gradient, momentum.shape), tf.cast(self.iterations + 1, tf.float32)
         for axis, covariance, _ in sides:
-            _follow(covariance, tf.matmul(gradient, gradient, axis == 1, axis == 0), _DECAY)
+            _update_average(covariance, tf.matmul(gradient, gradient, axis == 1, axis == 0), _DECAY)
         if sides:
             is_due = (step < _WARM_UP) | (step % _REFRESH_EVERY == 0)
             tf.cond(is_due, lambda: _refresh(square, sides), lambda: None)
-        _follow(momentum, gradient, _MOMENTUM)
-        _follow(square, tf.square(_rotated(gradient, sides)), _DECAY)
+        _update_average(momentum, gradient, _MOMENTUM)
+        _update_average(square, tf.square(_rotated(gradient, sides)), _DECAY)
         change = _rotated(momentum, sides) / (tf.sqrt(square / (1 - _DECAY**step)) + _EPSILON)
         rate = learning_rate * tf.minimum(step / _WARM_UP, 1.0) / (1 - _MOMENTUM**step)
         variable.assign_sub(rate * tf.reshape(_rotated(change, sides, back=True), variable.shape))
 
 
-def _follow(mean: Any, sample: tf.Tensor, decay: float) -> None:
+def _update_average(mean: Any, sample: tf.Tensor, decay: float) -> None:
     mean.assign_add((1 - decay) * (sample - mean))
 
 

@@ -11,7 +11,7 @@ from sc2bot.envs.task import TaskSpec
 if TYPE_CHECKING:
     from sc2bot.networks.two_head import TwoHeadNetwork
 
-WeightLabels = dict[str, dict[int, list[str]]]  # by a weight's name and an axis, a label for each place
+WeightLabels = dict[str, dict[int, list[str]]]  # weight name -> axis -> a label for each index
 
 
 def weight_labels(network: "TwoHeadNetwork", spec: TaskSpec) -> WeightLabels:
@@ -24,16 +24,16 @@ def weight_labels(network: "TwoHeadNetwork", spec: TaskSpec) -> WeightLabels:
     if "vector" in spec.observations:
         (size,) = spec.observations["vector"].shape
         features = features | {"vector": spec.vector_names or tuple(_numbered("value", size))}
-    facts = [f"{key}: {name}" for key in ("vector", "history", "summary") for name in features.get(key, ())]
+    inputs = [f"{key}: {name}" for key in ("vector", "history", "summary") for name in features.get(key, ())]
     pooled = [label for tower in towers for label in _numbered(tower.name, tower.pixels.filters)]
     labels: WeightLabels = {}
     if network.units:
-        facts += _numbered("sums", 3 * width)
+        inputs += _numbered("sums", 3 * width)
         pooled += _numbered("units", width)
         labels["units_dense_1/kernel"] = {0: list(features["units"])}
     else:
-        facts += [f"{tower.name}: {name}" for tower in towers for name in planes[tower.name]]
-    labels["context_1/kernel"] = {0: facts}
+        inputs += [f"{tower.name}: {name}" for tower in towers for name in planes[tower.name]]
+    labels["context_1/kernel"] = {0: inputs}
     labels["context_2/kernel"] = {0: _numbered("context", 2 * width) + pooled}
     labels |= _outputs("other_head", codec.names)
     for tower in towers:

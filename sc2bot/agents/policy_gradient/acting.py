@@ -20,14 +20,14 @@ class Estimate(NamedTuple):
 
 
 def likeliest_function_first(log_probabilities: np.ndarray, codec: ActionCodec) -> np.ndarray:
-    """Then its likeliest click. The plain mode would pass over a function with many good clicks."""
+    """Pick the likeliest function, then its likeliest click: argmax misses functions with many clicks."""
     totals = np.add.reduceat(np.exp(log_probabilities), codec.join(np.arange(codec.num_slots)), axis=1)
     slots = np.repeat(np.arange(codec.num_slots), codec.slot_sizes)
     return np.where(slots == totals.argmax(1)[:, None], log_probabilities, -np.inf).argmax(1)
 
 
 class ActingPolicy:
-    """Carries the LSTM's state from step to step. In training it samples; otherwise it takes the mode."""
+    """Samples actions in training and takes the mode in tests. It carries the LSTM's state along."""
 
     latest: Estimate
 
@@ -44,7 +44,7 @@ class ActingPolicy:
         self._learner, self._observed, self._rng, self._training = learner, observed, rng, training
         self._codec = spec.codec
         self._state = np.zeros((num_envs, learner.network.state_size), np.float32)
-        self._chance = RandomPolicy(spec, int(rng.integers(2**32)))
+        self._random_policy = RandomPolicy(spec, int(rng.integers(2**32)))
         self.epsilon = epsilon
 
     def act(self, observation: Observation, first: np.ndarray) -> Decision:
@@ -63,11 +63,11 @@ class ActingPolicy:
         if self.epsilon:
             explored = self._rng.random(len(first)) < self.epsilon
             actions = actions.copy()
-            actions[explored] = self._chance.act(observation, first).actions[explored]
+            actions[explored] = self._random_policy.act(observation, first).actions[explored]
         return Decision(actions, np.exp(parameters) if self._codec else None, explored)
 
     def value_of(self, next_observation: Observation) -> np.ndarray:
-        """Of what the latest actions led to, within the same episodes."""
+        """Return the value of the observation that the latest actions led to, before any reset."""
         return self._estimate(next_observation, np.zeros(len(self._state), bool)).value
 
     def _estimate(self, observation: Observation, first: np.ndarray) -> Estimate:

@@ -26,7 +26,7 @@ S = TypeVar("S", bound=PolicyGradientSettings)
 C = TypeVar("C", bound=CriticSettings)
 
 _BYTES_PER_ROW = 2000  # the Python objects around one step's arrays
-_COPIES = 3  # as rows, stacked, and inside TensorFlow
+_COPIES = 3  # a rollout is held as rows, as stacked arrays, and inside TensorFlow
 
 
 class PolicyGradientAgent(Agent, Generic[S]):
@@ -113,7 +113,7 @@ class PolicyGradientAgent(Agent, Generic[S]):
         return [variable for optimizer in self.learner.optimizers for variable in optimizer.variables]
 
     def _bytes_for(self, steps: int, rows: int) -> int:
-        """Roughly what `steps` transitions take while they wait for an update."""
+        """Estimate the memory that `steps` transitions take while they wait for an update."""
         observation = sum(
             math.prod(each.shape) * each.dtype.itemsize for each in self.spec.observations.values()
         )

@@ -34,7 +34,7 @@ class PolicyLearner:
         self.optimizers = [create_optimizer(settings.optimizer, group) for group in self.network.groups]
 
     def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """Takes and gives NumPy arrays, and is traced for each set of shapes. Threads may share it."""
+        """Compile `function` to take and return NumPy arrays, once per set of shapes. Thread-safe."""
         by_shapes: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
         def call(*arguments: Any) -> Any:
@@ -94,22 +94,22 @@ class PolicyLearner:
         return {"gradient_norm": tf.norm(tf.stack(norms))}
 
     def weights_changed(self, joined: np.ndarray | None = None) -> None:
-        """Call after every change. An update has the joined weights at hand, which saves reading them."""
+        """Refresh the NumPy copy after the weights change. Passing `joined` saves reading them again."""
         if self._acts_from_copy:
             variables = self.network.variables
             weights = split(join(variables).numpy() if joined is None else joined, variables)
             self.forward = DenseCopy(self.network, self._settings, weights)
 
     def _forward(self, inputs: Batch) -> tf.Tensor:
-        """Parameters, value and state side by side, since each tensor that a call returns costs time."""
+        """Return parameters, value and state as one tensor, since each returned tensor costs time."""
         distribution, value, state = self.network(inputs)
         return tf.concat([distribution.parameters, value[:, None], state], 1)
 
 
 class TwoPartUpdate:
-    """A step on `policy_gradient_loss`, in two compiled halves.
+    """A gradient step on `policy_gradient_loss`, compiled in two halves: `compute` and `apply`.
 
-    REINFORCE adds up several gradients between them, and A3C's workers take turns only for the second.
+    REINFORCE sums several gradients before it applies them, and A3C's workers lock only for `apply`.
     """
 
     def __init__(self, learner: PolicyLearner) -> None:

@@ -1,6 +1,6 @@
 """The terms of the losses, as pure functions. Arguments are [B] unless said otherwise.
 
-`mask` is False for padding, and for a step on which the game broke.
+`mask` is False for padding, and for a step on which the game crashed.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from sc2bot.networks.policy import ActionRange
 
 KL_BETA_LIMIT = 35.0
 _KL_BETA_FACTOR = 1.5
-_FREE_RADII = 1.5  # a mean just past a bound is how a policy chooses the bound itself
+_FREE_RADII = 1.5  # a mean may lie a little past a bound, since that is how a policy chooses the bound
 
 
 def masked_mean(values: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
@@ -20,7 +20,7 @@ def masked_mean(values: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
 
 
 def policy_gradient_loss(log_probability: tf.Tensor, advantage: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-    """Williams 1992."""
+    """Return the REINFORCE loss (Williams 1992)."""
     _assert_vectors(log_probability, advantage)
     return -masked_mean(log_probability * advantage, mask)
 
@@ -37,14 +37,14 @@ def surrogate_loss(ratio: tf.Tensor, advantage: tf.Tensor, mask: tf.Tensor) -> t
 
 
 def clipped_loss(ratio: tf.Tensor, advantage: tf.Tensor, mask: tf.Tensor, clip_range: tf.Tensor) -> tf.Tensor:
-    """Schulman et al. 2017, equation 7."""
+    """Return PPO's clipped surrogate loss (Schulman et al. 2017, equation 7)."""
     _assert_vectors(ratio, advantage)
     clipped = tf.clip_by_value(ratio, 1 - clip_range, 1 + clip_range)
     return -masked_mean(tf.minimum(ratio * advantage, clipped * advantage), mask)
 
 
 def kl_hinge(kl: tf.Tensor, target: float) -> tf.Tensor:
-    """Of the batch's mean KL. Heess et al. 2017, algorithm 3."""
+    """Penalise a batch's mean KL for exceeding twice the target (Heess et al. 2017, algorithm 3)."""
     return tf.square(tf.nn.relu(kl - 2 * target))
 
 
@@ -58,12 +58,12 @@ def adapted_beta(beta: float, kl: float, target: float) -> float:
 
 
 def bound_loss(mean: tf.Tensor, action_range: ActionRange, mask: tf.Tensor) -> tf.Tensor:
-    """`mean` is [B, A]. Far outside the bounds every sample is clipped alike, and no reward pulls it back."""
+    """Penalise a `mean` [B, A] far out of bounds, where all samples clip alike and no reward corrects it."""
     excess = tf.nn.relu(tf.abs(mean - action_range.centre) / action_range.radius - _FREE_RADII)
     return masked_mean(tf.reduce_sum(tf.square(excess) * action_range.bounded.astype(np.float32), 1), mask)
 
 
 def _assert_vectors(one: tf.Tensor, other: tf.Tensor) -> None:
-    """[B] times [B, 1] would silently be [B, B]."""
+    """Check that both shapes are [B], since [B] times [B, 1] would silently broadcast to [B, B]."""
     one.shape.assert_has_rank(1)
     one.shape.assert_is_compatible_with(other.shape)

@@ -17,7 +17,7 @@ from sc2bot.networks.network import join
 from sc2bot.settings.policy_gradient import PpoSettings
 from sc2bot.settings.run import RunSettings
 
-_KL_LIMIT = 4  # times the target
+_KL_LIMIT = 4  # the epochs stop early once the KL exceeds this multiple of kl_target
 
 
 class Ppo(CriticAgent[PpoSettings]):
@@ -92,7 +92,7 @@ class Ppo(CriticAgent[PpoSettings]):
     def _epochs(
         self, data: Batch, order: tf.Tensor, rate_factor: tf.Tensor, clip_range: tf.Tensor, beta: tf.Tensor
     ) -> UpdateMetrics:
-        """`order` is [epochs, minibatches, S]. The metrics are the means over the last epoch made."""
+        """Run the epochs. `order` is [epochs, minibatches, S]. Metrics are means over the last epoch run."""
         epochs, minibatches, size = order.shape
         order = tf.reshape(order, [-1, size])
         names = self._metric_names()
@@ -106,14 +106,14 @@ class Ppo(CriticAgent[PpoSettings]):
             kept = tf.cast(done % minibatches > 0, tf.float32)
             return done + 1, {name: kept * means[name] + metrics[name] / minibatches for name in means}
 
-        def goes_on(done: tf.Tensor, means: UpdateMetrics) -> tf.Tensor:
+        def should_continue(done: tf.Tensor, means: UpdateMetrics) -> tf.Tensor:
             kl_limit = _KL_LIMIT * self.settings.kl_target or np.inf
             return (done < epochs * minibatches) & ((done % minibatches > 0) | (means["kl"] <= kl_limit))
 
         means = dict.fromkeys(names, tf.zeros([]))
         if self.settings.histograms:
             means["gradients"] = tf.zeros_like(join(self.learner.network.variables))
-        done, means = tf.while_loop(goes_on, step, (0, means), parallel_iterations=1)
+        done, means = tf.while_loop(should_continue, step, (0, means), parallel_iterations=1)
         return means | {"epochs": done // minibatches, "weights": join(self.learner.network.variables)}
 
     def _metric_names(self) -> list[str]:

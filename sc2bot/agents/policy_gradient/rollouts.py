@@ -18,7 +18,7 @@ class Collector:
         self._final_values: dict[int, np.ndarray] = {}
 
     def add(self, actions: np.ndarray, step: Step) -> Arrays | None:
-        """Records what came of the policy's latest actions. Every n steps, gives the rollout: [T, N, ...]."""
+        """Record the result of the latest actions. Every n steps, return the rollout as [T, N, ...]."""
         inputs, parameters, value, _ = self.policy.latest
         self._rows.append(
             inputs
@@ -26,7 +26,7 @@ class Collector:
             | {"terminated": step.terminated, "truncated": step.truncated, "broken": step.broken}
         )
         is_full = len(self._rows) == self._settings.n_step
-        # Elsewhere the value is the next row's, or is not needed.
+        # On other steps, the next value comes from the next row or is not needed.
         if is_full or step.truncated.any():
             self._final_values[len(self._rows) - 1] = self.policy.value_of(step.next_observation)
         return self._finish() if is_full else None
@@ -59,7 +59,7 @@ def flattened(rollout: Arrays) -> Arrays:
 
 
 def padded(batch: Arrays, multiple: int) -> Arrays:
-    """Zeros extend the first axis to a multiple, so `mask` is False there."""
+    """Pad the first axis with zeros to a multiple of `multiple`. `mask` is False on the padding."""
     missing = -len(batch["mask"]) % multiple
     if not missing:
         return batch
@@ -70,7 +70,7 @@ def padded(batch: Arrays, multiple: int) -> Arrays:
 
 
 def sequences(rollout: Arrays, length: int) -> Arrays:
-    """[T, N, ...] to [S, length, ...]: each game's steps, cut up in order. `state` is each one's first."""
+    """Cut each game's steps into sequences: [T, N, ...] to [S, length, ...]. Only first states are kept."""
     cut = {
         name: each.swapaxes(0, 1).reshape(-1, length, *each.shape[2:])
         for name, each in padded(rollout, length).items()

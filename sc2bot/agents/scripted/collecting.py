@@ -4,7 +4,7 @@ import numpy as np
 
 from sc2bot.agents.scripted.sight import WAIT, Moves, Script, Sight, distances
 
-_PICK_UP_RANGE = 1.4  # the game's 1.875, less what a pixel may be off by
+_PICK_UP_RANGE = 1.4  # the game's range of 1.875, less a margin for rounding to pixels
 _STRIDE = 4.5  # a Marine's walk between two of its orders: four steps of eight loops
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _HEADINGS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
@@ -41,11 +41,11 @@ def _collect_mineral_shards(sight: Sight) -> Moves:
 
 
 def _best_walk(start: np.ndarray, shards: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where to go, and the shards on the way."""
+    """Return the end of the best straight walk, and the shards that it collects."""
     ends = (start + _STRIDE * _HEADINGS).clip(*_SHARD_AREA)
     taken = distances(shards, ends[:, None]) < _PICK_UP_RANGE
-    for share in (0.25, 0.5, 0.75):
-        taken |= distances(shards, (start + share * (ends - start))[:, None]) < _PICK_UP_RANGE
+    for fraction in (0.25, 0.5, 0.75):
+        taken |= distances(shards, (start + fraction * (ends - start))[:, None]) < _PICK_UP_RANGE
     gaps = np.where(taken, np.inf, distances(shards, ends[:, None])).min(axis=1)
     # Ending near another shard is worth something, but always less than taking one.
     best = (taken.sum(axis=1) + _STRIDE / (_STRIDE + gaps)).argmax()

@@ -11,12 +11,12 @@ Point = tuple[float, float]
 _COST = {"SCV": 50, "Marine": 50, "Refinery": 75, "SupplyDepot": 100, "Barracks": 150, "CommandCenter": 400}
 _TRAINING_LOOPS = {"SCV": 272, "Marine": 400}
 _ORDER_AHEAD = 40  # loops before a unit is done at which the next is ordered
-_WALKING_LOOPS = 200  # after which a builder is taken to have failed
+_WALKING_LOOPS = 200  # if a building has not appeared after this many loops, its builder has failed
 _MAX_SUPPLY = 200
 
 
 def _on_screen(*places: Point) -> list[Point]:
-    """From the map's coordinates, under its locked camera."""
+    """Convert map coordinates to screen points. The camera of these maps is locked."""
     return [(x - 32.934, 24.996 - y) for x, y in places]
 
 
@@ -39,7 +39,7 @@ class _Base:
     _miners_sent: int = 0
 
     def count(self, kind: str) -> int:
-        """Finished or not."""
+        """Count the buildings of this kind, including unfinished ones."""
         return len(self.buildings.get(kind, ()))
 
     def affords(self, kind: str) -> bool:
@@ -101,7 +101,7 @@ class _Base:
 
 
 def _collect_minerals_and_gas(sight: Sight) -> Moves:
-    """SCVs without a pause, a second CommandCenter as soon as it is affordable, and then gas."""
+    """Trains SCVs nonstop, builds a second CommandCenter as soon as it is affordable, then mines gas."""
     sites = {
         "SupplyDepot": _on_screen(*((x, y) for y in (35, 19) for x in (30, 32, 34, 36))),
         "CommandCenter": [_EXPANSION],

@@ -46,7 +46,7 @@ class Sight:
         self._corner = (np.array(spec.codec.window[:2]) - (width / 2, height / 2)) * self.pixel
 
     def plane(self, name: str) -> np.ndarray:
-        """Of the latest frame."""
+        """Return one screen plane of the latest frame."""
         names = self._spec.plane_names
         return self.observation["screen"][self._env, :, :, names.index(name) - len(names)]
 
