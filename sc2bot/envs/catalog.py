@@ -59,7 +59,7 @@ def default_task(env: EnvName) -> Document:
 
 
 def spelled_out(env: EnvName, settings: dict[str, Any]) -> dict[str, Any]:
-    """Those of the EnvSettings keys whose words stand for lists that depend on the map, as those lists."""
+    """Return the settings that contain a wildcard, with each wildcard expanded for this map."""
     if not (lists := with_wildcards(settings)):
         return {}
     if env.kind not in ("minigame", "map_file"):
@@ -91,7 +91,7 @@ def _label(name: str) -> str:
 
 
 def _gymnasium_ids() -> dict[str, str]:
-    """Each registered id under its own name, and the newest version also under the name without one."""
+    """Map each registered id to itself, and each name without a version to its newest id."""
     specs = sorted(gymnasium.registry.values(), key=lambda spec: spec.version or 0)
     return {re.sub(r"-v\d+$", "", spec.id): spec.id for spec in specs} | {spec.id: spec.id for spec in specs}
 
@@ -115,7 +115,7 @@ def _find_installed_map(name: str) -> EnvName | None:
         path = installation.find_map(f"{name}.SC2Map")
     except UserError:
         return None
-    # Relative to Maps, a stored run still finds its map on another machine.
+    # With a path relative to Maps, a stored run still finds its map on another machine.
     maps = installation.root / "Maps"
     stored = path.relative_to(maps) if path.is_relative_to(maps) else path
     return EnvName("installed_map", stored.as_posix(), _label(path.stem))

@@ -1,4 +1,4 @@
-"""Earlier frames beside the present one."""
+"""Frame stacking: an observation holds the latest few screens."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ class FrameStack:
         self._history: list[np.ndarray] = []
 
     def start(self, frame: np.ndarray) -> np.ndarray:
-        """Every environment begins an episode."""
+        """Start an episode in every environment."""
         if self._frames == 1:
             return frame
         self._history = [frame.copy() for _ in range(self._frames)]
@@ -27,7 +27,7 @@ class FrameStack:
         return _side_by_side(self._history)
 
     def restart(self, envs: np.ndarray, frame: np.ndarray) -> np.ndarray:
-        """These environments begin an episode. `frame` and the result hold their rows only."""
+        """Start an episode in `envs`. `frame` and the result hold only the rows of those environments."""
         if self._frames == 1:
             return frame
         for earlier in self._history:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 #   "unit_cells" int32 [N, unit_list]; y * W + x of the cell that clicks each unit, or -1
 #   "summary"    float32 [N, D]; totals of all the units on the screen
 Observation = dict[str, np.ndarray]
-MASKS = ("available", "click_masks")  # the keys that say which actions are on offer
+MASKS = ("available", "click_masks")  # the keys that say which actions are available
 
 
 class ArraySpec(NamedTuple):
@@ -37,10 +37,10 @@ class TaskSpec:
     observations: dict[str, ArraySpec]
     codec: "ActionCodec | None"  # None where actions are continuous
     action_bounds: tuple[np.ndarray, np.ndarray] | None = None  # low and high, float32 [A]
-    plane_names: tuple[str, ...] = ()  # of one frame of "screen"
+    plane_names: tuple[str, ...] = ()  # the planes of one frame of "screen"
     minimap_plane_names: tuple[str, ...] = ()
     vector_names: tuple[str, ...] = ()
-    # For "units", "summary" and "history", a name for each place of the last axis.
+    # For "units", "summary" and "history", the name of each column of the last axis.
     feature_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
     frames: int = 1  # "screen" holds this many frames along its channels, oldest first
     network: Callable[["TaskSpec"], Any] | None = None  # gives a Keras model, in place of the config's layers
@@ -53,16 +53,16 @@ class EpisodeResult(NamedTuple):
 
 
 class Step(NamedTuple):
-    """One step of N environments. Those that end are reset within the same step."""
+    """One step of N environments. An environment that ends is reset within the same step."""
 
-    observation: Observation  # what to act on next: after an ending, the new episode's first
-    next_observation: Observation  # what the action led to: after an ending, the old episode's last
+    observation: Observation  # what to act on next; after an ending, the new episode's first observation
+    next_observation: Observation  # what the action led to; after an ending, the old episode's last one
     reward: np.ndarray  # float32 [N], shaped
     terminated: np.ndarray  # bool [N]
     truncated: np.ndarray  # bool [N]; bootstrap from `next_observation`
-    # bool [N]: the game died, or `stagger` cut it. Also truncated; the rest of the step means nothing.
+    # bool [N]: the game crashed, or `stagger` cut it short. `truncated` is set too. Do not learn from it.
     broken: np.ndarray
-    episodes: list[EpisodeResult]  # those that ended in this step, but for broken ones
+    episodes: list[EpisodeResult]  # the episodes that ended in this step, except broken ones
 
 
 class Task(ABC):
@@ -82,13 +82,13 @@ class Task(ABC):
 
     @abstractmethod
     def spectate(self, env: int, final: bool = False) -> Snapshot | np.ndarray:
-        """What to draw of the latest `observation`, or with `final` of `next_observation`.
+        """Return a view of the latest `observation`, or of `next_observation` if `final` is set.
 
-        A Snapshot or an RGB image. Needs a task opened with `spectated=True`.
+        The view is a Snapshot or an RGB image. The task must have been opened with `spectated=True`.
         """
 
     def stagger(self) -> None:  # noqa: B027
-        """After `reset`: cut the first episodes short, as broken, so that the games fall out of step."""
+        """After `reset`, cut the first episodes short (marked as broken) to desynchronise the games."""
 
     def game_replay(self, env: int) -> bytes | None:
         """The game's own .SC2Replay so far, where it makes one."""

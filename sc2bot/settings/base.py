@@ -15,9 +15,9 @@ class Settings(BaseModel):
     )
 
     def version_of(self, part: Part) -> Part:
-        """The class to build in place of `part`. Only the settings of an earlier release give another."""
+        """Return the class to build for `part`. Only an earlier release's settings substitute another."""
         return part
 
     def unused(self) -> dict[str, str]:
-        """The keys that have no effect with these values, each with what it needs."""
+        """Map each setting that has no effect with these values to what it needs to take effect."""
         return {}

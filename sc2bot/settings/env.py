@@ -18,7 +18,7 @@ MAX_PLANES = 32
 MAX_FUNCTIONS = 128
 REAL_GAMES = 2  # played at once by default: each is a large process
 MAP_SIDE = 64
-WILDCARDS = {"functions": "all", "screen_layers": "unit_type"}  # each stands for all that the map has
+WILDCARDS = {"functions": "all", "screen_layers": "unit_type"}  # each word expands to all that the map has
 
 
 def _size(resolution: Any) -> tuple[int, int]:
@@ -46,7 +46,7 @@ def _items(value: Any) -> Any:
 
 
 def with_wildcards(settings: Mapping[str, Any]) -> dict[str, list[Any]]:
-    """Those lists of `settings`, not yet validated, that hold their word of WILDCARDS."""
+    """Return the lists in the unvalidated `settings` that contain a wildcard, such as `all`."""
     lists = {key: _items(settings.get(key)) for key in WILDCARDS}
     return {
         key: list(names)
@@ -126,7 +126,7 @@ class EnvSettings(Settings):
     minimap_layers: Names = Field((), max_length=MAX_PLANES)
     """Planes of the minimap: own, enemy, neutral, selected, visibility, camera, and more."""
     counters: Names = Field((), max_length=MAX_PLANES)
-    """Figures shown beside the screen: minerals, food_left, idle_worker_count, game_loop, and more."""
+    """Numbers shown beside the screen: minerals, food_left, idle_worker_count, game_loop, and more."""
     unit_list: int = Field(0, ge=0, le=256)
     """Also see a list of up to this many of the screen's units. With 0 there is no list."""
     unit_types: Names = Field((), max_length=MAX_PLANES)
@@ -137,7 +137,7 @@ class EnvSettings(Settings):
         ("no_op", "select_army", "select_point", "Attack_screen", "Move_screen"), max_length=MAX_FUNCTIONS
     )
     """The pysc2 functions that the agent may call, with any fixed arguments (select_unit select 0).
-    all is whatever the map can offer."""
+    The word all stands for every function that the map can offer."""
     click_masks: bool = False
     """A function may click only what it is meant for, such as an own unit or free ground."""
     reward_scaling: float = Field(1.0, gt=0, le=1000)
@@ -184,7 +184,7 @@ class EnvSettings(Settings):
 
     @property
     def minimap_pixels(self) -> tuple[int, int, int, int]:
-        """As `window_pixels`, of the minimap."""
+        """Return the minimap window's edges in pixels, in the form of `window_pixels`."""
         width, height = self.minimap_size
         return _pixels(self.minimap_window, width, height, width / MAP_SIDE, height / MAP_SIDE)
 

@@ -11,7 +11,7 @@ class Plane(NamedTuple):
 
     layer: str
     gain: float = 0  # values are multiplied by this, and capped
-    levels: tuple[tuple[int, int], ...] = ()  # or else: (the layer's value, the plane's), and 0 for the rest
+    levels: tuple[tuple[int, int], ...] = ()  # without a gain: (layer value, plane value) pairs; others are 0
 
 
 def where_equal(layer: str, *values: int) -> Plane:
@@ -43,7 +43,7 @@ SCREEN_PLANES = {
     "active": where_equal("active", 1),
     "carrying": where_equal("buffs", *_CARRYING_BUFFS),
 }
-UNSEEN = "unseen"  # from this plane of what is in sight, the wrapper counts the steps since
+UNSEEN = "unseen"  # the wrapper turns this plane into the steps since each cell was last visible
 MINIMAP_PLANES = {**_ON_BOTH, "camera": where_equal("camera", 1), UNSEEN: where_equal("visibility_map", 2)}
 
 # A counter is shown as sqrt(value / scale), which keeps small values apart and large ones near 1.
@@ -61,9 +61,9 @@ COUNTER_SCALES = {
 }
 
 GROUND, UNIT = 1, 2  # what a click would hit, in an observation's "click_masks"; 0 forbids the click
-PLACE_SCALE = 8  # world cells that count as 1 in a place's x and y, measured from the grid's middle
+PLACE_SCALE = 8  # a position's x and y are measured from the grid's middle, in units of this many cells
 
-# Of each listed unit. One more for each of the settings' unit_types follows them.
+# The columns of the unit list. One more column follows for each of the settings' unit_types.
 UNIT_FEATURES = (
     "present", "own", "enemy", "neutral", "selected", "x", "y", "dx", "dy", "distance",
     "ring_0", "ring_1", "ring_2", "ring_3", "life", "inverse_life", "life_lost", "cooldown", "orders",
@@ -71,5 +71,5 @@ UNIT_FEATURES = (
     "to_unselected_other", "allies_near", "other_side_near",
 )  # fmt: skip
 UNIT_COLUMN: Any = namedtuple("UnitColumn", UNIT_FEATURES)(*range(len(UNIT_FEATURES)))
-# The first columns of "history". One more for each function follows them, and marks the last one called.
+# The first columns of "history". A one-hot encoding of the last function called follows them.
 HISTORY_FEATURES = ("time", "click_x", "click_y")

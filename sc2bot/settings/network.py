@@ -49,7 +49,7 @@ class Layer(Settings):
         return self
 
     def as_written(self) -> dict[str, object]:
-        """Every key that this kind takes, so that a stored run does not depend on today's defaults."""
+        """Return every key that this kind takes, so that a stored run does not depend on the defaults."""
         needed, optional = self.KEYS[self.kind]
         return self.model_dump(include={"kind", *needed, *optional})
 
@@ -63,7 +63,7 @@ class AgentSettings(Settings):
     """The network. Each learning agent's settings extend these."""
 
     filters: int = Field(16, ge=1, le=256)
-    """Channels of the convolutions in the default network, which a run without layer lists has."""
+    """Channels of the convolutions in the default network, which is used when there are no layer lists."""
     width: int = Field(32, ge=1, le=1024)
     """Features for each listed unit in the default network. Its dense layers have twice as many."""
     trunk: Block = ()

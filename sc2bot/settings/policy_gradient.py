@@ -14,9 +14,9 @@ class PolicyGradientSettings(AgentSettings):
     learning_rate: float = Field(3e-4, gt=0)
     """The optimiser's step size."""
     final_rate_share: float = Field(1.0, ge=0, le=1)
-    """The learning rate falls linearly to this share of itself over number_steps."""
+    """The learning rate falls linearly to this fraction of its initial value over number_steps."""
     optimizer: Optimizer = "adam"
-    """adam, rmsprop, sgd or soap."""
+    """The optimiser: adam, rmsprop, sgd or soap."""
     gamma: float = Field(0.99, ge=0, le=1)
     """The discount for each step."""
     max_gradient_norm: float = Field(5.0, ge=0)
@@ -24,7 +24,7 @@ class PolicyGradientSettings(AgentSettings):
     entropy_weight: float = Field(0.01, ge=0)
     """The weight of the bonus for the policy's entropy."""
     initial_std: float = Field(0.5, gt=0, le=100)
-    """Continuous actions: the first standard deviation, in halves of the action's range."""
+    """Continuous actions: the initial standard deviation, as a multiple of half the action's range."""
     bound_weight: float = Field(0.01, ge=0)
     """Continuous actions: the weight of the penalty for a mean far outside the bounds."""
     normalize_observations: bool = False
@@ -95,19 +95,19 @@ class PpoSettings(CriticSettings):
     clip_range: float = Field(0.2, gt=0)
     """The clipped objective stops rewarding a change in an action's probability beyond this ratio."""
     final_clip_share: float = Field(1.0, ge=0, le=1)
-    """clip_range falls linearly to this share of itself over number_steps."""
+    """clip_range falls linearly to this fraction of its initial value over number_steps."""
     use_kl_loss: bool = False
     """Use the adaptive KL penalty in place of the clipped objective."""
     kl_target: float = Field(0.01, ge=0)
-    """The KL divergence aimed at for each rollout. Above 4 times this, unless it is 0, the epochs end."""
+    """The target KL divergence per rollout. The epochs stop early above 4 times this; 0 never stops them."""
     kl_beta: float = Field(1.0, ge=1 / 35, le=35)
-    """With use_kl_loss: the first weight of the KL penalty, which then adapts."""
+    """With use_kl_loss: the initial weight of the KL penalty, which then adapts."""
     kl_eta: float = Field(30.0, ge=0)
     """With use_kl_loss: the weight of the squared excess of the KL over twice its target."""
     lstm_units: Count = Field(0, ge=0, le=1024)
     """The size of an LSTM after the trunk. With 0 the policy has no memory."""
     sequence_length: Count = Field(16, ge=1, le=1024)
-    """With lstm_units: the steps that the LSTM is trained through at a time."""
+    """With lstm_units: the length of the sequences that the LSTM is trained on."""
 
     @model_validator(mode="after")
     def _check_kl_target(self) -> Self:

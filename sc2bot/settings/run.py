@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from sc2bot.settings.base import Settings
 
-# They change the reward that an agent learns from, and never the score.
+# These settings change the reward that an agent learns from, and never the score.
 SHAPING_FLAGS = (
     "reward_scaling",
     "action_cost",
@@ -18,13 +18,13 @@ SHAPING_FLAGS = (
 )
 
 
-def _not_a_switch(value: object) -> object:
+def _reject_bool(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError(f"expected a whole number; got {value}")
     return value
 
 
-Count = Annotated[int, BeforeValidator(_not_a_switch), Field(le=10**12)]
+Count = Annotated[int, BeforeValidator(_reject_bool), Field(le=10**12)]
 
 
 class RunSettings(Settings):
@@ -43,8 +43,8 @@ class RunSettings(Settings):
     eval_steps: Count = Field(50_000, ge=1)
     """Steps between the evaluations that choose the best checkpoint."""
     eval_episodes: Count = Field(16, ge=0, le=10_000)
-    """Episodes in each of those evaluations. With --backend=sc2 the default is at most 8. With 0 there are
-    none, and the best checkpoint is the last."""
+    """Episodes in each evaluation. With --backend=sc2 the default is at most 8. With 0 nothing is
+    evaluated, and the last checkpoint counts as the best."""
 
 
 class Invocation(Settings):
@@ -86,9 +86,9 @@ class TestSettings(Settings):
     episodes: Count = Field(100, ge=1, le=1_000_000)
     """How many episodes to play."""
     seed: Count = Field(0, ge=0)
-    """Chooses the games, which training never plays. Without --save_dir, it also chooses that seed's run."""
+    """Seeds the test games, which training never plays. Without --save_dir, it also picks that seed's run."""
     checkpoint: str | int = "best"
-    """best, last, a step, or an earlier best such as best.1."""
+    """The checkpoint to play: best, last, a step number, or an earlier best such as best.1."""
     pretrained: bool = False
     """Play the policy that is shipped for --env."""
     test_epsilon: float | None = Field(None, ge=0, le=1)

@@ -28,13 +28,13 @@ def map_inside(env: gymnasium.Env) -> "OpenMap | None":
 
 
 class Adapter:
-    READS_STACKS = True  # of colour frames, or of many grey ones, as one image
+    READS_STACKS = True  # read a stack of colour frames, or of many grey frames, as one image
 
     def __init__(self, env_id: str, env: gymnasium.Env, settings: EnvSettings) -> None:
         inner = map_inside(env) if settings.as_map else None
         if settings.as_map and inner is None:
             raise UserError(
-                f"as_map needs a wrapper that keeps a map's actions and screen size, and {env_id} is not."
+                f"as_map needs a wrapper that keeps a map's actions and screen size, and {env_id} does not."
             )
         self._id, self._has_warned = env_id, False
         space, own = env.observation_space, inner.task.spec if inner else None
@@ -84,12 +84,12 @@ class Adapter:
         return {key: getattr(settings, key) for key in FOR_THE_MAP_INSIDE}
 
     def masks_of(self, env: gymnasium.Env, info: dict[str, Any]) -> list[Any]:
-        """Call just after a step or a reset."""
+        """Return the action masks that the environment provides. Call just after a step or a reset."""
         masks = [info[MASK_KEY]] if MASK_KEY in info else []
         return [*masks, env.get_wrapper_attr("action_masks")()] if self._has_mask_method else masks
 
     def observe(self, observations: list[Any], masks: Sequence[Sequence[Any]]) -> Observation:
-        """The batch, before frames are stacked. An action is available if all of its masks allow it."""
+        """Batch the observations, without frame stacking. An action is available if all masks allow it."""
         arrays, codec = self._observed.batch(observations), self.spec.codec
         if codec is None:
             return arrays

@@ -1,4 +1,4 @@
-"""What the -v0 environments show and offer. Released: a change here needs a new version of the id."""
+"""The settings of the -v0 environments. They are released, so a change needs a new version of the id."""
 
 from typing import Any
 

@@ -23,7 +23,7 @@ _RENDER_MODES = ["rgb_array"]
 
 
 class MinigameEnv(gymnasium.Env):
-    """One game. Keyword arguments are the wrapper's settings, and `map`, a map to play in its place."""
+    """One game. Keyword arguments are EnvSettings keys, and `map`, which names another map to play."""
 
     metadata = {"render_modes": _RENDER_MODES, "render_fps": 2}  # noqa: RUF012
 
@@ -86,7 +86,7 @@ class MinigameEnv(gymnasium.Env):
 def make_vector_env(
     num_envs: int = 1, autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP, **options: Any
 ) -> VectorEnv:
-    """A backend steps all of its games at once, so where one must wait for its reset, each has its own."""
+    """Batch the games in one backend for same-step autoreset. Other modes need one backend per game."""
     names = [mode.value for mode in AutoresetMode]
     if autoreset_mode not in (*AutoresetMode, *names):
         raise UserError(f"autoreset_mode should be one of {', '.join(names)}; got {autoreset_mode!r:.60}.")
@@ -97,7 +97,7 @@ def make_vector_env(
 
 
 class MinigameVectorEnv(VectorEnv):
-    """Many games in one call. One that ends is reset in the same step."""
+    """Steps many games in one call. A game that ends is reset in the same step."""
 
     metadata = MinigameEnv.metadata | {"autoreset_mode": AutoresetMode.SAME_STEP}
 
@@ -152,7 +152,7 @@ class MinigameVectorEnv(VectorEnv):
         return {"action_mask": _mask(self._task, observation), "_action_mask": np.ones(self.num_envs, bool)}
 
     def _endings(self, step: Step) -> dict[str, Any]:
-        """Gymnasium's layout: beside each key, "_key" marks the games that have it."""
+        """Build the info of ended episodes. As in Gymnasium, "_key" marks the games that have "key"."""
         ended = step.terminated | step.truncated
         last_observations = np.full(self.num_envs, None, object)
         for env in ended.nonzero()[0]:
@@ -183,7 +183,7 @@ def _checked(render_mode: str | None) -> str | None:
 
 
 def public_keys(spec: TaskSpec, settings: EnvSettings) -> dict[str, str]:
-    """Each key of the task's observations that Gymnasium's have too, with its name there."""
+    """Map the observation keys that the Gymnasium environment exposes to their names there."""
     hidden = ("available",) if settings.click_masks else MASKS
     return {key: "counters" if key == "vector" else key for key in spec.observations if key not in hidden}
 

@@ -17,23 +17,23 @@ class OpenMap(NamedTuple):
     name: EnvName
     settings: EnvSettings
     task: MinigameTask
-    options: dict[str, Any]  # those that `gymnasium.make` was given
+    options: dict[str, Any]  # the keyword arguments given to `gymnasium.make`
 
 
 def open_map(minigame: str | None, options: dict[str, Any], num_envs: int, spectated: bool) -> OpenMap:
-    """`minigame` is that of the id, and None for Map-v0."""
+    """Open a map's games. `minigame` is the minigame that the id names, or None for Map-v0."""
     env_id, options = f"sc2bot/{minigame or 'Map'}-v0", dict(options)
     if not isinstance(name := options.pop("map", minigame), str | os.PathLike):
         raise UserError(f"{env_id} needs map=, a minigame or the path of a map file; got {name!r:.60}.")
     env = find_env(name)
     if env.kind == "gymnasium":
         raise UserError(f"map must be a StarCraft II map, and {env.name} is a Gymnasium task.")
-    stored = options.pop("settings", None)  # a player's own, from its make_env
+    stored = options.pop("settings", None)  # given by a trained player's make_env
     defaults = stored.model_dump() if stored else v0_settings(minigame) if minigame else _map_defaults(env)
     asked = defaults | options
     settings = validate(type(stored or EnvSettings()), asked | spelled_out(env, asked), lambda _: env_id)
-    is_borrowed = minigame and not stored and env.name != minigame and env.kind != "installed_map"
-    if is_borrowed and (missing := _missing(env, settings, options)):
+    plays_other_map = minigame and not stored and env.name != minigame and env.kind != "installed_map"
+    if plays_other_map and (missing := _missing(env, settings, options)):
         warnings.warn(
             f"{env_id} keeps its own planes and functions, which on {env.label} leave out "
             f"{' and '.join(missing)}. sc2bot/Map-v0 works them out from the map.",
@@ -43,12 +43,12 @@ def open_map(minigame: str | None, options: dict[str, Any], num_envs: int, spect
 
 
 def _map_defaults(env: EnvName) -> dict[str, Any]:
-    """Those of `train`, but with the game's own reward, as in the other ids."""
+    """Return the defaults that `train` uses, but without reward shaping, as in the other ids."""
     return default_task(env).data | {"damage_reward": 0, "mining_reward": 0}
 
 
 def _missing(env: EnvName, settings: EnvSettings, chosen: dict[str, Any]) -> list[str]:
-    """What the map has and the settings hide, unless the user chose them."""
+    """List what the map has but the default settings hide. Settings that the user chose are not checked."""
     groups = load_map(env.name).groups.values()
     missing = []
     if "screen_layers" not in chosen:

@@ -18,12 +18,12 @@ MAX_ACTIONS = 100_000
 MASK_KEY = "action_mask"
 _MAX_LEADING_CHANNELS = 4
 _IMAGES = ("screen", "minimap")
-_OF_THE_UNIT_LIST = ("units", "unit_cells", "summary")
+_UNIT_LIST_KEYS = ("units", "unit_cells", "summary")
 
 
 class ObservationFormat(NamedTuple):
     specs: dict[str, ArraySpec]
-    batch: Callable[[list[Any]], Observation]  # one observation an environment, to fresh arrays
+    batch: Callable[[list[Any]], Observation]  # turns one observation per environment into fresh arrays
 
 
 class _Part(NamedTuple):
@@ -34,19 +34,19 @@ class _Part(NamedTuple):
 class ActionFormat(NamedTuple):
     codec: ActionCodec | None
     bounds: tuple[np.ndarray, np.ndarray] | None
-    unbatch: Callable[[np.ndarray, int], Any]  # a batch and its size, to one action an environment
-    flatten_mask: Callable[[Any], Any] = lambda mask: mask  # the environment's, to a flag for each action
+    unbatch: Callable[[np.ndarray, int], Any]  # splits a batch of a given size into each env's action
+    flatten_mask: Callable[[Any], Any] = lambda mask: mask  # turns an env's mask into one flag per action
 
 
 def observation_format(
-    env_id: str, space: spaces.Space, of_map: TaskSpec | None = None, reads_stacks: bool = True
+    env_id: str, space: spaces.Space, map_spec: TaskSpec | None = None, reads_stacks: bool = True
 ) -> ObservationFormat:
-    """Up to two images, and all else as one vector. `of_map` is what the map inside a wrapper shows."""
+    """Read up to two images, and the rest as one vector. `map_spec` describes a wrapped map, if any."""
     is_dict = isinstance(space, spaces.Dict)
     rest = _entries(space)
-    parts: dict[str, tuple[str, _Part]] = {}  # by our key: the entry that it comes from, and how
-    if of_map:
-        parts = {key: (key, part) for key, part in _parts_of_map(rest, of_map).items()}
+    parts: dict[str, tuple[str, _Part]] = {}  # our key -> (the source entry's name, how to convert it)
+    if map_spec:
+        parts = {key: (key, part) for key, part in _parts_of_map(rest, map_spec).items()}
         rest = {
             name: each for name, each in rest.items() if name not in (*parts, "click_masks", "unit_cells")
         }
@@ -76,8 +76,8 @@ def observation_format(
     return ObservationFormat(specs | ({"vector": _floats(size)} if flat else {}), batch)
 
 
-def shows_the_screen(space: spaces.Space, of_map: TaskSpec) -> bool:
-    return "screen" in _parts_of_map(_entries(space), of_map)
+def shows_the_screen(space: spaces.Space, map_spec: TaskSpec) -> bool:
+    return "screen" in _parts_of_map(_entries(space), map_spec)
 
 
 def action_format(env_id: str, space: spaces.Space) -> ActionFormat:
@@ -145,10 +145,10 @@ def _image_part(
     return _Part(ArraySpec((height, width, channels), np.dtype(np.uint8)), batch)
 
 
-def _parts_of_map(entries: dict[str, spaces.Space], of_map: TaskSpec) -> dict[str, _Part]:
-    """What a wrapper has left usable. It may have stacked, transposed or rescaled the planes."""
+def _parts_of_map(entries: dict[str, spaces.Space], map_spec: TaskSpec) -> dict[str, _Part]:
+    """Find the map's arrays that are still usable after a wrapper stacked, transposed or rescaled them."""
     boxes = {name: each for name, each in entries.items() if isinstance(each, spaces.Box)}
-    own, parts = of_map.observations, {}
+    own, parts = map_spec.observations, {}
     for name in (name for name in _IMAGES if name in boxes and name in own and boxes[name].is_bounded()):
         box = boxes[name]
         axes = [axis for axis in range(len(box.shape)) if box.shape[axis : axis + 2] == own[name].shape[:2]]
@@ -160,8 +160,8 @@ def _parts_of_map(entries: dict[str, spaces.Space], of_map: TaskSpec) -> dict[st
         for name in own.keys() & boxes.keys() - {*_IMAGES, "vector"}
         if boxes[name].shape == own[name].shape
     }
-    if not kept.issuperset(own.keys() & _OF_THE_UNIT_LIST):
-        kept -= set(_OF_THE_UNIT_LIST)  # the network reads them together
+    if not kept.issuperset(own.keys() & _UNIT_LIST_KEYS):
+        kept -= set(_UNIT_LIST_KEYS)  # the network reads them together
     for name in sorted(kept):
         parts[name] = _Part(own[name], functools.partial(np.array, dtype=own[name].dtype))
     return parts

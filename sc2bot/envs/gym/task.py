@@ -20,7 +20,7 @@ from sc2bot.settings.env import EnvSettings
 if TYPE_CHECKING:
     from sc2bot.envs.gym.open_map import OpenMap
 
-# For a task with no limit of its own, where a policy that stands still would play for ever.
+# The step limit of a task that has none, where a policy that stands still would play for ever.
 FALLBACK_EPISODE_STEPS = 10_000
 
 _SETTINGS_THAT_APPLY = ("reward_scaling", "time_cost", "game_steps_per_episode", "frames", "as_map")
@@ -88,15 +88,15 @@ class GymnasiumTask(Task):
                 episodes += [] if broken[index] else [EpisodeResult(index, scores[index], lengths[index])]
 
         # Batched before any reset, since an environment may reuse its observation's array.
-        following = next_observation = self._observe(seen, self._stack.push)
+        after_reset = next_observation = self._observe(seen, self._stack.push)
         self._last_images = {}
         if ended:
             restarted = functools.partial(self._stack.restart, np.array(ended))
-            following = {key: values.copy() for key, values in next_observation.items()}
+            after_reset = {key: values.copy() for key, values in next_observation.items()}
             for key, values in self._observe([self._restart(env) for env in ended], restarted).items():
-                following[key][ended] = values
+                after_reset[key][ended] = values
         return Step(
-            following,
+            after_reset,
             next_observation,
             np.array(rewards, np.float32),
             terminated,
@@ -148,14 +148,14 @@ class GymnasiumTask(Task):
 
 
 def wrapped_map(env_id: str) -> "OpenMap | None":
-    """The map inside a registered wrapper, closed again."""
+    """Return the (closed) map inside a registered wrapper, or None if there is no such map."""
     with contextlib.closing(_make(gymnasium.registry[env_id], False)) as env:
         return map_inside(env)
 
 
 @contextlib.contextmanager
 def _drawing_off_screen() -> Iterator[None]:
-    """Without a display, pygame would search for devices and complain. The user's own drivers stay."""
+    """Use SDL's dummy drivers if there is no display and the user chose none, or pygame would complain."""
     from sc2bot.viewer.window import has_display
 
     unset = [] if has_display() else list({"SDL_VIDEODRIVER", "SDL_AUDIODRIVER"} - os.environ.keys())

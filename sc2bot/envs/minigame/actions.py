@@ -17,16 +17,16 @@ from sc2bot.settings.env import MAX_FUNCTIONS, EnvSettings
 
 
 def any_true(flags: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """bool [N, K] to the place of one True in each row, drawn uniformly. Every row must have one."""
+    """Return the index of one uniformly drawn True in each row of bool [N, K]. Every row must have one."""
     rows, places = np.divmod(np.flatnonzero(flags), flags.shape[1])
     counts = np.bincount(rows, minlength=len(flags))
     return places[counts.cumsum() - counts + rng.integers(counts)]
 
 
 class ActionCodec:
-    """With no spatial functions, a plain discrete space. GameCodec is a minigame's."""
+    """Numbers the actions. Without spatial functions this is a plain discrete space. Maps use GameCodec."""
 
-    clicks_share_weight = True  # in a softmax; see `networks.action_space.log_prior`
+    clicks_share_weight = True  # in a softmax, a function's clicks weigh as one action; see `log_prior`
 
     def __init__(
         self, other: Sequence[str], spatial: Sequence[str] = (), height: int = 1, width: int = 1
@@ -39,7 +39,7 @@ class ActionCodec:
         self.size = self.other_size + self.spatial_size * height * width
         self.slot_sizes = np.array([1] * self.other_size + [height * width] * self.spatial_size)
         self.is_click = np.arange(self.num_slots) >= self.other_size
-        self.has_few_slots = self.num_slots <= MAX_FUNCTIONS + 1  # so each may have a column of metrics
+        self.has_few_slots = self.num_slots <= MAX_FUNCTIONS + 1  # few enough to log a metric for each slot
 
     def split(self, actions: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Slot, y and x of each action. y and x are 0 for a non-spatial one."""
@@ -67,7 +67,7 @@ class ActionCodec:
         return np.logical_or.reduceat(mask, self.join(np.arange(self.num_slots)), axis=-1)
 
     def allows(self, actions: np.ndarray, observation: Mapping[str, np.ndarray]) -> np.ndarray:
-        """`allowed` at one action of each row."""
+        """Return bool [N]: whether each row's observation allows that row's action."""
         rows, (slots, y, x) = np.arange(len(actions)), self.split(actions)
         allowed = observation["available"][rows, slots]
         if "click_masks" in observation:
@@ -80,7 +80,7 @@ class ActionCodec:
     def random_clicks(
         self, slots: np.ndarray, observation: Mapping[str, np.ndarray], rng: np.random.Generator
     ) -> np.ndarray:
-        """An action for each row's available slot, at any cell that it may click."""
+        """Return an action for each row's slot, at a random cell that the slot may click."""
         cells = rng.integers(self._cells, size=len(slots))
         if "click_masks" in observation and (rows := self.is_click[slots].nonzero()[0]).size:
             masks = observation["click_masks"][rows, slots[rows] - self.other_size]
@@ -88,7 +88,7 @@ class ActionCodec:
         return self.join(slots, *np.divmod(cells, self.width))
 
     def checked(self, actions: ArrayLike, count: int) -> np.ndarray:
-        """`actions` as int64 [count], or a ValueError: a negative index would silently wrap around."""
+        """Return `actions` as int64 [count], or raise a ValueError. A negative index would wrap around."""
         actions = np.asarray(actions)
         if actions.shape != (count,) or actions.dtype.kind not in "iu":
             raise ValueError(f"Expected {count} whole-number actions; got {actions.dtype} {actions.shape}.")
@@ -107,7 +107,7 @@ class ActionCodec:
 
 
 class GameCodec(ActionCodec):
-    """Action 0 is always no_op. Where the settings leave it out, it is available only if nothing else is."""
+    """Action 0 is always no_op. If the settings omit no_op, it is available only when nothing else is."""
 
     def __init__(self, settings: EnvSettings) -> None:
         listed = [parse_function(name) for name in settings.functions]
@@ -138,7 +138,7 @@ class GameCodec(ActionCodec):
         )
 
     def available(self, functions: np.ndarray) -> np.ndarray:
-        """The game's bool [N, NUM_FUNCTIONS] to bool [N, num_slots]. No row is all False."""
+        """Convert the game's bool [N, NUM_FUNCTIONS] to bool [N, num_slots]. No row is all False."""
         slots = functions.take(self._calls["function"], axis=1)
         slots[:, 0] = self._no_op_is_listed or ~slots[:, 1:].any(axis=1)
         return slots

@@ -51,7 +51,7 @@ class BuildingSites:
     def keep_free_ground(
         self, frames: b.Frames, games: np.ndarray, available: np.ndarray, masks: np.ndarray
     ) -> None:
-        """Clears the cells where a building would not fit, and the function if no cell is left."""
+        """Mask the cells where a building would not fit, and the whole function if no cell is left."""
         for slot, (building, _, _, site_x, site_y) in self._on_ground.items():
             assert building.footprint is not None
             room = (*map(float, building.footprint), float(_BASE_MARGIN * (building.role == "base")))
@@ -64,7 +64,7 @@ class BuildingSites:
     def aim(
         self, slots: np.ndarray, rows: np.ndarray, columns: np.ndarray, x: np.ndarray, y: np.ndarray
     ) -> None:
-        """Moves the pixels `x` and `y` of the clicks that build to the centres of their sites."""
+        """Move each build click's pixel (`x`, `y`) to the centre of its site, in place."""
         for slot, (_, pixel_x, pixel_y, _, _) in self._on_ground.items():
             builds = slots == slot
             x[builds], y[builds] = pixel_x[columns[builds]], pixel_y[rows[builds]]

@@ -1,7 +1,7 @@
 """Which cells each spatial function may click, and the pixel that each such click lands on.
 
 The masks follow from what a function means, such as an own unit to select or free ground to build on.
-They know no map and no tactic.
+They contain no knowledge of a particular map or tactic.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from sc2bot.envs.minigame.building_sites import BuildingSites
 from sc2bot.interface import ENEMY, OWN, PLAYER_COUNTERS
 from sc2bot.settings.features import GROUND, UNIT
 
-# What a unit is to a click. One unit can be several of these.
+# Bit flags for the kinds of target that a unit can be. One unit can have several flags.
 _ANY, _OWN, _SELECTABLE, _WALKER, _ONE_OF_SEVERAL, _FOE, _REACHABLE, _RESOURCE, _GEYSER, _UNFINISHED = (
     1 << bit for bit in range(10)
 )
@@ -70,13 +70,13 @@ class ClickMasks:
         self._unit_targets = np.zeros((num_games, *self._unit_targets.shape[1:]), np.int16)
 
     def forbid_reselection(self, available: np.ndarray, played_slots: np.ndarray) -> None:
-        """One selection straight after another would only undo it."""
+        """Forbid a new selection straight after a selection, since the second would only undo the first."""
         available &= ~(self._selects_anew[played_slots, None] & self._selects_anew)
 
     def encode(
         self, frames: b.Frames, games: np.ndarray, cells: np.ndarray, available: np.ndarray, masks: np.ndarray
     ) -> None:
-        """Fills `masks` (uint8 [G, *shape]), and clears in `available` what has nothing to click.
+        """Fill `masks` (uint8 [G, *shape]), and mark functions with nothing to click as unavailable.
 
         `cells` has the cell of each of the frames' units, from `unit_cells`.
         """
@@ -165,30 +165,30 @@ def _encode(
         for function in range(len(targets)):
             masks[at, function] = GROUND * (offered[other_size + function] and targets[function, 1])
         unit_targets[game] = 0
-        has_target = 0  # all that the units on the screen are to a click
+        has_target = 0  # the union of the target flags of all units on the screen
         for index, unit in enumerate(units):
             cell, kind = cells[at, index], kind_of_id[unit[b.UNIT_TYPE]]
             if cell < 0:
                 continue
-            is_a = _FOE if unit[b.ALLIANCE] == ENEMY else types[kind, _IF_NEUTRAL]
+            flags = _FOE if unit[b.ALLIANCE] == ENEMY else types[kind, _IF_NEUTRAL]
             if unit[b.ALLIANCE] == OWN and unit[b.BUILD_PROGRESS] < 100:
-                is_a = _UNFINISHED
+                flags = _UNFINISHED
             elif unit[b.ALLIANCE] == OWN:
                 # With two walkers, a box would only repeat select_point or select_army.
-                is_a = types[kind, _IF_OWN] & ~(_WALKER * (walkers <= 2))
+                flags = types[kind, _IF_OWN] & ~(_WALKER * (walkers <= 2))
                 if types[kind, _TAKES_ORDERS]:
-                    is_a |= _SELECTABLE * (selected != 1 or not unit[b.IS_SELECTED])
-                    is_a |= _ONE_OF_SEVERAL * (owned[kind] > max(owned_selected[kind], 1))
-            for other in units[: len(units) * (is_a == _GEYSER)]:  # it stays listed under its refinery
+                    flags |= _SELECTABLE * (selected != 1 or not unit[b.IS_SELECTED])
+                    flags |= _ONE_OF_SEVERAL * (owned[kind] > max(owned_selected[kind], 1))
+            for other in units[: len(units) * (flags == _GEYSER)]:  # a built-on geyser stays listed
                 is_refinery = types[kind_of_id[other[b.UNIT_TYPE]], _IF_OWN] == _RESOURCE
                 if is_refinery and other[b.X] == unit[b.X] and other[b.Y] == unit[b.Y]:
-                    is_a = 0
-            is_a |= _ANY | _OWN * (unit[b.ALLIANCE] == OWN)
-            has_target |= is_a
-            unit_targets[game, cell] = is_a
+                    flags = 0
+            flags |= _ANY | _OWN * (unit[b.ALLIANCE] == OWN)
+            has_target |= flags
+            unit_targets[game, cell] = flags
             unit_pixels[game, cell, 0], unit_pixels[game, cell, 1] = unit[b.X], unit[b.Y]
             for function in range(len(targets)):
-                if is_a & targets[function, 0] and offered[other_size + function]:
+                if flags & targets[function, 0] and offered[other_size + function]:
                     masks[at, function, cell] = UNIT
         for function in range(len(targets)):
             if not (targets[function, 1] or has_target & targets[function, 0]):

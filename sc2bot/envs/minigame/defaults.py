@@ -22,7 +22,7 @@ FOR_ANY_MAP = {"functions": _FIGHT, "unit_list": _LONGEST_LIST, "damage_reward":
 
 
 def default_settings(game_map: GameMap) -> dict[str, Any]:
-    """EnvSettings keys."""
+    """Return the map's default settings, as EnvSettings keys."""
     groups = [group for group in game_map.groups.values() if group.appears]
     sides = [side for side in ("own", "enemy", "neutral") if any(group.owner == side for group in groups)]
     own = game_map.types_of("own")
@@ -62,7 +62,7 @@ def default_settings(game_map: GameMap) -> dict[str, Any]:
         overview = [side for side in sides if side != "own" or not is_all_selected]
         overview += ["unseen"] * game_map.fog + ["pathable"] * bool(game_map.walls) + ["selected"]
         x0, y0, x1, y1 = game_map.bounds
-        # Cropped, or the ground that nobody can walk on would count as still unseen.
+        # Crop the minimap, or ground that nobody can walk on would always count as unseen.
         playable = [math.floor(x0), math.floor(MAP_SIDE - y1), math.ceil(x1), math.ceil(MAP_SIDE - y0)]
         settings |= {
             # Ground that the camera cannot show is clicked on the minimap alone, which then needs every cell.
@@ -77,7 +77,7 @@ def playable_window(game_map: GameMap) -> list[int] | None:
     """The playable area on the screen, if the camera is fixed and shows all that can happen."""
     (x, _), (y, _) = game_map.camera.limits
     half = CAMERA_WIDTH / 2
-    # Fixed units in view, with no enemies, give nobody a reason to walk to the very edge.
+    # If all units start in view and none is an enemy, no unit needs to walk to the very edge.
     stays_in_view = not game_map.has_enemies and all(
         group.at and all(max(abs(px - x), abs(py - y)) < half for px, py in (*group.at, *group.or_at))
         for group in game_map.groups.values()
@@ -113,12 +113,12 @@ def _morphs(game_map: GameMap) -> list[str]:
 
 
 def _orders(game_map: GameMap) -> list[str]:
-    """The buttons for fighting and for getting about that the agent's units have, and that may be of use."""
+    """List the combat and movement commands that the agent's units have and that are useful on this map."""
     units = game_map.units
     cards = {name: game_map.commands(name) for name in [*game_map.types_of("own"), *_morphs(game_map)]}
     placed = {group.unit for group in game_map.groups.values() if group.appears}
     fights = game_map.has_enemies
-    # With nothing to reach, flee or find, a walk has no meaning.
+    # Moving is useful only if there is something to reach, flee from or find.
     walks = fights or game_map.fog or any(units[name].role in ("beacon", "pickup") for name in placed)
     # A right click does what a missing button would.
     needs_right_click = any(
@@ -156,7 +156,7 @@ def _economy_functions(game_map: GameMap) -> list[str]:
 
 
 def _list_length(game_map: GameMap, all_in_view: bool) -> int:
-    """Room for the first units and two waves of the agent's. Entries cost time, used or not."""
+    """Size the unit list for the starting units and two own refills. Even empty entries cost time."""
     x0, y0, x1, y1 = game_map.bounds
     in_view = 1 if all_in_view else min(1, CAMERA_WIDTH**2 / ((x1 - x0) * (y1 - y0)))
     groups = game_map.groups.values()

@@ -27,7 +27,7 @@ class Grid(NamedTuple):
         return self.left, self.top, len(self.column_of), len(self.row_of)
 
     def centres(self) -> tuple[np.ndarray, np.ndarray]:
-        """The x of the middle pixel of each column, and the y of that of each row."""
+        """Return the x of each column's middle pixel, and the y of each row's middle pixel."""
         return self.left + _middles(self.column_of), self.top + _middles(self.row_of)
 
 
@@ -49,7 +49,7 @@ def minimap_grid(settings: EnvSettings) -> Grid:
 
 
 def _cells(first: int, end: int, cells_per_pixel: float) -> np.ndarray:
-    """A sliver of a cell at either edge of the window joins its neighbour."""
+    """Return each pixel's cell. A sliver of a cell at either edge of the window joins its neighbour."""
     first_cell = round(first * cells_per_pixel)
     last_cell = max(round(end * cells_per_pixel) - 1, first_cell)
     cells = np.floor((np.arange(first, end) + 0.5) * cells_per_pixel).clip(first_cell, last_cell)

@@ -70,7 +70,7 @@ class ObservationEncoder:
         self.spec = self._describe()
 
     def start(self, frames: Frames) -> Observation:
-        """Every game has begun an episode."""
+        """Encode the first observation of every game."""
         if self._list:
             self._list.resize(len(frames.loop))
         if self._masks:
@@ -78,7 +78,7 @@ class ObservationEncoder:
         return self._encode(frames, np.arange(len(frames.loop)), self._stack.start)
 
     def advance(self, frames: Frames, played: np.ndarray) -> Observation:
-        """Every game has made a step."""
+        """Encode every game's observation after a step with the actions `played`."""
         return self._encode(frames, np.arange(len(frames.loop)), self._stack.push, played)
 
     def restart(self, frames: Frames, games: np.ndarray, next_observation: Observation) -> Observation:
@@ -126,7 +126,7 @@ class ObservationEncoder:
         return observation | {"screen": stacked(observation["screen"])}
 
     def _fill_compiled(self, rows: Observation, frames: Frames, games: np.ndarray, begins: bool) -> None:
-        """The parts that release the GIL, so that each core can take some of the games."""
+        """Run the encoders that release the GIL, so that each core can take some of the games."""
         self._screen.encode(frames.screen, games, rows["screen"])
         if self._minimap.layers:
             self._minimap.encode(frames.minimap, games, rows["minimap"])
@@ -150,7 +150,7 @@ class ObservationEncoder:
             click_y[:] = clicked * ((rows + 0.5) / self.codec.height * 2 - 1)
 
     def _count_unseen(self, in_sight: np.ndarray, games: np.ndarray, begins: bool) -> None:
-        """Turns `in_sight` into the steps since each cell was, in place."""
+        """Overwrite `in_sight` with the number of steps since each cell was last visible."""
         if not len(self._unseen):
             self._unseen = np.empty_like(in_sight)
         steps = _NEVER if begins else np.minimum(self._unseen[games], _NEVER - 1) + 1

@@ -31,7 +31,7 @@ class PlaneEncoder:
         self._offset_of_pixel, self._weight_of_pixel = offsets.ravel(), weights.ravel()
 
     def encode(self, layers: np.ndarray, games: np.ndarray, planes: np.ndarray) -> None:
-        """Rows `games` of int16 [N, len(self.layers), H, W] fill uint8 [len(games), *self.shape]."""
+        """Encode rows `games` of int16 [N, len(self.layers), H, W] into uint8 [len(games), *self.shape]."""
         pixels = layers.view(np.uint16).reshape(len(layers), len(self.layers), len(self._offset_of_pixel))
         tables = self._layer_of_pass, self._tables, self._offset_of_pixel, self._weight_of_pixel
         _encode(pixels, games, *tables, planes.reshape(len(games), -1))
@@ -47,7 +47,7 @@ def _weights(cells: np.ndarray) -> np.ndarray:
 
 
 def _passes(planes: Sequence[Plane]) -> list[tuple[str, np.ndarray]]:
-    """Layers, each with the channel and level for every value, whose int16 is read as uint16.
+    """Return (layer, table) pairs. A table maps each int16 value, read as uint16, to a channel and level.
 
     Planes that exclude one another, such as own and enemy, share one pass over their layer.
     """

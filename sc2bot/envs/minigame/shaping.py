@@ -1,18 +1,18 @@
 """The default rewards for damage and mining, worked out from a map's score.
 
-Scores count kills and units made, long after the shots and the mining that led to them. The game tells only
-the total damage and the total mined, so each is paid only where all of it leads to points.
+Scores count kills and units made, long after the shots and the mining that led to them. The game reports
+only total damage and total mined, so each is rewarded only on maps where all of it leads to points.
 """
 
 from sc2bot.engine.maps import GameMap
 
 _DAMAGE_REWARD = 0.03
 _MINING_REWARD = 0.01
-_MOST_PER_POINT = 1.25  # of shaping on the way to one point, so that the score stays the goal
+_MOST_PER_POINT = 1.25  # the most shaping reward per point of score, so that the score stays the goal
 
 
 def default_shaping(game_map: GameMap) -> dict[str, float]:
-    """EnvSettings keys."""
+    """Return the map's damage_reward and mining_reward, as EnvSettings keys."""
     worth_of_damage = min(_worth_of_damage(game_map).values(), default=0)
     worth_of_mining = min(
         (_worth_of_mining(game_map, each) for each in _mined_resources(game_map)), default=0
@@ -29,12 +29,12 @@ def wants_damage(game_map: GameMap) -> bool:
 
 
 def _worth_of_mining(game_map: GameMap, resource: str) -> float:
-    """The points that one of "minerals" or "gas" leads to, by the best use that is sure to score."""
+    """Return the points that one unit of "minerals" or "gas" earns, by its best use that surely scores."""
     score, units = game_map.score, game_map.units
     if score.mined:
         return max(score.mined, 0)
     products = {made for name in game_map.types_of("own") for made in game_map.makes(name)}
-    # An army may also win by lasting, or guard what must not be lost.
+    # An army also earns points if the map rewards surviving or winning.
     needs_army = wants_damage(game_map) or (game_map.has_enemies and (score.second > 0 or score.victory > 0))
     points = {
         name: score.made.get(name)
@@ -42,7 +42,7 @@ def _worth_of_mining(game_map: GameMap, resource: str) -> float:
         for name in products
     }
     wanted = [name for name in products if points[name] > 0]
-    for name in wanted:  # it grows by what each needs first: another structure, a maker, and supply
+    for name in wanted:  # the list grows by each entry's prerequisites: a structure, a maker and supply
         for other in sorted(products - set(wanted)):
             gives_supply = units[name].supply and units[other].provides
             if other == units[name].requires or name in game_map.makes(other) or gives_supply:
@@ -69,7 +69,7 @@ def _worth_of_damage(game_map: GameMap) -> dict[str, float]:
 
 
 def _mined_resources(game_map: GameMap) -> list[str]:
-    """Those that the default task can mine. It builds a refinery only where gas or the refinery scores."""
+    """List the resources that the default task can mine. It builds a refinery only if that can score."""
     own = game_map.types_of("own")
     placed = {game_map.units[group.unit].role for group in game_map.groups.values() if group.appears}
     if not {"worker", "base"} <= {game_map.units[name].role for name in own}:
@@ -90,5 +90,5 @@ def wants_refinery(game_map: GameMap) -> bool:
 
 
 def _rounded(reward: float) -> float:
-    """To two digits, since people read it in a run's settings."""
+    """Round to two significant digits, since people read the value in a run's settings."""
     return float(f"{reward:.2g}")

@@ -8,9 +8,9 @@ from sc2bot.envs.minigame.grid import Grid
 
 
 def unit_cells(frames: b.Frames, games: np.ndarray, grid: Grid) -> np.ndarray:
-    """int32 [G, rows of frames.units]: row * width + column, or -1 outside the grid.
+    """Return each unit's cell as int32 [G, units]: row * width + column, or -1 outside the grid.
 
-    A unit has the cell that it stands in. Where another unit has taken that cell, it has a free one nearby.
+    A unit gets the cell that it stands in. If another unit has taken that cell, it gets a free one nearby.
     """
     cells = np.empty((len(games), frames.units.shape[1]), np.int32)
     _assign(frames.units, frames.unit_count, games, *grid, cells)
@@ -44,13 +44,13 @@ def _assign(
                 taken_in[cell] = at
         for index in crowded_out[:waiting]:
             home_row, home_column = divmod(cells[at, index], width)
-            nearest, least = -1, height**2 + width**2
+            nearest, min_square = -1, height**2 + width**2
             for reach in range(1, max(height, width)):
                 for row in range(max(home_row - reach, 0), min(home_row + reach + 1, height)):
                     for column in range(max(home_column - reach, 0), min(home_column + reach + 1, width)):
                         square = (row - home_row) ** 2 + (column - home_column) ** 2
-                        if square < least and taken_in[row * width + column] != at:
-                            nearest, least = row * width + column, square
+                        if square < min_square and taken_in[row * width + column] != at:
+                            nearest, min_square = row * width + column, square
                 if nearest >= 0:
                     taken_in[nearest] = at
                     break

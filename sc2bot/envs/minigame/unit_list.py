@@ -1,6 +1,6 @@
 """pysc2's `feature_units` as a list of fixed length, and a summary of all units on the screen.
 
-Distances are in world cells. The centre is the mean place of the selected units, or else of the agent's.
+Distances are in world cells. The centre is the mean position of the selected units, or else of all own units.
 """
 
 import math
@@ -15,7 +15,7 @@ from sc2bot.interface import CAMERA_WIDTH, ENEMY, NEUTRAL, OWN
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.features import PLACE_SCALE, UNIT_COLUMN, UNIT_FEATURES
 
-# The summary's first columns, and then those that it has for each unit type.
+# The summary has the columns _TOTALS, and then the columns _BY_TYPE for each unit type.
 _TOTALS = (
     "own", "enemies", "selected", "own_life", "enemy_life", "none_selected", "one_selected", "all_selected",
     "centre_x", "centre_y",
@@ -26,8 +26,8 @@ _BY_TYPE = ("own", "others", "selected", "unfinished", "idle", "building", "queu
 _OF_OWN, _OF_OTHERS, _OF_SELECTED, _UNFINISHED, _IDLE, _BUILDING, _QUEUED, _PER_TYPE = range(
     len(_BY_TYPE) + 1
 )
-_RINGS = (1.0, 2.5, 4.5, 6.0)  # distances from the centre that have a feature each
-_LONGEST_STEP = 3.0  # cells in 8 loops; a unit further from any of its type has just appeared
+_RINGS = (1.0, 2.5, 4.5, 6.0)  # each ring is a feature that peaks at this distance from the centre
+_LONGEST_STEP = 3.0  # cells in 8 loops; a unit with no earlier position this close counts as new
 _FIRST_TYPE_FEATURE = len(UNIT_FEATURES)
 
 
@@ -154,7 +154,7 @@ def _summarize(
 def _nearest_of_each_type(
     units: np.ndarray, inside: np.ndarray, places: np.ndarray, centre: tuple[float, float], kinds: np.ndarray
 ) -> np.ndarray:
-    """`inside` in the order in which each side's types take turns to give their nearest to the centre."""
+    """Sort `inside` round-robin over sides and types, each giving its unit nearest to the centre first."""
     ranks = np.hypot(places[0][inside] - centre[0], places[1][inside] - centre[1])
     turns = np.zeros((ENEMY + 1, kinds[0] + 1), np.int32)  # no type has the id 0, so it has the last kind
     for at in np.argsort(ranks):
@@ -188,7 +188,7 @@ def _describe(unit: np.ndarray, x: float, y: float, centre: tuple[float, float],
 
 @cached_njit
 def _add_neighbours(units: np.ndarray, listed: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
-    """How near and how many the units of each unit's own side are, and those of the other sides."""
+    """Add each unit's distance to its nearest ally and non-ally, and how many of each are near it."""
     c = UNIT_COLUMN
     for entry, index in enumerate(listed):
         ally, other, unselected = np.float32(6**2), np.float32(12**2), np.float32(12**2)
@@ -217,7 +217,7 @@ def _add_velocities(
     previous: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """feature_units has no tags, so a unit is taken to be the nearest of its type and side a step ago."""
+    """Estimate velocities. Units have no tags, so match each to the last step's nearest of its kind."""
     c = UNIT_COLUMN
     for entry, index in enumerate(listed):
         kind = kind_of_id[units[index, b.UNIT_TYPE]]

@@ -1,4 +1,4 @@
-"""Spells out `functions: all` and the plane `unit_type` for a map, so that a run stores what they meant."""
+"""Expands the wildcards `functions: all` and `unit_type` for a map, so that a run stores the full lists."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ from sc2bot.settings.features import SCREEN_PLANES
 
 
 def spelled_out(map_name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The EnvSettings keys that change."""
+    """Return the expanded list for each setting that contains a wildcard."""
     changed: dict[str, Any] = {}
     for key, listed in with_wildcards(settings).items():
         words = [str(each).lower() for each in listed]
@@ -23,7 +23,7 @@ def spelled_out(map_name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _own_types(game_map: GameMap) -> list[str]:
-    """Those that the agent starts with or can make, and their lowered forms."""
+    """List the unit types that the agent starts with or can make, and their lowered forms."""
     types = game_map.types_of("own")
     return list(dict.fromkeys([*types, *filter(None, (game_map.units[name].lowers_to for name in types))]))
 
@@ -34,7 +34,7 @@ def _planes(game_map: GameMap) -> list[str]:
 
 
 def _type_plane(game_map: GameMap, name: str) -> str:
-    """The unit's name where the settings would read it as one, and otherwise its id."""
+    """Return the unit's name if screen_layers would read it as a unit type, and otherwise its id."""
     is_plain = name[:1].isupper() and name.lower() not in SCREEN_PLANES and len(name) <= 80
     return name if is_plain else str(game_map.units[name].id)
 

@@ -17,7 +17,7 @@ from sc2bot.settings.env import EnvSettings
 NUM_SEEDS = 2**32
 MAX_BATCH_BYTES = 2 * 10**9
 _NO_OP = 0
-_STAGGERED_GROUPS = 32  # a step in which any game restarts costs more, so they do it in groups
+_STAGGERED_GROUPS = 32  # a step in which any game restarts costs more, so games restart in groups
 
 
 class MinigameTask(Task):
@@ -28,18 +28,18 @@ class MinigameTask(Task):
         self.map_name, self.settings, self._spectated = map_name, settings, spectated
         self._envs = np.arange(num_envs)
         self._lengths = np.zeros(num_envs, np.int64)
-        self._totals = np.zeros(num_envs, np.float32)  # of the shaping that each episode has earned
-        self.scores = np.zeros(num_envs)  # the game's own, at the latest `next_observation`
+        self._totals = np.zeros(num_envs, np.float32)  # the shaping reward earned so far in each episode
+        self.scores = np.zeros(num_envs)  # the game's own scores at the latest `next_observation`
         self.calls = np.zeros(num_envs, CALL)  # the pysc2 calls of the latest step
-        self._cuts: np.ndarray | None = None  # the steps that each first episode has left
-        self._offer: Observation = {}  # the masks of the latest observation
-        self._last_moments: dict[int, Snapshot] = {}
+        self._cuts: np.ndarray | None = None  # after `stagger`: the steps left in each first episode
+        self._action_masks: Observation = {}  # the masks of the latest observation
+        self._final_snapshots: dict[int, Snapshot] = {}
         self._games = self._open_games()
         self.spec, self.num_envs = self._encoder.spec, num_envs
         self.backend, self.game, self.build = settings.backend, self._games.game, self._games.build
 
     def change(self, training_settings: dict[str, Any]) -> None:
-        """Before `reset`: another shaping or `randomize`, which leave observations and actions alone."""
+        """Change the reward shaping or `randomize` before `reset`. Observations and actions are kept."""
         before, self.settings = self.settings, self.settings.model_copy(update=training_settings)
         if self.settings.randomize != before.randomize:
             self._games.close()
@@ -49,20 +49,20 @@ class MinigameTask(Task):
         return self.reset_each((int(seed) % NUM_SEEDS + self._envs) % NUM_SEEDS)
 
     def reset_each(self, seeds: np.ndarray | None) -> Observation:
-        """Starts every environment anew with its own seed. Without seeds, their random streams go on."""
+        """Reset every environment with its own seed. Without seeds, the random streams continue."""
         observation = self._encoder.start(self._games.reset(self._envs, seeds))
         self._lengths[:] = self._totals[:] = self.scores[:] = 0
         self._cuts = None
-        self._last_moments = {}
+        self._final_snapshots = {}
         self._remember_mask(observation)
         return observation
 
     def step(self, actions: np.ndarray) -> Step:
-        if not self._offer:
+        if not self._action_masks:
             raise RuntimeError("Call reset before step.")
         actions = self.codec.checked(actions, self.num_envs)
         # no_op is harmless even where the settings hide it.
-        is_valid = self.codec.allows(actions, self._offer) | (actions == _NO_OP)
+        is_valid = self.codec.allows(actions, self._action_masks) | (actions == _NO_OP)
         played = np.where(is_valid, actions, _NO_OP)
         self.calls = self._encoder.calls(played)
         frames = self._games.step(self.calls)
@@ -79,7 +79,7 @@ class MinigameTask(Task):
         truncated = broken | (frames.ending == Ending.TIME_UP.value)
         ended = frames.ending.nonzero()[0]
         episodes: list[EpisodeResult] = []
-        self._last_moments = {}
+        self._final_snapshots = {}
         if len(ended):
             reward[broken] = 0
             episodes = self._close_episodes(frames, ended)
@@ -88,7 +88,7 @@ class MinigameTask(Task):
         return Step(observation, next_observation, reward, terminated, truncated, broken, episodes)
 
     def stagger(self) -> None:
-        """Ends the first episodes early, but for game 0's, so that a batch holds all stages of a game."""
+        """End the first episodes early, except game 0's, so that a batch holds all stages of a game."""
         if self.backend == "builtin":
             loops = load_map(self.map_name).loops
             steps = min(loops, self.settings.game_steps_per_episode or loops) // self.settings.step_mul
@@ -96,8 +96,8 @@ class MinigameTask(Task):
             self._cuts = self._envs % groups * steps // groups
 
     def spectate(self, env: int, final: bool = False) -> Snapshot:
-        if final and env in self._last_moments:
-            return self._last_moments[env]
+        if final and env in self._final_snapshots:
+            return self._final_snapshots[env]
         return self._games.spectate(env)
 
     def game_replay(self, env: int) -> bytes | None:
@@ -126,8 +126,8 @@ class MinigameTask(Task):
         self._cuts = cuts - 1 if cuts.max() > 1 else None
 
     def _remember_mask(self, observation: Observation) -> None:
-        """Copies, since the caller may change its arrays."""
-        self._offer = {key: observation[key].copy() for key in MASKS if key in observation}
+        """Keep a copy of the masks, since the caller may change its arrays."""
+        self._action_masks = {key: observation[key].copy() for key in MASKS if key in observation}
 
     def _shaped(self, frames: Frames, played: np.ndarray, is_valid: np.ndarray) -> np.ndarray:
         settings = self.settings
@@ -150,7 +150,7 @@ class MinigameTask(Task):
         ]
         self._lengths[ended] = self._totals[ended] = 0
         if self._spectated:
-            self._last_moments = {env: self._games.spectate(env) for env in ended.tolist()}
+            self._final_snapshots = {env: self._games.spectate(env) for env in ended.tolist()}
         return episodes
 
 
