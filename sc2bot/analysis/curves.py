@@ -20,7 +20,7 @@ from sc2bot.settings.env import EnvSettings
 
 POINTS = 200
 
-# These do not change what is learned by a given step.
+# These settings do not change what the agent has learned by a given step.
 _INCIDENTAL = {"seed", "number_steps", "save_steps", "log_steps", "eval_steps", "eval_episodes"}
 _NAMED_DIFFERENCES = 4
 _PROTOCOL = {
@@ -85,9 +85,9 @@ def _runs_under(path: Path) -> list[Path]:
 
 
 def read_groups(folders: Sequence[Path], for_testing: bool = False) -> list[Group]:
-    """Warns of unequal protocols.
+    """Group the runs that differ only in their seed, and warn if the groups' scores are not comparable.
 
-    Runs `for_testing` need a checkpoint and not a score, and are kept apart if they differ in number_steps.
+    With `for_testing`, a run needs a checkpoint instead of scores, and number_steps also separates groups.
     """
     groups = []
     for alike in _split(_read_runs(folders, for_testing), lambda run: repr(sorted(run.settings.items()))):
@@ -98,9 +98,7 @@ def read_groups(folders: Sequence[Path], for_testing: bool = False) -> list[Grou
             groups += [[run] for run in runs] if _repeat_a_seed(runs) else [runs]
         if _repeat_a_seed(alike):
             names = ", ".join(str(run.folder) for run in alike)
-            warn(
-                f"Some of {names} have the same settings and the same seed, so their folders set them apart."
-            )
+            warn(f"Some of {names} have the same settings and the same seed, so they are grouped by folder.")
     result = [Group(str(runs[0].settings["env"]), _label(runs, groups), runs) for runs in groups]
     _warn_of_unequal_protocols(result)
     return result

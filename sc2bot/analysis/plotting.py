@@ -131,7 +131,7 @@ def _draw_curves(axes: Axes, curves: Sequence[Curve], colour: str, style: dict) 
 
 
 def _references(runs: Sequence[Run]) -> list[tuple[str, float, str, str]]:
-    """Each baseline's label, score, colour and line style, if it is scored as all these runs are."""
+    """Return each baseline's label, score, colour and line style, if its score is comparable to the runs'."""
     run, env = runs[0], runs[0].settings["env"]
     if len({repr([each.settings[key] for key in (*EPISODE_KEYS, "map")]) for each in runs}) > 1:
         return []

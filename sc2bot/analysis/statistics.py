@@ -9,7 +9,7 @@ RESAMPLES = 2000
 
 
 def interquartile_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:
-    """Without the lowest and the highest quarter, rounded down."""
+    """Return the mean without the lowest and the highest quarter of the values, rounded down."""
     return scipy.stats.trim_mean(values, 0.25, axis=axis)
 
 

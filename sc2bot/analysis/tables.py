@@ -108,7 +108,7 @@ def _render(rows: list[tuple[str, ...]], **style: Any) -> str:
         column.justify = "right"
     for row in rows:
         table.add_row(*row)
-    # So wide that Rich never cuts a figure short, and with no markup, because names are the user's text.
+    # The width keeps Rich from cutting numbers short. Markup is off because names are the user's text.
     file = io.StringIO()
     Console(file=file, width=10_000, markup=False, emoji=False, color_system=None, force_jupyter=False).print(
         table
@@ -121,7 +121,7 @@ def _estimate(value: float, low: float | None, high: float | None) -> str:
 
 
 def printable(text: str) -> str:
-    """Without line breaks or terminal codes."""
+    """Replace line breaks and terminal codes with spaces."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 

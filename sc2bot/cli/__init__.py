@@ -1,1 +1,1 @@
-"""Internal. One file a command. Only this package reads flags."""
+"""Internal. Each command has one file. Only this package reads flags."""

@@ -169,7 +169,7 @@ def _probe(name: str, requirement: str, code: str, *arguments: str) -> Check:
 
 
 def _run(command: Sequence[str], seconds: float) -> subprocess.CompletedProcess[str]:
-    """A failure is a UserError with its cause."""
+    """Run a command. If it fails, raise a UserError with the cause."""
     try:
         result = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=seconds)
     except subprocess.TimeoutExpired:

@@ -1,4 +1,4 @@
-"""--flagfile. absl's own would read the file in the locale's encoding, and keep quotes and comments."""
+"""Expands --flagfile. absl's own would use the locale's encoding, and keep quotes and comments."""
 
 import os
 import re
@@ -46,7 +46,7 @@ def _read_flags(path: Path) -> Iterator[str]:
 
 
 def _as_typed(line: str) -> str:
-    """Without the quotes around its value or a comment after it. An unquoted value keeps its spaces."""
+    """Strip the quotes around a flag's value and a comment after it. An unquoted value keeps spaces."""
     if not (line.partition("=")[2] or line).startswith(("'", '"')):
         return re.split(r"\s#", line, maxsplit=1)[0].rstrip()
     words = shlex.shlex(line, posix=True)

@@ -29,7 +29,7 @@ USER_ERROR_STATUS = 2
 INTERRUPTED_STATUS = 130
 BROKEN_PIPE_STATUS = 141
 
-# Faults of the machine, wherever they strike. Any other OSError is a bug, and keeps its traceback.
+# These errors are the machine's fault. Any other OSError is a bug, and keeps its traceback.
 _MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENAMETOOLONG, errno.EMFILE}
 
 
@@ -79,7 +79,7 @@ def _run(name: str, arguments: Sequence[str]) -> int:
 
 
 def _drop_unwritten_output() -> None:
-    """Python would try to write it once more on exit, and complain."""
+    """Discard output that cannot be written, or Python would try again on exit and complain."""
     try:
         sys.stdout.flush()
     except OSError:

@@ -7,7 +7,7 @@ from sc2bot.datafiles import parse_value
 from sc2bot.errors import UserError
 from sc2bot.settings.base import Settings
 
-# These are taken as typed. Any other flag's value is read as it would be in a config file.
+# These flags are taken as plain text. Any other flag's value is parsed as in a config file.
 TEXT_FLAGS = {
     "env",
     "agent",
@@ -32,7 +32,7 @@ def define_task_flags(command: Subcommand, agents: str) -> None:
 def define_settings(
     command: Subcommand, group: type[Settings], heading: str | None = None, only: str | None = None
 ) -> None:
-    """Fields that already have a flag are left under their first heading."""
+    """Define a flag for each field of `group`. A field that already has a flag keeps its first heading."""
     names = [name for name in group.model_fields if name not in command.flags and only in (None, name)]
     for name in names:
         field = group.model_fields[name]

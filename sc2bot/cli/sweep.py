@@ -38,7 +38,7 @@ _POLL_SECONDS = 0.1
 class SweepRun(NamedTuple):
     name: str  # for messages
     plan: Plan
-    flags: list[str]  # those that set it apart from the other runs
+    flags: list[str]  # the flags that set this run apart from the others
     root: Path  # the folder to give to `compare`
 
 
@@ -171,6 +171,6 @@ def _relay(name: str, lines: Iterable[str]) -> None:
 
 
 def _say(line: str) -> None:
-    """In one write, so that threads do not mix their lines, and whether or not anyone still reads."""
+    """Print the line in one write, so that threads do not mix their lines. A closed pipe is ignored."""
     with contextlib.suppress(OSError):
         sys.stderr.write(f"{escape_controls(line)}\n")

@@ -64,7 +64,7 @@ def main(argv: Sequence[str]) -> int:
             return train_sweep(runs, command.given())
         return max(_test_planned(run.plan, settings) for run in runs)
     if is_test:
-        # With a seed, the line means that seed's run, while `sc2bot test` may fall back on seed 0's.
+        # With --seed, this tests that seed's run only, while `sc2bot test` may fall back on seed 0's.
         is_untrained = settings.get("pretrained") or str(settings.get("agent")).lower() in BASELINES
         if settings.keys() <= _FOR_TESTS and ("seed" not in settings or is_untrained):
             return test.run(settings)

@@ -11,9 +11,9 @@ from sc2bot.cli.command import Subcommand
 from sc2bot.cli.main import USER_ERROR_STATUS
 from sc2bot.errors import UserError, escape_controls, warn
 
-# Each figure's words and format, by its key in the JSON.
-# Those that respond the most to a fault in the engine come first.
-_FIGURES = {
+# The label and format of each metric, by its key in the JSON.
+# The metrics that respond the most to a fault in the engine come first.
+_METRICS = {
     "waves": ("First waves played by the player's own rule", "d"),
     "real_won": ("  won, real game", ".0%"),
     "engine_won": ("  won, engine", ".0%"),
@@ -52,7 +52,7 @@ _FIGURES = {
     "commands": ("Commands recorded", "d"),
     "commands_unsupported": ("  left out: the engine lacks the ability", "d"),
 }
-# What the engine is told beyond places and commands, by a figure that depends on it.
+# For some metrics, the engine is told more than positions and commands. These notes say what.
 _NOTES = {
     "same_loop": "Taken from the replay: the loops in which each shard looks for a Marine.",
     "deaths_in_range": "Taken from the replay: the loops in which each unit looks for a target, and how long "
@@ -92,7 +92,7 @@ def _report(path: Path) -> dict[str, Any]:
 
     replay = read_replay(path)
 
-    # Only now, so that a bad file is refused without waiting for the engine.
+    # Imported only now, so that a bad file is refused without waiting for the engine.
     from sc2bot.fidelity.agreement import compare, episodes_to_compare
 
     episodes = episodes_to_compare(replay)
@@ -116,7 +116,7 @@ def _text(report: dict[str, Any]) -> str:
         heading += " (and an unfinished one, left out)"
     lines = [report["file"].encode(errors="replace").decode(), heading]
     figures = report | report.get("closed_loop", {})
-    for key, (words, form) in _FIGURES.items():
+    for key, (words, form) in _METRICS.items():
         if key in figures:
             value = "unknown" if figures[key] is None else format(figures[key], form)
             lines.append(f"  {words:50}{value:>8}")

@@ -25,7 +25,7 @@ INTERFACE_KEYS = (*OBSERVATION_KEYS, *ACTION_KEYS)
 
 
 def changed_settings(before: Mapping[str, Any], config: Config) -> dict[str, str]:
-    """Each change in words, by its key. A setting that is newer than `before` had its default."""
+    """Describe each changed setting, by key. A setting missing from `before` counts as its default."""
     old: dict[str, Any] = {"reward": None, "network": None}
     for group in (config.run, config.env_settings, config.agent_settings):
         old |= type(group).model_construct().model_dump(mode="json")
@@ -39,15 +39,15 @@ def changed_settings(before: Mapping[str, Any], config: Config) -> dict[str, str
 
 
 def warn_of_other_interface(before: Mapping[str, Any], config: Config) -> None:
-    """For changes that keep every shape and name, such as a shifted window, and so are not refused."""
+    """Warn of changes that keep all shapes and names, such as a shifted window, and so are not refused."""
     if keys := [key for key in changed_settings(before, config) if key in INTERFACE_KEYS]:
         warn(
-            f"The observations or actions change with {', '.join(keys)}. The agent learned with the old ones."
+            f"Changing {', '.join(keys)} alters the observations or actions that the agent was trained with."
         )
 
 
 def map_digest(env: str) -> str | None:
-    """Changes with the rules in a user's map file, but not with its comments. None for any other task."""
+    """Hash the rules of a user's map file, ignoring comments. Return None for any other task."""
     path = Path(env)
     if path.suffix.lower() not in (".yaml", ".yml", ".sc2map") or not os.path.isfile(path):
         return None

@@ -1,7 +1,7 @@
 """Checkpoint files: `STEP.npz` for the last few, `STEP.memory.npz` beside the newest, and `best.npz`.
 
 A best checkpoint that no longer counts is retired as `best.1.npz`, `best.2.npz` and so on.
-A memory is written before its checkpoint, so a checkpoint that exists is complete.
+The replay memory is written before its checkpoint, so a checkpoint that exists is complete.
 """
 
 import itertools
@@ -46,7 +46,7 @@ OLD_KEYS = ("legacy", *OLD_MASKS)  # the weights of an earlier release are tied 
 class Header(pydantic.BaseModel):
     step: int = pydantic.Field(ge=0)
     episodes: int
-    seconds: float  # of training, over all invocations
+    seconds: float  # training time, summed over all invocations
     game: str | None
     rules_version: int | None = None  # of our engine
     map_digest: str | None = None  # of a user's map
@@ -68,7 +68,7 @@ class Checkpoint:
     def check_fit(
         self, config: Config, spec: TaskSpec | None, remedy: str = "Leave out the flags that change that."
     ) -> None:
-        """Without `spec`, only the agent and its network must be the same, and not the task."""
+        """Raise unless the checkpoint fits `config`. Without `spec`, the task itself is not compared."""
         flat = config.flat()
         stored = self.header.settings | self.header.task
         present = describe_task(spec) if spec else {}
@@ -86,7 +86,7 @@ class Checkpoint:
                 )
 
     def load_policy(self, agent: Agent) -> None:
-        """Into the same network, which if it has labels may be another map's."""
+        """Load the weights into the agent, and transfer them by their labels if the map differs."""
         stored, wanted, arrays = self.header.weight_labels, agent.weight_labels(), self.policy
         if stored and wanted and stored != wanted:
             arrays = transferred(arrays, stored, agent.policy_state(), wanted)
@@ -187,7 +187,7 @@ class Checkpoints:
             return None
 
     def choose(self, which: str | int) -> Checkpoint:
-        """`best`, `last`, a step or a retired best, for playing."""
+        """Read the checkpoint to play. `which` is `best`, `last`, a step, or a retired best's name."""
         which = str(which).lower()
         if re.fullmatch(r"[0-9]{1,12}", which):
             if int(which) not in self.steps():
@@ -205,7 +205,7 @@ class Checkpoints:
         return found
 
     def newest(self, resuming: bool = False) -> Checkpoint | None:
-        """The newest whole one. When `resuming`, with its memory, and damaged ones are moved aside."""
+        """Read the newest undamaged checkpoint. `resuming` also reads its memory and moves bad files."""
         damaged: dict[int, DamagedFileError] = {}
         steps = self.steps()
         for step in reversed(steps):
@@ -232,7 +232,7 @@ class Checkpoints:
             return {}
         free = free_memory()
         try:
-            # The agent copies it, so one that would not fit in RAM twice is mapped from the disk.
+            # The agent copies the memory, so a memory too large to fit in RAM twice is memory-mapped.
             return read_archive(path, "memory", CHECKPOINT_FORMAT, free, max_bytes_in_memory=free / 3)[1]
         except DamagedFileError as error:
             if not last_resort:

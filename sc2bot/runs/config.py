@@ -1,4 +1,4 @@
-"""Resolves a run's settings. Flags beat a config file, which beats the run's own, which beat the shipped."""
+"""Resolves a run's settings. By priority: flags, a config file, the run's stored settings, the defaults."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -21,10 +21,10 @@ from sc2bot.settings.network import AgentSettings, Layer
 from sc2bot.settings.run import Invocation, RunSettings
 
 DEFAULT_AGENT = "dqn"
-REAL_EVAL_EPISODES = 8  # as many as on the engine would take longer than the training between them
+REAL_EVAL_EPISODES = 8  # fewer than on the engine, or evaluating would take longer than training
 
 _FLAGS = "flags"
-# A run's config.yaml, and what --init_from takes from it, hold every key, whether it has an effect or not.
+# A document with all of these keys was stored by a run, so it may hold settings that have no effect.
 _ONLY_IN_STORED_SETTINGS = {
     "click_masks",
     "history",
@@ -52,7 +52,7 @@ class Config:
         return user_code.find(role, self.user_code[role]) if role in self.user_code else None
 
     def flat(self) -> dict[str, Any]:
-        """Every setting, as a config file has them."""
+        """Return every setting in one dict, as a config file lists them."""
         flat: dict[str, Any] = {"env": self.env.name, "agent": self.agent}
         flat |= {role: user_code.name_of(code) for role, code in self.user_code.items()}
         for group in (self.run, self.env_settings, self.agent_settings):
@@ -69,7 +69,7 @@ def from_flags(settings: Mapping[str, Any]) -> Document:
 
 
 def read_config(name: str | os.PathLike[str] | Mapping[str, Any], agent: str) -> Document:
-    """A file, a dict, or one of the agent's shipped configs by name, such as `classic`."""
+    """Read a config from a file, a dict, or the name of a shipped config, such as `classic`."""
     if isinstance(name, Mapping) and all(isinstance(key, str) for key in name):
         return Document("config", from_flags(name).data, {})
     if not isinstance(name, str | os.PathLike):
@@ -103,7 +103,7 @@ def with_map_beside(document: Document, folder: Path) -> Document:
 
 
 def identify(documents: Sequence[Document]) -> tuple[EnvName | None, str]:
-    """The task and the agent that the last document to name them names."""
+    """Return the task and the agent. Later documents override earlier ones."""
     env, agent = None, DEFAULT_AGENT
     for document in documents:
         env, agent = document.data.get("env", env), document.data.get("agent", agent)
@@ -140,7 +140,7 @@ def _user_code(documents: Sequence[Document], agent: str, is_stored: bool) -> di
 
 
 def resolve(given: Sequence[Document], stored: Document | None = None) -> Config:
-    """`given` is the config file, if any, and then the flags."""
+    """Merge and validate all settings. `given` is the config file, if any, and then the flags."""
     env, agent = identify([stored, *given] if stored else given)
     if env is None:
         raise UserError("Name a task with --env, such as --env=MoveToBeacon.")
@@ -182,7 +182,7 @@ def _groups(documents: Sequence[Document], *groups: Any) -> list[Any]:
 
 
 def _for_the_real_game(below: Mapping[str, Any]) -> Document:
-    """Each game is a large process, and only our engine's constants can be drawn anew."""
+    """Use few games, since each is a large process, and turn off `randomize`, which needs our engine."""
     episodes = below.get("eval_episodes")
     episodes = min(episodes, REAL_EVAL_EPISODES) if isinstance(episodes, int) else REAL_EVAL_EPISODES
     settings = {"num_envs": REAL_GAMES, "eval_episodes": episodes, "randomize": False}
@@ -190,7 +190,7 @@ def _for_the_real_game(below: Mapping[str, Any]) -> Document:
 
 
 def _refuse_unused(settings: Settings, below: Sequence[Document], given: Sequence[Document]) -> None:
-    """Refuses what the user set to no effect. A flag may still turn off a part that a config has tuned."""
+    """Refuse a user's setting that has no effect. A flag may still turn off a feature that a config tunes."""
     group = type(settings)
     before = group.model_construct().__dict__ | _merged(below)
     for count, document in enumerate(given, 1):
@@ -204,7 +204,7 @@ def _refuse_unused(settings: Settings, below: Sequence[Document], given: Sequenc
 
 
 def settings_class(agent: Any) -> type[AgentSettings]:
-    """Of a user's agent."""
+    """Return the settings class of a user's agent."""
     group = getattr(agent, "settings_class", AgentSettings)
     if not (user_code.is_agent(agent) and isinstance(group, type) and issubclass(group, AgentSettings)):
         raise UserError(

@@ -28,7 +28,7 @@ def export(source: StoredPolicy, folder: Path) -> None:
     codec, inputs = spec.codec, _inputs(source, spec)
 
     def play_on_a_map(given: dict[str, Any]) -> dict[str, Any]:
-        """From Gymnasium's observation and mask."""
+        """Play from a Gymnasium observation and its action mask."""
         assert codec is not None
         mask = given["action_mask"] > 0
         clicks = tf.reshape(mask[:, codec.other_size :], [-1, codec.spatial_size, codec.height, codec.width])
@@ -54,7 +54,7 @@ def export(source: StoredPolicy, folder: Path) -> None:
 
 
 def _inputs(source: StoredPolicy, spec: TaskSpec) -> dict[str, ArraySpec]:
-    """On a map, what its Gymnasium environment gives. On any other task, the arrays that the agent sees."""
+    """Return the model's inputs: the Gymnasium environment's arrays on a map, and otherwise the agent's."""
     if source.config.env.kind == "gymnasium" or spec.codec is None:
         return spec.observations
     keys = public_keys(spec, source.config.env_settings)

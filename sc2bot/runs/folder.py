@@ -79,7 +79,7 @@ class RunFolder:
         return dataclasses.replace(document, data=upgrade(document.data))
 
     def retired_settings(self) -> list[str]:
-        """Those that an earlier release stored here, and that no longer exist."""
+        """List the settings that an earlier release stored here, and that no longer exist."""
         return [key for key in read_yaml(self._config).data if key in RETIRED]
 
     def games(self) -> list[str | None]:
@@ -99,7 +99,7 @@ class RunFolder:
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
-        """Makes the folder and keeps other trainers out. If no run comes of it, new folders are removed."""
+        """Create the folder and lock out other trainers. If no run is stored, remove the new folders."""
         new = [each for each in (self.path, *self.path.parents) if not os.path.lexists(each)]
         lock = filelock.FileLock(self.path / _LOCK, blocking=False)
         try:
@@ -145,7 +145,7 @@ class RunFolder:
             # The run keeps its own copy, so that it can be moved and the original edited.
             copies = copies_of(config.env.name)
             flat["env"] = f"map/{next(iter(copies))}"
-            for name, content in reversed(copies.items()):  # the bases first, so that none is ever missing
+            for name, content in reversed(copies.items()):  # base maps first, so that none is missing
                 _write(self.path / "map" / name, content)
         writer = YAML(typ="safe", pure=True)
         writer.width, writer.sort_base_mapping_type_on_output = 110, False  # type: ignore[assignment]

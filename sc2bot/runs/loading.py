@@ -24,8 +24,8 @@ from sc2bot.settings.env import EnvSettings
 
 # Randomized rules are for training. A stored policy plays under them only when asked to.
 _PLAIN_RULES = from_flags({"randomize": False})
-_NAMED = ("screen_layers", "minimap_layers", "counters", "unit_types", "functions")
-_OF_NO_MAP = ("screen_resolution", "grid_resolution", "frames", "history", "click_masks")
+_LISTS = ("screen_layers", "minimap_layers", "counters", "unit_types", "functions")
+_SAME_ON_ALL_MAPS = ("screen_resolution", "grid_resolution", "frames", "history", "click_masks")
 
 
 @dataclass(frozen=True)
@@ -55,34 +55,34 @@ class StoredPolicy:
         return agent
 
     def tied_settings(self) -> dict[str, Any]:
-        """Those that a new run must share to start from these weights."""
+        """Return the settings that a new run must share to start from these weights."""
         flat = self.config.flat()
         keys = (*INTERFACE_KEYS, *OLD_KEYS)
         if self.checkpoint.header.weight_labels:  # the default network takes any map's planes and functions
-            keys = (*_OF_NO_MAP, *["unit_list"] * (not flat["unit_list"]))
+            keys = (*_SAME_ON_ALL_MAPS, *["unit_list"] * (not flat["unit_list"]))
         return {key: flat[key] for key in (*keys, *NETWORK_KEYS, "network") if key in flat}
 
     def lacks_for(self, env: EnvName) -> dict[str, list[str]]:
-        """The planes, types and functions that `env` needs beyond the policy's own map, by their setting."""
+        """Return, by setting, the planes, types and functions that `env` needs and the policy lacks."""
         if "gymnasium" in (env.kind, self.config.env.kind):
             return {}
         own, before, after = self.config.flat(), default_task(self.config.env).data, default_task(env).data
-        known = {key: {*own[key], *before.get(key, ())} for key in _NAMED}
-        lacking = {key: [name for name in after.get(key, ()) if name not in known[key]] for key in _NAMED}
+        known = {key: {*own[key], *before.get(key, ())} for key in _LISTS}
+        lacking = {key: [name for name in after.get(key, ()) if name not in known[key]] for key in _LISTS}
         return {key: names for key, names in lacking.items() if names}
 
     def on_map(self, env: EnvName, given: Sequence[Document]) -> "StoredPolicy":
-        """The default network gets that map's own view, and those of its functions that it has learned."""
+        """Move the policy to `env`. The default network sees that map's planes, and keeps known functions."""
         for key, names in self.lacks_for(env).items():
             verb = "call" if key == "functions" else "see"
             warn(f"The policy cannot {verb} {', '.join(names)}, which {env.label} has in {key}.")
         own = self.config.flat() | {"env": env.name}
         if not self.checkpoint.header.weight_labels or "gymnasium" in (env.kind, self.config.env.kind):
             return replace(self, config=resolve(given, Document(env.label, own, {})))
-        of_map = default_task(env).data
-        functions = [name for name in of_map["functions"] if name in own["functions"]]
+        map_defaults = default_task(env).data
+        functions = [name for name in map_defaults["functions"] if name in own["functions"]]
         blank = EnvSettings().model_dump(include=set(INTERFACE_KEYS), mode="json")
-        data = own | blank | of_map | self.tied_settings() | {"functions": functions}
+        data = own | blank | map_defaults | self.tied_settings() | {"functions": functions}
         return StoredPolicy(
             resolve([_PLAIN_RULES, *given], Document(env.label, data, {})), self.checkpoint, True
         )
@@ -115,7 +115,7 @@ def from_run(
         return StoredPolicy(resolve([_PLAIN_RULES, *given], own), checkpoint)
     config = resolve([_PLAIN_RULES, *given], stored)
     if str(which).lower() == "best" and not config.run.eval_episodes:
-        which = "last"  # a best one would date from before the evaluations were turned off
+        which = "last"  # a best checkpoint would date from before evaluations were turned off
     return StoredPolicy(config, checkpoints.choose(which))
 
 
@@ -123,7 +123,7 @@ def refuse_other_agent(folder: RunFolder, stored: Document, given: Sequence[Docu
     held, asked = identify([stored])[1], identify([stored, *given])[1]
     if held != asked:
         raise UserError(
-            f"The run in {folder.path} is of the agent {held}, not {asked}. Choose another --save_dir."
+            f"The run in {folder.path} uses the agent {held}, not {asked}. Choose another --save_dir."
         )
 
 
@@ -132,7 +132,7 @@ def pretrained_path(label: str) -> Path:
 
 
 def from_package(env: EnvName, given: Sequence[Document] = ()) -> StoredPolicy:
-    """A map file gets the policy of its base."""
+    """Load the shipped policy for `env`. A map file gets the policy of the minigame it is based on."""
     if env.kind == "map_file":
         return shipped_policy(env, [_without_env(each) for each in given]).on_map(env, given)
     return shipped_policy(env, given)
@@ -145,12 +145,12 @@ def from_run_on_map(
 
 
 def _without_env(given: Document) -> Document:
-    """Less the settings of the game, which may suit only the other map."""
+    """Keep only the agent and the network, since the game's settings may suit only the other map."""
     return replace(given, data={key: each for key, each in given.data.items() if key in ("agent", "network")})
 
 
 def shipped_policy(env: EnvName, given: Sequence[Document] = ()) -> StoredPolicy:
-    """On the minigame that it was trained on."""
+    """Load the shipped policy, set up for the minigame that it was trained on."""
     minigame = load_map(env.name).based_on if env.kind == "map_file" else env.label
     label = find_env(minigame).label if env.kind == "map_file" and minigame else env.label
     path = pretrained_path(label)

@@ -37,7 +37,7 @@ def _rows(path: Path) -> Iterator[tuple[dict[str, Any], int]]:
 
 
 class MetricsWriter:
-    """Goes on from `step`. Later rows, which a killed run wrote after its last checkpoint, are dropped."""
+    """Appends metrics after `step`. Later rows, left by a killed run after its checkpoint, are dropped."""
 
     def __init__(self, run_dir: Path, step: int) -> None:
         from tensorboard.compat.proto.event_pb2 import SessionLog
@@ -50,7 +50,7 @@ class MetricsWriter:
             os.truncate(self._path, end)
             self._events.parent.mkdir(exist_ok=True)
         self._write_event(file_version="brain.Event:2")
-        # On this event TensorBoard drops the same rows, and draws one line. tf.summary cannot write it.
+        # This event makes TensorBoard drop the same rows and draw one curve. tf.summary cannot write it.
         self._write_event(step=step + 1, session_log=SessionLog(status=SessionLog.START))
 
     def write(self, step: int, metrics: Metrics) -> dict[str, float]:

@@ -24,14 +24,14 @@ def new_origin(folder: RunFolder, env: EnvName, config: object) -> RunOrigin:
 
 
 def is_another_map(folder: RunFolder, env: EnvName) -> bool:
-    """Than the one that the run was trained on. An edit makes it another."""
+    """Tell whether `env` differs from the map that the run trained on. An edited map counts as different."""
     stored = folder.stored_config()
     held = identify([stored])[0] if stored else None
     return held is None or (held.label, map_digest(held.name)) != (env.label, map_digest(env.name))
 
 
 def refuse_other_task(folder: RunFolder, stored: Document, asked: EnvName, is_default_folder: bool) -> None:
-    """An edit of the run's map file is the same task, and so is a moved file with the same rules."""
+    """Refuse a task other than the run's. The run's map file may have been edited, or moved unchanged."""
     held, source = identify([stored])[0], folder.origin().map_path
     if held is None:
         return
@@ -50,7 +50,7 @@ def refuse_other_task(folder: RunFolder, stored: Document, asked: EnvName, is_de
 
 
 def refuse_other_config(folder: RunFolder, stored: Document, config: object, given: list[Document]) -> None:
-    """For a default folder, which every config on the task would share."""
+    """Refuse to resume a default folder with another config, since all configs share that folder name."""
     held = folder.origin().config
     if held == _config_name(config) or (held is None and config is None):
         return

@@ -30,7 +30,7 @@ def load(
     agent: type[Agent] | None = None,
     network: Callable[[TaskSpec], Any] | None = None,
 ) -> "Player":
-    """The agent of a run at its test epsilon, or with `pretrained` the shipped one for the map `run_dir`."""
+    """Load a run's agent. With `pretrained`, `run_dir` names a map, and its shipped policy is loaded."""
     seed = validate(TestSettings, {"seed": seed}, lambda _: "load").seed
     return Player(find_policy(run_dir, checkpoint, pretrained, agent, network), seed)
 
@@ -86,7 +86,7 @@ class Player:
         return make(gymnasium.make_vec, env_id, num_envs, **options)
 
     def reset(self, ended: Any = None) -> None:
-        """Call when an episode begins: some agents remember. In a batch, `ended` marks those games."""
+        """Call when an episode begins, to clear the agent's state. In a batch, `ended` marks the games."""
         if ended is not None and np.shape(ended) != self._first.shape:
             raise UserError(f"Expected a flag for each of the {len(self._first)} games; got {ended!r:.60}.")
         self._first = self._first | (True if ended is None else np.asarray(ended, bool))
@@ -106,15 +106,15 @@ class Player:
         return np.asarray(actions) if is_batch else actions[0]
 
     def values(self, observation: Any, action_mask: np.ndarray | None = None) -> np.ndarray:
-        """Each action's Q value or probability, as the next `act` would see it. That `act` is unaffected.
+        """Return each action's Q value or probability, without affecting the next `act`.
 
         With a mask, an unavailable action has a Q value of minus infinity, or a probability of 0.
         """
         batch, games, is_batch = self._batch(observation, action_mask)
-        goes_on = games == len(self._first)
-        first = self._first if goes_on else np.ones(games, bool)
-        remembers = goes_on and bool(dict(self._config.agent_settings).get("lstm_units"))
-        policy = copy.copy(self._policy) if remembers else self._agent.policy(games, 0.0, self._seed)
+        is_same_batch = games == len(self._first)
+        first = self._first if is_same_batch else np.ones(games, bool)
+        has_lstm_state = is_same_batch and bool(dict(self._config.agent_settings).get("lstm_units"))
+        policy = copy.copy(self._policy) if has_lstm_state else self._agent.policy(games, 0.0, self._seed)
         values = policy.act(self._stacked(batch, copy.deepcopy(self._stack), first), first).values
         if values is None:
             raise UserError("This agent gives no value for each action, as with continuous actions.")
@@ -177,7 +177,7 @@ class Player:
         return batch, bool(leading)
 
     def _rows_of(self, observation: Any) -> tuple[list[Any], bool]:
-        """A Gymnasium task's observation, or each of a batch."""
+        """Split a Gymnasium observation into one for each game, and tell whether it was a batch."""
         shapes = _shapes(observation, self._space)
         if all(given == wanted for given, wanted in shapes):
             return [observation], False
@@ -187,7 +187,7 @@ class Player:
         return list(iterate(batch_space(self._space, games[0]), observation)), True
 
     def _stacked(self, batch: Observation, stack: FrameStack, first: np.ndarray) -> Observation:
-        """A map's environment stacks its own frames."""
+        """Stack the frames of a Gymnasium task. A map's environment has already stacked its own."""
         if self._is_map or "screen" not in batch:
             return batch
         frame = batch["screen"]
@@ -198,7 +198,7 @@ class Player:
 
 
 def _shapes(value: Any, space: gymnasium.Space) -> list[tuple[tuple[int, ...], tuple[int, ...]]]:
-    """Of each array in `value`, and of its place in `space`."""
+    """Pair the shape of each array in `value` with the shape that `space` expects."""
     if isinstance(space, gymnasium.spaces.Dict | gymnasium.spaces.Tuple):
         parts = space.spaces.items() if isinstance(space.spaces, dict) else enumerate(space.spaces)
         return [pair for key, part in parts for pair in _shapes(value[key], part)]

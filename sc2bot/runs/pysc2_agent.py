@@ -30,9 +30,9 @@ RUN_VARIABLE = "SC2BOT_RUN"
 
 
 class Pysc2Agent(base_agent.BaseAgent):
-    """Takes the arguments of `sc2bot.load`.
+    """A pysc2 agent that plays a trained policy. It takes the arguments of `sc2bot.load`.
 
-    pysc2.bin.agent passes none: it gets the run that $SC2BOT_RUN names, or else the map's shipped policy.
+    Without arguments, as under pysc2.bin.agent, it plays the run in $SC2BOT_RUN or the map's shipped policy.
     """
 
     def __init__(
@@ -52,7 +52,7 @@ class Pysc2Agent(base_agent.BaseAgent):
             self._player = _Player(find_policy(run_dir, checkpoint, pretrained, agent, network), self._seed)
 
     def make_env(self, **options: Any) -> Any:
-        """An SC2Env that fits, seeded as the first game of `sc2bot test`. `options` go to SC2Env."""
+        """Make an SC2Env for this agent, seeded as `sc2bot test`'s first game. `options` go to SC2Env."""
         if self._player is None:
             raise UserError("make_env needs an agent made with a run, or with a map and pretrained=True.")
         spec = self._player.spec
@@ -74,7 +74,7 @@ class _Player:
     def __init__(self, source: StoredPolicy, seed: int) -> None:
         env, settings = source.config.env, source.config.env_settings
         if env.kind == "gymnasium":
-            raise UserError(f"The run is of {env.name}, a Gymnasium task, so it cannot play through pysc2.")
+            raise UserError(f"The run's task, {env.name}, is a Gymnasium task, so pysc2 cannot play it.")
         self._encoder = settings.version_of(ObservationEncoder)(env.name, settings)
         self._codec = self._encoder.codec
         self.spec = GameSpec(
@@ -123,7 +123,7 @@ class _Player:
             raise UserError(f"The policy needs {' and '.join(needs)}. {self._advice()}")
 
     def _check_pace(self, loops: int) -> None:
-        """Only a warning, since a game in real time keeps no steady pace."""
+        """Warn of an unexpected step length. It is no error, since a real-time game has uneven steps."""
         if loops != self.spec.step_mul and not self._has_warned:
             self._has_warned = True
             warn(

@@ -14,7 +14,7 @@ _CGROUPS = {
 
 
 def free_memory(root: Path = Path("/")) -> int:
-    """In bytes: the machine's, or what a container's limit leaves, which psutil does not see."""
+    """Return the free bytes of the machine, or less under a container's limit, which psutil misses."""
     return max(0, min([psutil.virtual_memory().available, *_left_by_cgroups(root)]))
 
 

@@ -1,4 +1,4 @@
-"""Game seeds. Training, choosing the best checkpoint and testing draw from ranges that never meet."""
+"""Game seeds. Training, validation and testing draw their seeds from disjoint ranges."""
 
 from enum import IntEnum
 

@@ -9,32 +9,32 @@ from sc2bot.envs.gym.adapter import FOR_THE_MAP_INSIDE
 from sc2bot.envs.gym.task import wrapped_map
 from sc2bot.settings.env import REAL_GAMES
 
-_WRAPPED_GAMES = 32  # each is stepped by itself
+_WRAPPED_GAMES = 32  # games for a Gymnasium wrapper around a map, which are stepped one by one
 
 
 def configs_by_name(agent: str) -> dict[str, Path]:
-    """What `--config` takes in place of a file, in lower case."""
+    """Map the lower-case names that `--config` accepts to the agent's shipped config files."""
     return {each.stem.lower(): each for each in sorted((shipped("configs") / agent).glob("*.yaml"))}
 
 
 def default_configs(env: EnvName, agent: str, as_map: bool = True) -> list[Document]:
-    """What lies under the user's config and flags. It depends on the task and the agent alone.
+    """Return the defaults that the user's config and flags override, from the task and the agent alone.
 
     Without `as_map`, a wrapper around a map is a Gymnasium task like any other.
     """
     if env.kind != "gymnasium":
-        return [default_task(env), *_of_the_agent(agent, "default"), _number_steps(env)]
+        return [default_task(env), *_agent_configs(agent, "default"), _number_steps(env)]
     if not as_map or (inner := wrapped_map(env.name)) is None:
-        return _of_the_agent(agent, "gymnasium", env.label)
+        return _agent_configs(agent, "gymnasium", env.label)
     *configs, steps = default_configs(inner.name, agent)
-    of_the_map = {key: value for each in configs for key, value in each.data.items()}
-    # What the wrapper's own call of gymnasium.make has set stays as it is.
+    map_defaults = {key: value for each in configs for key, value in each.data.items()}
+    # Options that the wrapper passed to gymnasium.make are kept.
     wrapped = {
-        key: getattr(inner.settings, key) if key in inner.options else of_the_map.get(key, False)
+        key: getattr(inner.settings, key) if key in inner.options else map_defaults.get(key, False)
         for key in FOR_THE_MAP_INSIDE
     }
     wrapped |= {"as_map": True, "num_envs": _WRAPPED_GAMES}
-    configs = _of_the_agent(agent, "default")
+    configs = _agent_configs(agent, "default")
     if inner.settings.backend == "sc2":
         configs += few_steps(agent)
         wrapped |= {"num_envs": REAL_GAMES, "randomize": False}
@@ -43,17 +43,17 @@ def default_configs(env: EnvName, agent: str, as_map: bool = True) -> list[Docum
 
 def few_steps(agent: str) -> list[Document]:
     """What a new run on the real game adds to the defaults, since each of its steps is slow."""
-    return _of_the_agent(agent, "few_steps")
+    return _agent_configs(agent, "few_steps")
 
 
 def task_defaults(env: EnvName) -> list[Document]:
-    """The same for an agent that does not learn."""
+    """Return a task's defaults for an agent that does not learn."""
     if env.kind != "gymnasium":
         return [default_task(env)]
     return [Document("the defaults", {"as_map": wrapped_map(env.name) is not None}, {})]
 
 
-def _of_the_agent(agent: str, *names: str) -> list[Document]:
+def _agent_configs(agent: str, *names: str) -> list[Document]:
     paths = (shipped("configs") / agent / f"{name}.yaml" for name in names)
     return [read_yaml(path) for path in paths if path.is_file()]
 

@@ -8,16 +8,16 @@ from sc2bot.agents.base import Arrays
 from sc2bot.errors import UserError
 from sc2bot.networks.weight_labels import WeightLabels
 
-# Of a function that the policy has never had. It starts out unlikely, so the old skill is what plays.
+# A function that is new to the policy starts out unlikely, so that the learned behaviour still plays.
 _NEW_FUNCTION_BIAS = -2.0
 
 
 def transferred(
     stored: Arrays, stored_labels: WeightLabels, fresh: Arrays, fresh_labels: WeightLabels
 ) -> Arrays:
-    """Like `fresh`, with every stored value that it has a place for. New inputs and outputs get weights of 0.
+    """Return arrays shaped like `fresh`, filled from `stored`. New inputs and outputs get weights of 0.
 
-    A layer that was not stored, such as a minimap's, keeps its first weights. It feeds only new inputs.
+    A layer that was not stored, such as a minimap's, keeps its initial weights. It feeds only new inputs.
     """
     arrays = {name: stored.get(name, each) for name, each in fresh.items()}
     for name in fresh_labels.keys() & stored_labels.keys():
@@ -41,6 +41,6 @@ def _relabelled(
     for axis, labels in after.items():
         place_of = {label: place for place, label in enumerate(before[axis])}
         padding = [(0, int(each == axis)) for each in range(weight.ndim)]
-        padded = np.pad(weight, padding, constant_values=fill)  # the last place is for the new labels
+        padded = np.pad(weight, padding, constant_values=fill)  # the extra last entry fills new labels
         weight = padded.take([place_of.get(label, -1) for label in labels], axis)
     return weight

@@ -28,13 +28,13 @@ PARAMETERS = {
 
 
 def add_import(name: str) -> None:
-    """`name` is a module's, or the path of a .py file."""
+    """Import a module, given by name or as the path of a .py file, and record it for child processes."""
     _import(name)
     os.environ[IMPORTS_VARIABLE] = os.pathsep.join(dict.fromkeys([*import_names(), name]))
 
 
 def imported() -> dict[str, Any]:
-    """The functions and classes that those modules define, by name."""
+    """Return the functions and classes that the --import modules define, by name."""
     return {
         name: value
         for module in map(_import, import_names())
@@ -58,7 +58,7 @@ def name_of(code: Any) -> str:
 
 
 def find(role: str, code: Any) -> Callable[..., Any]:
-    """`code` itself, or what it names, once it is seen to take the arguments of its `role`."""
+    """Return `code`, or the object that it names, after checking that it takes the role's arguments."""
     if isinstance(code, str) and role != "callback":
         if code not in imported():
             raise UserError(

@@ -1,4 +1,4 @@
-"""What watches a training or test loop, step by step."""
+"""Callbacks that record or show each step of a training or test loop."""
 
 import sys
 from pathlib import Path
@@ -15,10 +15,10 @@ from sc2bot.viewer.window import open_window
 
 class Callback(Protocol):
     def begin(self, observation: Observation) -> None:
-        """After task.reset."""
+        """Called after task.reset."""
 
     def see(self, observation: Observation, decision: Decision, step: Step) -> None:
-        """After each task.step. `observation` is what the decision was made on."""
+        """Called after each task.step. `observation` is what the decision was made on."""
 
     def close(self) -> None: ...
 

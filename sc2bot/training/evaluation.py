@@ -147,7 +147,7 @@ def _refuse_unused_flags(test: TestSettings, agent: str, others: list[str]) -> N
 
 
 def _default_run(env: EnvName, agent: str, seed: int) -> Path:
-    """The run that was trained with this seed, if there is one. Otherwise the seed only chooses the games."""
+    """Find the run trained with this seed, or else seed 0's run, where the seed only picks the games."""
     for path in (default_run_dir(env, agent, seed), default_run_dir(env, agent)):
         if stored := RunFolder(path).stored_config():
             refuse_other_task(RunFolder(path), stored, env, is_default_folder=True)

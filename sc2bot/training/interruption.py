@@ -7,7 +7,7 @@ from typing import Any, Self
 
 
 class Interruption:
-    """Inside the block the first signal only sets `requested`, and is raised again on leaving it."""
+    """Defers the first signal: inside the block it only sets `requested`, and it is raised on exit."""
 
     def __init__(self) -> None:
         self._signal: int | None = None

@@ -1,4 +1,4 @@
-"""Refuses a run that would not fit in the machine's memory, where the system would kill it unexplained."""
+"""Refuses a run that would not fit in RAM, since the system would kill it without a message."""
 
 import contextlib
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ def check_memory(agent: Agent, free: int) -> None:
 
 @contextlib.contextmanager
 def explaining_exhaustion() -> Iterator[None]:
-    """For what the check cannot see, such as a batch that is too large for a GPU."""
+    """Turn TensorFlow's out-of-memory error into advice. `check_memory` cannot foresee it on a GPU."""
     import tensorflow as tf
 
     try:

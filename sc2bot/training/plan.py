@@ -1,4 +1,4 @@
-"""Works out from `train`'s arguments which run is meant, with which settings and first weights."""
+"""Works out from `train`'s arguments which run is meant, with which settings and initial weights."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -65,7 +65,7 @@ def plan_run(
 
 
 def _first_weights(config: Config, source: str) -> tuple[Checkpoint, Document]:
-    """The checkpoint, and those of its settings that its weights are tied to."""
+    """Return the checkpoint for --init_from, and the settings that its weights depend on."""
     if source == "pretrained":
         policy = loading.shipped_policy(config.env)
     else:
@@ -74,7 +74,7 @@ def _first_weights(config: Config, source: str) -> tuple[Checkpoint, Document]:
     if not policy.checkpoint.header.weight_labels and (lacking := policy.lacks_for(config.env)):
         names = ", ".join(name for each in lacking.values() for name in each)
         raise UserError(
-            f"{config.env.label} needs what the run in {source} lacks: {names:.600}. Only today's default "
+            f"{config.env.label} needs what the run in {source} lacks: {names:.600}. Only the default "
             "network can take in new planes and functions, so train without --init_from."
         )
     settings = policy.tied_settings() if policy.config.agent == config.agent else {}
@@ -86,7 +86,7 @@ def _check_scaling(config: Config, invocation: Invocation) -> None:
     if not scales and (invocation.actors or invocation.devices > 1):
         raise UserError(
             f"--actors and --devices are for the DQN, and the agent is {config.agent}. "
-            "It plays more games at once with --num_envs."
+            "To play more games at once with this agent, use --num_envs."
         )
     if invocation.actors and config.user_code:
         raise UserError(f"--actors cannot run your own {next(iter(config.user_code))}. Leave out --actors.")

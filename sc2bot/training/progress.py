@@ -15,17 +15,17 @@ _SECONDS_FOR_THE_SPEED = 3600.0  # longer than an evaluation, during which no st
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """Rich would end the program."""
+        """Stop printing on a broken pipe. By default, Rich would end the program."""
         self.quiet = True
 
 
 class ProgressDisplay:
-    """Ignores output errors: Ctrl-C also ends a `tee` that reads this, and the run has yet to save."""
+    """Shows progress. It ignores output errors: Ctrl-C may end a `tee` before the run has saved."""
 
     def __init__(self, first_step: int, last_step: int, max_seconds: float, quiet: bool) -> None:
         self._last_step, self._max_seconds = last_step, max_seconds
         self._console = _Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
-        self._seconds = 0.0  # of training, at the last update that was shown
+        self._seconds = 0.0  # the training time at the last update that was shown
         self._progress = Progress(
             BarColumn(20),
             TextColumn("{task.description}", markup=False),

@@ -31,7 +31,7 @@ TRAINING_PAUSE_SECONDS = 2.0  # between two recordings; a tenth of the time so f
 
 
 class FirstEpisodes:
-    """Records a test's first episodes, in the order of its scores. Their numbers follow an earlier test's."""
+    """Records a test's first episodes, in the order of its scores, numbered on from earlier tests."""
 
     def __init__(self, folder: Path, episodes: int, num_envs: int) -> None:
         self._folder, self._episodes = folder, min(episodes, TEST_EPISODES)
@@ -59,7 +59,7 @@ class FirstEpisodes:
 
 
 class Periodic:
-    """One training episode at a time, thinned so that those kept span the whole run."""
+    """Records one training episode at a time, and thins the files so that they span the whole run."""
 
     def __init__(self, folder: Path, first_step: int) -> None:
         self._folder, self._first_step = folder, first_step

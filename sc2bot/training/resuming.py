@@ -1,6 +1,6 @@
-"""Says what has changed since a run's checkpoint, and retires a best score that no longer compares.
+"""Reports what has changed since a run's checkpoint, and retires a best score that is not comparable.
 
-Call both functions before the folder takes the new settings.
+Call both functions before the new settings are written to the run folder.
 """
 
 from sc2bot.errors import warn
@@ -22,7 +22,7 @@ def report_changes(folder: RunFolder, resumed: Header, config: Config, finished:
     if _is_another_map(folder, resumed, config):
         changes["map"] = "its map"
     if changes:
-        outcome = "is finished, so it does not change" if finished else "goes on, and changes"
+        outcome = "is finished, so it ignores these changes:" if finished else "resumes with these changes:"
         warn(
             f"The run in {folder.path} {outcome} {'; '.join(changes.values())}. "
             "A new run needs another --save_dir."
@@ -54,7 +54,7 @@ def reset_best_checkpoint(
     if header.step > step:
         reason = f"Training goes on from step {step:,}, before the best checkpoint's step {header.step:,}"
     elif causes:
-        reason = f"Scores from before the change of {' and '.join(causes)} do not compare"
+        reason = f"Scores from before the change of {' and '.join(causes)} are not comparable"
     else:
         return
     name = checkpoints.retire_best()

@@ -50,8 +50,8 @@ class TrainingResult:
 
     save_dir: Path
     steps: int
-    seconds: float  # of training, over all invocations
-    best_score: float | None  # of the evaluations during training
+    seconds: float  # training time, summed over all invocations
+    best_score: float | None  # the best mean score of the evaluations during training
 
 
 def train(
@@ -78,7 +78,7 @@ def train(
 
     with Interruption() as interruption, contextlib.ExitStack() as stack:
         stack.enter_context(folder.claimed())
-        free = free_memory()  # measured before the checkpoint is loaded into it
+        free = free_memory()  # measured before the checkpoint takes up memory
         checkpoint = Checkpoints(folder.checkpoints).newest(resuming=True)
         if checkpoint and invocation.init_from is not None:
             warn(f"--init_from is not used: the run in {folder.path} already has weights.")

@@ -72,7 +72,7 @@ def try_user_parts(task: Task, config: Config) -> None:
     if "agent" not in config.user_code:
         task.step(RandomPolicy(task.spec, 0).act(observation, first).actions)
         return
-    agent = new_agent(config, task.spec)  # a spare one: the run's must not learn from this step
+    agent = new_agent(config, task.spec)  # a throwaway agent, so that the run's does not learn this step
     _check_decision(agent.policy(task.num_envs, 0.0, 0).act(observation, first), task, "The policy's act")
     agent.begin(observation)
     decision = agent.act(observation, first)

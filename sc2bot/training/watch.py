@@ -57,7 +57,7 @@ def watch(
     episode: int | None = None,
     out: str | os.PathLike[str] | None = None,
 ) -> Shown:
-    """As `sc2bot watch`. `source` is a run folder, a recording or a .SC2Replay."""
+    """Show episodes, as `sc2bot watch` does. `source` is a run folder, a recording or a .SC2Replay."""
     if (source is None) == (env is None):
         raise UserError("Name one thing to watch: a run folder, a recording, a .SC2Replay or --env=NAME.")
     if episode is not None and not (isinstance(episode, Integral) and episode >= 1):
@@ -189,7 +189,7 @@ def _play(run: Path | None, play: dict[str, Any]) -> RecordedEpisode:
     from sc2bot.training.evaluation import evaluate
 
     _check_player(run, play)
-    # If it were kept in the run, a later `watch` would show this recording and not a newer checkpoint.
+    # A recording kept in the run would make a later `watch` show it in place of a newer checkpoint.
     with tempfile.TemporaryDirectory() as played:
         evaluate(run, episodes=1, save_replay=True, replay_dir=Path(played), **play)
         for path in folder.recordings_in(Path(played)):

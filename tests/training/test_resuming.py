@@ -61,7 +61,7 @@ def test_a_comment_in_the_map_or_a_setting_of_the_agent_does_not(run, capsys):
     (run / "map/mine.yaml").write_text("# mine\ndescription: new\n" + MAP % 100)
     assert resume(run, gain=0.125) == 8
     [said] = capsys.readouterr().err.splitlines()
-    assert "changes gain from" in said and "to 0.125" in said
+    assert "resumes with these changes: gain from" in said and "to 0.125" in said
 
 
 @pytest.mark.parametrize(("reward", "best_step"), [(100, 8), (1, 12)])
@@ -83,7 +83,7 @@ def test_new_rules_of_the_engine_retire_the_best(run, monkeypatch, capsys):
 
 def test_a_shifted_window_is_named(run, capsys):
     assert resume(run, screen_window=[0, 1, 22, 17]) == 12
-    assert "observations or actions change with screen_window" in capsys.readouterr().err
+    assert "Changing screen_window alters the observations" in capsys.readouterr().err
 
 
 def test_a_test_or_a_new_run_under_a_shifted_window_is_named_too(run, tmp_path, capsys):
@@ -91,7 +91,7 @@ def test_a_test_or_a_new_run_under_a_shifted_window_is_named_too(run, tmp_path, 
     sc2bot.evaluate(run, episodes=1)
     sc2bot.evaluate(run, episodes=1, **shifted)
     sc2bot.train(run / "map/mine.yaml", save_dir=tmp_path / "new", init_from=run, **UNTRAINED | shifted)
-    assert capsys.readouterr().err.count("observations or actions change with screen_window") == 2
+    assert capsys.readouterr().err.count("Changing screen_window alters the observations") == 2
 
 
 def test_a_setting_that_is_newer_than_the_run_had_its_default(run):
@@ -117,7 +117,7 @@ def test_a_finished_run_keeps_the_settings_that_it_was_trained_with(run, capsys)
     before = (run / "config.yaml").read_bytes()
     (run / "map/mine.yaml").write_text(MAP % 1)
     sc2bot.train(save_dir=run, gain=0.125, quiet=True)
-    assert re.search("is finished, so it does not change gain .*; its map", capsys.readouterr().err)
+    assert re.search("is finished, so it ignores these changes: gain .*; its map", capsys.readouterr().err)
     assert (run / "config.yaml").read_bytes() == before
 
 

@@ -111,7 +111,7 @@ def test_a_resumed_run_goes_on_with_the_same_epsilon_optimiser_target_and_memory
         ({"trunk": []}, "it has trunk"),
         ({"optimizer": "sgd"}, "optimizer does not fit"),
         ({"env": "CollectMineralShards"}, "is on MoveToBeacon, not CollectMineralShards"),
-        ({"agent": "ppo"}, "of the agent dqn, not ppo"),
+        ({"agent": "ppo"}, "uses the agent dqn, not ppo"),
         ({"mem_size": 10**11}, "would grow to about"),
         ({"backend": "sc2"}, "SC2PATH"),
     ],

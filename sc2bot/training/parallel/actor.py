@@ -19,7 +19,7 @@ from sc2bot.training.parallel.portable_task import PortableTask
 
 
 class GameInfo(NamedTuple):
-    """An actor's first answer: the games that it has."""
+    """An actor's first reply, which describes its games."""
 
     spec: TaskSpec
     backend: str
@@ -30,14 +30,14 @@ class GameInfo(NamedTuple):
 
 class LatestPolicy(NamedTuple):
     weights: Arrays
-    steps: int  # of the run, which its schedules of exploration follow
+    steps: int  # the run's step count, which the exploration schedules follow
 
 
 def epsilon_exponent(index: int, actors: int) -> float:
     """An actor explores at the run's epsilon to this power, which lies between 1/2 and 2.
 
-    Ape-X (Horgan et al. 2018) spreads fixed epsilons by such powers. Spreading the run's own keeps the
-    meaning of its schedule, and one actor explores just as one process does.
+    Ape-X (Horgan et al. 2018) spreads fixed epsilons by such powers. Applying the powers to the run's epsilon
+    keeps its schedule, and a single actor explores just as a run without actors does.
     """
     return 2 ** ((2 * index + 1) / actors - 1)
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class ApexDriver(Driver):
-    """Reads a step only when the updates for the one before are made, so a slow learner holds actors back."""
+    """Feeds the actors' steps to the agent. Actors wait for a slow learner, so no update is skipped."""
 
     def __init__(self, agent: Agent, pool: "ActorPool") -> None:
         self._agent, self._pool = cast(OffPolicyAgent, agent), pool

@@ -31,7 +31,7 @@ _LOCAL_ENVIRONMENT = {
 
 
 def connected(address: str | None, actors: int) -> contextlib.AbstractContextManager[None]:
-    """Ray for the length of the block. A connection that the calling program made is used, and left open."""
+    """Connect to Ray for the block. If the calling program is connected, reuse that and leave it open."""
     if ray.is_initialized():
         if address is not None:
             raise UserError("This program is already connected to Ray. Leave out ray_address to use that.")
@@ -67,7 +67,7 @@ def _local(actors: int) -> Iterator[None]:
 
 
 def _shut_down(started: set[psutil.Process]) -> None:
-    """Ray does not wait for its processes' own children, so this does."""
+    """Shut Ray down, then kill and wait for its processes and their children, which Ray leaves."""
     for process in list(started):
         with contextlib.suppress(psutil.Error):
             started.update(process.children(recursive=True))
@@ -97,7 +97,7 @@ def _joined(address: str) -> Iterator[None]:
 
 
 def _check_answers(address: str) -> None:
-    """Ray itself would keep trying for minutes."""
+    """Fail fast if no Ray cluster answers. Ray itself would keep trying for minutes."""
     parts = urlsplit(f"//{address}")
     try:
         socket.create_connection((parts.hostname, parts.port or 0), _ANSWER_SECONDS).close()

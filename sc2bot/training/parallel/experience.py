@@ -1,4 +1,4 @@
-"""What an actor sends to the learner: T steps of its N games, with each frame in it once."""
+"""What an actor sends to the learner: T steps of its N games, with no frame sent twice."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Experience(NamedTuple):
     metrics: Metrics
 
     def steps(self) -> Iterator[tuple[Decision, Step]]:
-        """Its screens hold the newest frame only."""
+        """Yield each step with its decision. The screens hold only the newest frame."""
         used = 0
         for t, ended in enumerate(self.terminated | self.truncated):
             observation = next_observation = {name: each[t] for name, each in self.next_observation.items()}

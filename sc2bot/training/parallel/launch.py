@@ -1,4 +1,4 @@
-"""Opens a run's actors, after refusing what cannot work. Ray is imported only then."""
+"""Checks that a run's actors can work, and only then imports Ray and starts them."""
 
 import importlib.util
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from sc2bot.training.parallel.portable_task import PortableTask
 if TYPE_CHECKING:
     from sc2bot.training.parallel.pool import ActorPool
 
-_LEAST_ACTOR_BYTES = 300 * 2**20  # TensorFlow's, less what processes share
+_LEAST_ACTOR_BYTES = 300 * 2**20  # TensorFlow's memory, less what processes share
 
 
 def open_actors(

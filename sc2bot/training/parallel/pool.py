@@ -19,8 +19,8 @@ from sc2bot.training.parallel.cluster import connected
 from sc2bot.training.parallel.experience import Experience
 from sc2bot.training.parallel.portable_task import PortableTask
 
-QUEUE_LENGTH = 2  # messages asked of one actor and not yet read: it plays on while the learner reads one
-MAX_REPLACEMENTS = 3  # of one actor, with no experience from it in between
+QUEUE_LENGTH = 2  # unread messages per actor, so that it plays on while the learner reads one
+MAX_REPLACEMENTS = 3  # for one actor in a row, without any experience received from it
 
 _WAIT_SECONDS = 0.2
 _CLOSE_SECONDS = 10
@@ -46,7 +46,7 @@ class _Slot:
 
 
 class ActorPool:
-    """Like a Task, it says what its games are. It has them once the first actor has opened its own."""
+    """The actors of a run. It has a Task's `spec` and game details, taken from the first ready actor."""
 
     spec: TaskSpec
     backend: str
@@ -93,7 +93,7 @@ class ActorPool:
         return sum(slot.launches - 1 for slot in self._slots)
 
     def publish(self, policy: LatestPolicy) -> None:
-        """For all experience asked for from now on. Each node fetches them once."""
+        """Set the weights for all experience requested from now on. Each node fetches them once."""
         self._policy = ray.put(policy)
 
     def receive(self) -> tuple[int, Experience] | None:
@@ -102,7 +102,7 @@ class ActorPool:
             while slot.is_open and len(slot.calls) < QUEUE_LENGTH:
                 slot.calls.append(slot.actor.collect.remote(self._policy))
         oldest = {slot.calls[0]: slot for slot in self._slots}
-        # Asked for one, Ray picks any that is ready, and a slow learner could pass an actor over for long.
+        # Poll all actors. Asked for one, Ray picks any that is ready, and could starve the others.
         ready, _ = ray.wait(list(oldest), num_returns=len(oldest), timeout=0)
         ready = ready or ray.wait(list(oldest), timeout=_WAIT_SECONDS)[0]
         if not ready:
@@ -118,7 +118,7 @@ class ActorPool:
         if isinstance(answer, GameInfo):
             self._check_games(slot, answer)
             return None
-        if answer.broken.any() and self.backend != "builtin":  # ours are only cut short, to stagger them
+        if answer.broken.any() and self.backend != "builtin":  # builtin games break only to stagger
             warn(f"A game of actor {slot.index} failed, and its episode is dropped.")
         slot.failures = 0
         return slot.index, answer

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class ThreadedDriver(LocalDriver):
     """The calling thread is the first worker, on `task`, so that callbacks and signals stay on it.
 
-    The others' steps are added to the agent's in `advance` alone, so the loop sees a count that holds still.
+    The other workers' steps are added only in `advance`, so the count never changes under the loop.
     """
 
     def __init__(
