@@ -5,9 +5,9 @@ from pathlib import Path
 
 
 def module_command(module: str) -> list[str]:
-    """Like `python -m module`, but it finds this copy of sc2bot from any folder, installed or not.
+    """Return a command like `python -m module` that finds this copy of sc2bot from any folder.
 
-    Unlike multiprocessing's spawn, it does not import the parent's main module, and so not TensorFlow.
+    Unlike multiprocessing's spawn, it does not import the parent's main module, which may load TensorFlow.
     """
     home = str(Path(__file__).resolve().parent.parent)
     # site-packages must keep its place on the path: pysc2 installs an `enum` that would hide Python's.

@@ -27,7 +27,7 @@ def enable_pysc2() -> None:
     pysc2 and s2clientprotocol then import beside TensorFlow, with protobuf's native parser, and
     `SC2Env` works whether or not absl's flags have been parsed.
     """
-    # By name, since this file may have been loaded a second time under another name.
+    # Compare class names, since this file may have been loaded a second time under another name.
     if any(type(finder).__name__ == _Pysc2Finder.__name__ for finder in sys.meta_path):
         return
     sys.meta_path.insert(0, _Pysc2Finder())
@@ -99,7 +99,7 @@ def _restore_fixed_shuffle(colors: Any) -> None:
 
 
 def _accept_newer_replays(replay: Any) -> None:
-    """Given every field of a version, pysc2 does not look in its own table, which ends at 5.0.9."""
+    """Fill in every field of a replay's version, so that pysc2 skips its own table, which ends at 5.0.9."""
     read_version = getattr(replay, "get_replay_version", None)
 
     def get_replay_version(data: bytes) -> Any:

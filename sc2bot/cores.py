@@ -23,7 +23,7 @@ def even_parts(count: int, parts: int) -> list[slice]:
 
 
 def shard_count(rows: int, most_rows: int) -> int:
-    """Shards of at most `most_rows` are halved while each half would still have a core of its own."""
+    """Count the shards: each has at most `most_rows` rows, and they are halved while cores are spare."""
     count = -(-rows // most_rows)
     while 0 < 2 * count <= min(usable_cores(), rows // _FEWEST_ROWS):
         count *= 2
@@ -35,19 +35,19 @@ def parts_for_cores(count: int) -> list[slice]:
 
 
 def in_parts(work: Callable[[slice], None], count: int) -> None:
-    """Calls `work` on parts of `count` games at once. It must release the GIL to gain by that."""
+    """Run `work` in parallel on slices of `count` games. This is faster only if `work` releases the GIL."""
     map_on_cores(work, parts_for_cores(count))
 
 
 def map_on_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Each core takes an even part of the items. The results are in their order."""
+    """Map `work` over the items, split evenly among the cores. The results keep the items' order."""
 
-    def through(part: slice) -> list[Result]:
+    def run_part(part: slice) -> list[Result]:
         return [work(item) for item in items[part]]
 
     first, *others = even_parts(len(items), min(usable_cores(), len(items)))
-    jobs = [_threads(os.getpid()).submit(through, part) for part in others]
-    return through(first) + [result for job in jobs for result in job.result()]
+    jobs = [_threads(os.getpid()).submit(run_part, part) for part in others]
+    return run_part(first) + [result for job in jobs for result in job.result()]
 
 
 @functools.cache

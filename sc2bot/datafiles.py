@@ -73,12 +73,12 @@ def read_yaml(path: Path) -> Document:
 
 
 def parse_value(text: str, source: str) -> Any:
-    """One value written as in a file, such as a flag's."""
+    """Parse one YAML value, such as a flag's."""
     return _parse(text.encode(errors="backslashreplace"), source)[0]
 
 
 def validate(model: type[Model], data: Any, where: Callable[[KeyPath], str]) -> Model:
-    """`data` as a `model`, or a UserError for its first fault. `where` names the source of a key."""
+    """Return `data` as a `model`, or raise a UserError for its first fault. `where` locates a key."""
     try:
         return model.model_validate(data)
     except pydantic.ValidationError as error:
@@ -147,7 +147,7 @@ def _fault(at: Any, problem: str) -> Exception:
 
 
 def _make_plain(root: Any) -> None:
-    """Checks the limits, and types the nodes as people mean them: keys and dates as text, yes as true."""
+    """Check the limits, and retag nodes as people mean them: keys and dates as text, and yes as true."""
     for count, (path, key, node) in enumerate(itertools.chain([((), root, root)], _walk(root))):
         if count > MAX_VALUES:
             raise _fault(node, f"more than the limit of {MAX_VALUES} values, counting each repetition.")

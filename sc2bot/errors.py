@@ -26,12 +26,12 @@ def warn(message: str) -> None:
 
 
 def escape_controls(text: str) -> str:
-    """Spells out control characters but the newline, so that a name cannot send codes to the terminal."""
+    """Escape every control character except newline, so that a name cannot send codes to the terminal."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """A sentence to append to a message about an unknown name: the nearest one, or else the choices."""
+    """Return a hint to append to a message about an unknown name: the nearest name, or else the choices."""
     by_lower_case = {choice.lower(): choice for choice in known}
     nearest = difflib.get_close_matches(name.lower()[:100], by_lower_case, n=1)
     if nearest:

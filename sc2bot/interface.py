@@ -81,7 +81,7 @@ SPECTATED_UNIT = np.dtype(
     ]
 )
 
-# A player's unit that was killed. One that the map took away, as at a wave's end, has not died.
+# A player's unit that was killed. A unit that the map removed, as at a wave's end, does not count.
 DEATH = np.dtype([("loop", "i4"), ("unit_type", "i4"), ("alliance", "u1"), ("x", "f4"), ("y", "f4")])
 
 
@@ -106,7 +106,7 @@ class Snapshot:
     player: np.ndarray  # int32 [11], as PLAYER_COUNTERS
     units: np.ndarray  # SPECTATED_UNIT [U]
     type_names: Mapping[int, str]  # covers every type in `units` and `deaths`
-    visibility: np.ndarray | None  # uint8 [y, x] a world cell, y up, as visibility_map; None without fog
-    deaths: np.ndarray = field(default_factory=lambda: np.zeros(0, DEATH))  # at least the latest step's
+    visibility: np.ndarray | None  # uint8 [y, x] per cell, y up, as visibility_map; None without fog
+    deaths: np.ndarray = field(default_factory=lambda: np.zeros(0, DEATH))  # covers at least the last step
     walls: np.ndarray | None = None  # bool [y, x] a world cell, y up; None without walls
     map_description: str = ""

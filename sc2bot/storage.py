@@ -83,7 +83,7 @@ def read_archive(
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The header and the `wanted` arrays (default: all), if they unpack to at most `max_bytes`.
 
-    Past `max_bytes_in_memory`, they are mapped from nameless files beside `path`, which go when they do.
+    Past `max_bytes_in_memory`, the arrays are memory-mapped from temporary files beside `path`.
     """
     with cannot(f"read {path}"):
         file = path.open("rb")
@@ -113,7 +113,7 @@ def _read_header(archive: zipfile.ZipFile, path: Path, kind: str, newest_version
     with archive.open(_HEADER) as member:
         header = json.loads(member.read(MAX_HEADER_BYTES))
     if not isinstance(header, dict) or header.get("kind") != kind or type(header.get("format")) is not int:
-        raise ValueError("its header says otherwise")
+        raise ValueError("its header names another kind of file, or no format")
     if header["format"] > newest_version:
         raise UserError(
             f"{path} is a {kind} of format {header['format']}, from a newer sc2bot; this one reads up to "
@@ -123,7 +123,7 @@ def _read_header(archive: zipfile.ZipFile, path: Path, kind: str, newest_version
 
 
 def _check_members(archive: zipfile.ZipFile, members: dict[str, zipfile.ZipInfo], names: object) -> None:
-    """No checksum covers a zip's directory, where one wrong bit can hide entries or change their sizes."""
+    """Check the zip's directory, which has no checksum: one wrong bit can hide or resize entries."""
     for member in members.values():
         with archive.open(member) as stream:
             _read_layout(stream, member)

@@ -11,7 +11,7 @@ def open_backend(
     game_timeout: float = 120.0,
     game_version: str | None = None,
 ) -> Backend:
-    """Each backend is imported only when asked for: one brings Numba and the other pysc2."""
+    """Open a backend. Each is imported only when asked for, since Numba and pysc2 are slow to load."""
     if name == "sc2":
         from sc2bot.backends.sc2 import Sc2Backend
 

@@ -1,4 +1,4 @@
-"""The seam: pysc2 function calls go in, and what pysc2 would show comes out."""
+"""The interface of a backend: pysc2 function calls go in, and what pysc2 would show comes out."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ import numpy as np
 
 from sc2bot.interface import NUM_FUNCTIONS, PLAYER_COUNTERS, Snapshot, View
 
-MAX_FEATURE_UNITS = 256  # in the order of their pixels, row by row; of more, the first are kept
-# Of pysc2's feature_units, as its whole numbers, but for "order": what kind of order `order_id_0` is.
+MAX_FEATURE_UNITS = 256  # units are sorted by pixel, row by row, and any beyond this are dropped
+# Integer columns of pysc2's feature_units. Only "order" is ours: the kind of order that `order_id_0` is.
 UNIT_COLUMNS = (
     "unit_type", "alliance", "x", "y", "health", "shield", "health_ratio", "build_progress", "is_selected",
     "weapon_cooldown", "order_length", "order", "assigned_harvesters",
@@ -57,7 +57,7 @@ class Frames:
     ending: np.ndarray  # int8 [N], an Ending
     units: np.ndarray  # int32 [N, rows, UNIT_COLUMNS]; no rows unless the spec asks for them
     unit_count: np.ndarray  # int32 [N], the rows in use
-    # These two count from the episode's start, although the game's own go on through a restart.
+    # These two count from the episode's start, although the game's own counters continue over a restart.
     damage_dealt: np.ndarray  # float32 [N], score_by_vital's total_damage_dealt, life and shields
     collected: np.ndarray  # float32 [N], score_cumulative's collected_minerals and collected_vespene
 

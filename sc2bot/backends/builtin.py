@@ -63,7 +63,7 @@ class BuiltinBackend(Backend):
         return spectator.snapshot(self._games, game)
 
     def close(self) -> None:
-        """It holds nothing but memory."""
+        """There is nothing to release."""
 
     def _play(self, calls: np.ndarray, part: slice) -> None:
         self._games.call(calls[part], part)

@@ -1,6 +1,6 @@
 """pysc2's `feature_units`, read straight from the engine's state.
 
-The figures are rounded as on their way through the protocol and pysc2, so that both backends agree exactly.
+The values are rounded as the protocol and pysc2 round them, so that both backends agree exactly.
 """
 
 import math
@@ -101,7 +101,7 @@ def _list_units(
 
 @cached_njit
 def _copy_sorted(rows: np.ndarray, pixels: np.ndarray, out: np.ndarray) -> None:
-    """By pixel, then column by column. For so few rows, counting those before each beats a sort."""
+    """Copy the rows, sorted by pixel and then by each column. For so few rows, counting beats a sort."""
     for one in range(len(pixels)):
         pixel, place, ties = pixels[one], 0, 0
         for other in range(len(pixels)):

@@ -69,7 +69,7 @@ def parse_function(text: str) -> Function:
         number = int(word)
     if words:
         form = [function.name, f"[{'|'.join(modes)}]" if modes else "", "[NUMBER]" if largest else ""]
-        raise UserError(f"'{text}' has an argument too many. The form is: {' '.join(filter(None, form))}.")
+        raise UserError(f"'{text}' has too many arguments. The form is: {' '.join(filter(None, form))}.")
 
     parts = [function.name]
     if mode or (indexed and modes):

@@ -4,7 +4,7 @@ from sc2bot.compat import enable_pysc2
 
 
 def ids_of_the_kind(type_id: int) -> tuple[int, ...]:
-    """For MineralField or VespeneGeyser, the ids of all fields or geysers. Any other type stands alone."""
+    """Return the ids of all mineral fields or all geysers. For any other type, return only its own id."""
     enable_pysc2()
     from pysc2.lib.units import Neutral
 

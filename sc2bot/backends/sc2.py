@@ -23,7 +23,7 @@ from sc2bot.errors import UserError, warn
 from sc2bot.interface import CALL, SPECTATED_UNIT, Snapshot
 
 MAX_GAMES = 64  # each takes two large processes
-MAX_RESTARTS = 3  # of one game, with no whole episode in between
+MAX_RESTARTS = 3  # for one game in a row, without a whole episode in between
 LAUNCH_SECONDS = 180  # allowed for a launch, on top of game_timeout
 
 _log = logging.getLogger(__name__)
@@ -169,7 +169,7 @@ class Sc2Backend(Backend):
 
     @contextlib.contextmanager
     def _loading(self) -> Iterator[None]:
-        """One game at a time, across processes: on Windows they all share one temporary map file."""
+        """Let one game load at a time, across processes: on Windows all share one temporary map file."""
         with contextlib.ExitStack() as stack:
             # A suspended program may hold the lock for good. A clash costs no more than a restart.
             with contextlib.suppress(filelock.Timeout):
@@ -195,7 +195,7 @@ class Sc2Backend(Backend):
 
 
 def _time_limit(map_name: str) -> float:
-    """Our server also plays the engine's own map files, which tell an earned victory from a time-out."""
+    """Return the loop before which a victory is earned and not a time-out, or 0 if the map does not say."""
     if not map_name.lower().endswith((".yaml", ".yml")):
         return 0
     game_map = load_map(map_name)
@@ -203,6 +203,6 @@ def _time_limit(map_name: str) -> float:
 
 
 def _map_lock(root: Path) -> filelock.BaseFileLock:
-    """One for each user and installation."""
+    """Return the lock for loading maps. There is one for each user and installation."""
     key = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')} {root}")).hexdigest()[:12]
     return filelock.FileLock(Path(tempfile.gettempdir()) / f"sc2bot-map-{key}.lock")

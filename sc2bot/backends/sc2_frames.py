@@ -1,4 +1,4 @@
-"""Converts between pysc2's time steps and function calls, and the seam's Frames and CALL."""
+"""Converts between pysc2's time steps and function calls, and a backend's Frames and CALL."""
 
 import functools
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ _VISIBLE = 1  # of display_type
 
 
 def read_row(time_step: Any, spec: GameSpec) -> Row:
-    """Every field but `ending`, which a time step does not tell."""
+    """Read every field of Frames except `ending`, which a time step does not tell."""
     observation, view = time_step.observation, spec.view
     available = np.zeros(NUM_FUNCTIONS, bool)
     available[observation["available_actions"]] = True
@@ -82,13 +82,13 @@ def _read_units(feature_units: Any, width: int, height: int) -> np.ndarray:
 
 @functools.cache
 def _order_kinds() -> np.ndarray:
-    """By the id of a raw function, which is how pysc2 names an order."""
+    """Return the kind of each order, indexed by raw function id, which is how pysc2 names orders."""
     functions = _pysc2_lib().actions.RAW_FUNCTIONS
     return np.array([_ORDER_KINDS.get(each.name.partition("_")[0], base.OTHER_ORDER) for each in functions])
 
 
 def _pysc2_lib() -> Any:
-    """Imported late, so that `doctor` can report a pysc2 that does not import."""
+    """Import pysc2.lib late, so that `doctor` can report a pysc2 that does not import."""
     enable_pysc2()
     import pysc2.lib.actions
     import pysc2.lib.features

@@ -115,7 +115,7 @@ class Game:
         return row
 
     def restart(self) -> Row:
-        """Empty if the map must be loaded anew: the real maps do not bring back a mined-out field."""
+        """Restart the episode. Return {} if the map must be reloaded, since mined-out fields stay gone."""
         row = self._show(self._env.reset())
         return row if self._count_resources() >= self._resources_when_loaded else {}
 
@@ -146,7 +146,7 @@ class Game:
         return row | {name: row[name] - earlier for name, earlier in self._at_start.items()}
 
     def _ending(self) -> Ending:
-        """The discount cannot tell: it is 0 on a time-out too, which the game reports as a victory."""
+        """Tell a time-out from a real ending. pysc2's discount is 0 for both, and a time-out is a victory."""
         me = self._response.observation.player_common.player_id
         results = [each.result for each in self._response.player_result if each.player_id == me]
         has_units = any(unit.alliance == OWN for unit in self._response.observation.raw_data.units)

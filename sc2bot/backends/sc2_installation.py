@@ -123,7 +123,7 @@ def version_caveat(game_version: str) -> str | None:
     if numbers > _ENGINE_VERSION:
         return (
             f"StarCraft II {game_version} is newer than 4.10, whose balance the engine and the shipped "
-            "policies follow. Unit figures and starting supply may differ, and so may scores."
+            "policies follow. Unit stats and starting supply may differ, and so may scores."
         )
     reason = "it may lack feature layers, and its balance may differ from the engine's"
     if numbers < _FIRST_VERSION_WITH_MOVE:

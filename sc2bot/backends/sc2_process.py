@@ -31,13 +31,13 @@ class Launch:
 
     spec: GameSpec
     map_file: Path
-    time_limit: float  # a victory before this loop is no time-out; 0 where the map does not tell
+    time_limit: float  # a victory before this loop is not a time-out; 0 if the map does not say
     version: str | None
     timeout: float  # for pysc2's own waits; the backend's shorter timeout normally comes first
 
 
 class GameFailure(Exception):
-    """The game or its worker crashed, hung or refused. Both have been ended."""
+    """The game or its worker crashed, hung or refused a request. Both processes have been ended."""
 
     def __init__(self, cause: str, output: str) -> None:
         super().__init__(cause)

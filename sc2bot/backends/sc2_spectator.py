@@ -30,7 +30,7 @@ class Spectator:
         }
 
     def snapshot(self, observation: Any, previous: Any, features: Any) -> Snapshot:
-        """From two Observations a step apart, and pysc2's features of the later one."""
+        """Build a snapshot from two Observations a step apart, and pysc2's features of the later one."""
         camera = observation.raw_data.player.camera
         listed = sorted(observation.raw_data.units, key=lambda unit: unit.tag)
         # The game also lists the geyser under a refinery, which nobody sees.
@@ -89,7 +89,7 @@ class Spectator:
         )
         dead = [unit for unit in gone if unit.alliance == ENEMY]
         # The API also lists the survivors that a map replaces at a wave's end. The score tells how many
-        # died, but not which: the weakest are taken.
+        # died, but not which, so the weakest are assumed to have died.
         lost = _lost_minerals(observation) - _lost_minerals(previous)
         for unit in sorted(gone, key=lambda each: each.health):
             if unit.alliance == OWN and (cost := self._costs.get(unit.unit_type, 0)) <= lost:
@@ -101,7 +101,7 @@ class Spectator:
         )
 
     def _visibility(self, minimap: np.ndarray) -> np.ndarray | None:
-        """From the minimap, whose rows run the same way in every version of the game."""
+        """Read visibility from the minimap, whose rows run the same way in every version of the game."""
         layer, size = minimap[MINIMAP_LAYERS.index("visibility_map")], self._size
         side = max(size.x, size.y)
         rows = (np.arange(size.y)[::-1] + 0.5) * layer.shape[0] / side
@@ -110,7 +110,7 @@ class Spectator:
         return None if (cells[self._inside] == _VISIBLE).all() else cells
 
     def _find_walls(self, *grids: Any) -> np.ndarray | None:
-        """Ground that can be neither walked nor built on. Old versions' grids of bytes are not read."""
+        """Find ground that is neither walkable nor buildable. Return None for old versions' byte grids."""
         walls = self._inside.copy()
         for grid in grids:
             if grid.bits_per_pixel != 1:

@@ -1,4 +1,4 @@
-"""Internal. Holds the engine against the real game's replays, by playing their commands again."""
+"""Internal. Compares the engine with the real game's replays, by playing their commands again."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ _LONG_EPISODE = 5000  # loops
 
 
 def reconstruct(path: Path, episodes: Sequence[int] | None = None) -> "Recording":
-    """A replay as the engine re-enacts it, to watch. `episodes` count from 0; by default, the first few."""
+    """Re-enact a replay in the engine, for watching. `episodes` count from 0; by default, the first few."""
     from sc2bot.sc2replay.reader import read_replay
 
     replay = read_replay(path)
@@ -27,7 +27,7 @@ def reconstruct(path: Path, episodes: Sequence[int] | None = None) -> "Recording
                 f"{path} holds {count} episode{'s' * (count != 1)}: there is no episode {place + 1}."
             )
 
-    # Only now, so that a bad file is refused without waiting for the engine.
+    # Imported only now, so that a bad file is refused without waiting for the engine.
     from sc2bot.fidelity.reconstruction import record
 
     return record(replay, episodes)

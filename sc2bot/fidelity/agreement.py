@@ -18,7 +18,7 @@ from sc2bot.sc2replay.model import SHARD, RealEpisode, Replay
 from sc2bot.sc2replay.scores import mined, real_score, scored_until
 
 FIGHT_RUNS = 200  # shared among a file's episodes
-CLOSED_LOOP_RUNS = 1000  # likewise
+CLOSED_LOOP_RUNS = 1000  # also shared among a file's episodes
 RUNS_FOR_RANGES = 20  # fewer runs of an episode say nothing of its 5-95% ranges
 
 Figures = dict[str, Any]
@@ -28,9 +28,9 @@ Figures = dict[str, Any]
 class Agreement:
     map: str
     episodes: int
-    real_mean: float | None  # the score; None on MoveToBeacon
+    real_mean: float | None  # the mean score; None on MoveToBeacon
     engine_mean: float | None
-    figures: Figures  # the map's own; one that cannot be known is None
+    figures: Figures  # the metrics specific to this map; an unknown one is None
 
 
 class DeathRange(NamedTuple):
@@ -55,7 +55,7 @@ def compare(
     episodes: Sequence[RealEpisode],
     constants: Mapping[str, float] | None = None,
 ) -> Agreement:
-    """Seeded, so the same episodes give the same figures."""
+    """Play the episodes in the engine and measure the agreement. The runs are seeded, so they repeat."""
     engine_mean, figures = _COMPARISONS[map_name](Reenactment(map_name, constants), episodes)
     scores = [score for episode in episodes if (score := real_score(map_name, episode)) is not None]
     commands = [command for episode in episodes for command in episode.commands]
@@ -74,19 +74,19 @@ def death_ranges(wave: Wave, runs: Sequence[Deaths]) -> list[DeathRange]:
     return ranges
 
 
-def _share(part: float, whole: int) -> float | None:
+def _fraction(part: float, whole: int) -> float | None:
     return part / whole if whole else None
 
 
 def _beacon(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[None, Figures]:
-    """The map moves the beacon unseen, so neither score is known: only where the Marine ended."""
+    """Compare only where the Marine ended. A replay lacks the beacon's moves, so scores are unknown."""
     apart = []
     for episode in episodes:
         walk = play_walk(game, episode, seed_of(episode))
         for marine in episode.of_kind("Marine"):
             if marine.last_cell and marine.tag in walk.last_cells:
                 apart.append(math.dist(marine.last_cell, walk.last_cells[marine.tag]))
-    return None, {"last_cells_known": len(apart), "last_cell_same": _share(apart.count(0), len(apart))}
+    return None, {"last_cells_known": len(apart), "last_cell_same": _fraction(apart.count(0), len(apart))}
 
 
 def _shards(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, Figures]:
@@ -102,8 +102,8 @@ def _shards(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, 
                 lags.append(abs(walk.taken.get(shard.tag, math.inf) - shard.gone))
     return fmean(scores), {
         "shards_known": len(lags),
-        "same_loop": _share(lags.count(0), len(lags)),
-        "within_8_loops": _share(sum(lag <= LATE for lag in lags), len(lags)),
+        "same_loop": _fraction(lags.count(0), len(lags)),
+        "within_8_loops": _fraction(sum(lag <= LATE for lag in lags), len(lags)),
         "shards_left": left,
         "left_but_taken": left_but_taken,
     }
@@ -111,7 +111,7 @@ def _shards(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, 
 
 def _fights(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, Figures]:
     runs = math.ceil(FIGHT_RUNS / len(episodes))
-    # The ranges need more runs of an episode than a long file can have of each.
+    # Death ranges need many runs of an episode, so only the first few episodes of a long file get them.
     ranged = episodes[: FIGHT_RUNS // RUNS_FOR_RANGES]
     scores, lengths, ranges = [], [], []
     for episode in episodes:
@@ -130,7 +130,7 @@ def _fights(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[float, 
         "real_mean_loops": fmean(episode.loops for episode in episodes),
         "engine_mean_loops": fmean(lengths),
         "first_wave_deaths": len(ranges),
-        "deaths_in_range": _share(sum(each.holds for each in ranges), len(ranges)),
+        "deaths_in_range": _fraction(sum(each.holds for each in ranges), len(ranges)),
         "median_range_loops": float(np.median(widths)) if widths else None,
         "open_ranges": len(ranges) - len(widths),
     }
@@ -157,7 +157,7 @@ def _economies(game: Reenactment, episodes: Sequence[RealEpisode]) -> tuple[floa
     some = real[:, 0] > 0
 
     def error(mined: np.ndarray) -> float | None:
-        return _share(float(np.abs(mined[some, 0] / real[some, 0] - 1).sum()), int(some.sum()))
+        return _fraction(float(np.abs(mined[some, 0] / real[some, 0] - 1).sum()), int(some.sum()))
 
     return fmean(scores), {
         "real_minerals": float(real[:, 0].mean()),

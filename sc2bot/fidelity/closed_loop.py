@@ -1,7 +1,7 @@
 """Plays a fight's first wave by the real player's rule, which reacts to the engine's game.
 
-Replayed commands go on naming an enemy that is dead, or leave one that is not. Where the commands show a
-rule, it can be played instead, and the outcome then depends on the engine's combat alone.
+Replayed commands may target an enemy that is already dead, or leave one that lives. If the commands follow a
+rule, the rule can be played instead, and the outcome then depends on the engine's combat alone.
 """
 
 import math
@@ -28,8 +28,8 @@ class FocusFire(NamedTuple):
 class Outcome(NamedTuple):
     won: bool
     lost: int  # own units
-    first_loss: int | None  # loops
-    last_kill: int | None  # of a wave that was won
+    first_loss: int | None  # the loop of the first own death
+    last_kill: int | None  # the loop of the last kill, if the wave was won
 
     @classmethod
     def of(cls, wave: Wave, deaths: Deaths) -> "Outcome":
@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
 
 
 def read_rule(wave: Wave) -> FocusFire | None:
-    """None unless every command sent the whole army at one enemy, and at another only once that was dead."""
+    """Return the rule if the whole army always attacked one enemy until it died, and otherwise None."""
     enemies = {unit.tag: unit for unit in wave.enemies}
     targets: list[int] = []
     for command, to_all in wave.commands:
@@ -57,7 +57,7 @@ def read_rule(wave: Wave) -> FocusFire | None:
 
 
 def play_rule(game: Reenactment, episode: RealEpisode, rule: FocusFire, seed: int) -> Deaths:
-    """One run, until a side is gone or the map's time is up."""
+    """Play the rule once, until one side is dead or the map's time is up."""
     game.start(episode, seed, refills=False)
     army = game.units["tag"][game.slots(OWN)]
     events: list[Event] = []
@@ -73,7 +73,7 @@ def play_rule(game: Reenactment, episode: RealEpisode, rule: FocusFire, seed: in
 def compare_rules(
     game: Reenactment, episodes: Sequence[RealEpisode], waves: Sequence[Wave], total_runs: int
 ) -> dict[str, float | None] | None:
-    """Mean outcomes of those episodes' first `waves` that show a rule, or None if none does."""
+    """Return the mean outcomes of the first `waves` that follow a rule, or None if no wave does."""
     ruled = [
         (episode, wave, rule)
         for episode, wave in zip(episodes, waves, strict=True)

@@ -1,7 +1,7 @@
 """Plays the commands of CollectMineralsAndGas and BuildMarines again, with no correction.
 
-Players buy the moment that they can. An engine that is one load behind would lose the purchase and all that
-follows from it, so a refused command is tried again for a while. The engine is never given anything.
+Players buy as soon as they can. An engine that is one load of minerals behind would miss the purchase and
+all that follows from it, so a refused command is retried for a while. The engine gets no free resources.
 """
 
 from collections import deque
@@ -22,7 +22,7 @@ class Economy:
 
     score: int = 0
     bank: dict[int, int] = field(default_factory=dict)  # minerals, at the loops of the real totals
-    mined: dict[int, tuple[int, int]] = field(default_factory=dict)  # minerals and gas, likewise
+    mined: dict[int, tuple[int, int]] = field(default_factory=dict)  # minerals and gas, at the same loops
     born: dict[int, int] = field(default_factory=dict)  # the loop, by the real unit's tag
     refused: list[RealCommand] = field(default_factory=list)
 
@@ -30,7 +30,7 @@ class Economy:
 def play_economy(
     game: Reenactment, episode: RealEpisode, seed: int, last_loop: int, patience: int = PATIENCE
 ) -> Economy:
-    """A refused command is tried again for `patience` loops, unless its workers get another first."""
+    """Play one episode. A refused command is retried for `patience` loops, or until it is replaced."""
     game.start(episode, seed, refills=True)
     economy = Economy()
     awaited = [unit for unit in episode.units.values() if unit.born > 0]
@@ -56,7 +56,7 @@ def play_economy(
 def _try_each(
     game: Reenactment, commands: list[RealCommand], patience: int, refused: list[RealCommand]
 ) -> list[RealCommand]:
-    """Gives those that should be tried again."""
+    """Issue each command, and return the refused commands that should be tried again."""
     again: list[RealCommand] = []
     for place, command in enumerate(commands):
         is_replaced = command.loop < game.loop and any(
@@ -78,7 +78,7 @@ def _match_new_units(game: Reenactment, awaited: list[Unit], economy: Economy) -
 
 
 def _counterpart(game: Reenactment, awaited: list[Unit], birth: Event) -> Unit | None:
-    """A structure is known by its place, and a trained unit by its turn."""
+    """Find a newborn's real unit: a structure by its position, and a trained unit by order of birth."""
     kind, cell = game.kind_of(birth.unit_type), (int(birth.x), int(birth.y))
     alike = (unit for unit in awaited if unit.kind == kind and (kind not in STRUCTURES or unit.cell == cell))
     return next(alike, None)

@@ -17,9 +17,9 @@ from sc2bot.fidelity.reenactment import Event, Reenactment
 from sc2bot.interface import ENEMY, OWN
 from sc2bot.sc2replay.model import AGENT, OPPONENT, RealCommand, RealEpisode, Unit
 
-_LOOK_EVERY = 8  # loops between looks for a new wave; it appears out of reach
+_LOOK_EVERY = 8  # loops between checks for a new wave, which appears out of range
 
-Deaths = dict[int, list[int]]  # their loops in order, for OWN and for ENEMY
+Deaths = dict[int, list[int]]  # the sorted loops of the deaths, for OWN and for ENEMY
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Wave:
     end: int
     army: list[Unit]
     enemies: list[Unit]
-    commands: list[tuple[RealCommand, bool]]  # and whether it went to the whole army
+    commands: list[tuple[RealCommand, bool]]  # each command, and whether it went to the whole army
 
     def deaths(self, alliance: int) -> list[int]:
         units = self.army if alliance == OWN else self.enemies
@@ -117,7 +117,7 @@ def _schedule(wave: Wave, start: int) -> Iterator[tuple[int, RealCommand, bool]]
 def _play_wave(
     game: Reenactment, schedule: Iterator[tuple[int, RealCommand, bool]], last_loop: int
 ) -> list[Event]:
-    """Until the next wave appears or the episode ends."""
+    """Play the commands until the next wave appears or the episode ends."""
     events: list[Event] = []
     due = next(schedule, None)
     while not game.over and game.loop < last_loop:

@@ -1,6 +1,6 @@
-"""Turns a real replay into a recording: the engine plays its commands, held in step with what it records.
+"""Turns a real replay into a recording: the engine plays its commands, corrected by its recorded events.
 
-Units appear and die when the real ones did, and the score and the bank are the real ones. Paths, shots
+Units appear and die when the real ones did, and the score and resources are the real ones. Paths, shots
 and health are the engine's.
 """
 
@@ -91,7 +91,7 @@ class _Playback:
         self._schedule_events()
 
     def play_to(self, last: int) -> list[RealCommand]:
-        """The commands given on the way. Those of loop `last` wait for the next call."""
+        """Play up to loop `last` and return the commands given. Commands at `last` wait for later."""
         given = []
         for loop in range(self._loop + 1, last + 1):
             for command in self._commands.get(loop - 1, ()):
@@ -135,7 +135,7 @@ class _Playback:
         return replace(seen, loop=self._loop, score=score, player=player, units=units, deaths=self._deaths())
 
     def _deaths(self) -> np.ndarray:
-        """The real ones so far, each where its stand-in was last seen."""
+        """Return the real deaths so far, each placed where its engine unit was last seen."""
         deaths, types = [], self._game.games.map.units
         for unit in self._episode.units.values():
             if (
@@ -150,7 +150,7 @@ class _Playback:
         return np.array(deaths, DEATH)
 
     def _training(self, producer: Unit) -> tuple[int, float, int]:
-        """Counted back from the next birth. A replay does not hold what waits in the queue."""
+        """Infer (product, progress, queue length) from the next birth, since a replay holds no queues."""
         for unit in self._products.get(producer.tag, ()):
             if unit.born > self._loop and (facts := self._game.games.map.units.get(unit.kind)):
                 left = (unit.born - self._loop) / (facts.build_seconds * LOOPS_PER_SECOND)

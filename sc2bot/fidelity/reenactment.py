@@ -27,7 +27,7 @@ from sc2bot.sc2replay.model import (
 
 ALLIANCES = {AGENT: OWN, OPPONENT: ENEMY}
 
-# The real maps lower these at each reset, and the engine's begin with the lower amounts.
+# The real maps start with these amounts and lower them at a reset. The engine's start with the lower ones.
 _FIRST_EPISODE_CONTENTS = {"MineralField": 1800, "VespeneGeyser": 2250}
 _NEEDS_A_UNIT = {Ability.GATHER, Ability.REPAIR, Ability.BUILD_REFINERY}
 
@@ -50,7 +50,7 @@ def seed_of(episode: RealEpisode, run: int = 0) -> int:
 
 
 class Reenactment:
-    """`cast` gives the engine's tag for a real unit's. `constants` replaces the engine's, to fit them."""
+    """`cast` maps a real unit's tag to its engine unit's tag. `constants` overrides the engine's own."""
 
     def __init__(self, map_name: str, constants: Mapping[str, float] | None = None) -> None:
         self.games = Games(map_name, constants=constants)
@@ -75,7 +75,7 @@ class Reenactment:
         real = episode.starting_units()
         self._match_fixtures([unit for unit in real if unit.kind in RESOURCES | STRUCTURES])
         if any(unit.kind in (SHARD, BEACON) for unit in real):
-            # Nothing is known of these places within their cells, and the centre errs the least.
+            # Positions within a cell are unknown, and the centre has the smallest error.
             self.games.clear(0)
             for unit in real:
                 self.enter(unit)
@@ -136,7 +136,7 @@ class Reenactment:
             self.units["restless"][slot] = True
 
     def pair(self, real: Iterable[Unit], slots: Iterable[int]) -> list[tuple[Unit, int]]:
-        """Pairs the first of each type with the first, and so on. Any surplus is left out."""
+        """Pair real units with engine slots of the same type, in order. Any surplus is left out."""
         by_kind = defaultdict(list)
         for slot in slots:
             by_kind[self.kind_of(self.units["unit_type"][slot])].append(slot)
@@ -165,7 +165,7 @@ class Reenactment:
         self.units["phase"][slot] = (unit.index - self._episode.first_loop) % 8
 
     def _match_fixtures(self, real: list[Unit]) -> None:
-        """Resources and structures stand where the map puts them. A mined-out field does not come back."""
+        """Pair resources and structures by position, and remove the fields that were mined out."""
         by_place = {(unit.kind, unit.cell): unit for unit in real}
         for slot in np.flatnonzero(self.units["alive"]).tolist():
             engine_unit = self.units[slot]
@@ -178,7 +178,7 @@ class Reenactment:
                 self.games.remove(0, int(engine_unit["tag"]))
 
     def _within_cells(self, drawn: np.ndarray, cells: np.ndarray, axis: int) -> np.ndarray:
-        """Moves a group as a whole where that fits its cells. Otherwise each keeps its drawn fraction."""
+        """Move a group into its cells: as a whole if it fits, or else each unit with its own offset."""
         if not len(cells):
             return drawn
         least, most = np.max(cells - drawn), np.min(cells + 1 - drawn)

@@ -6,7 +6,7 @@ from sc2bot.engine import state
 from sc2bot.fidelity.reenactment import Reenactment
 from sc2bot.sc2replay.model import SHARD, Cell, RealCommand, RealEpisode, Unit
 
-LATE = 8  # loops that a shard waits for the engine's Marines after the real ones have cleared its batch
+LATE = 8  # loops that a shard stays for the engine's Marines after the real ones have cleared its batch
 
 
 @dataclass(frozen=True)

@@ -91,4 +91,4 @@ class Description(Model):
     command_names: Names = ()
     agent: AgentInfo = AgentInfo()
     migrated: bool = False  # from format 1, which has no deaths, production or masks
-    heat_pool: Cells = 1  # a cell of the heat map holds the highest of this many rows and columns
+    heat_pool: Cells = 1  # the heat map is max-pooled by this factor in rows and columns

@@ -63,7 +63,7 @@ class RecordedEpisode:
         return sum(array.nbytes for array in self.arrays.values())
 
     def snapshot(self, frame: int) -> Snapshot:
-        """A frame of a minigame. Tags are numbered anew, and values are rounded as the format keeps them."""
+        """Return a frame of a minigame. Tags are renumbered, and values are rounded as they were stored."""
         assert self.about.playable is not None
         rows = self._rows(frame)
         units = np.zeros(rows.stop - rows.start, SPECTATED_UNIT)
@@ -137,7 +137,7 @@ class Recording:
 
 
 def is_recording(path: Path) -> bool:
-    """Goes by content, since the engine's server saves its replays under pysc2's name, *.SC2Replay."""
+    """Check the content, not the name, since the engine's server saves recordings as *.SC2Replay."""
     try:
         with path.open("rb") as file:
             return file.read(2) == b"PK"
@@ -185,7 +185,7 @@ def _from_format_1(about: Description, arrays: dict[str, np.ndarray]) -> Recorde
         arrays |= {name: empty(name) for name in DEATHS}
     check_arrays(about, arrays)
     if "heat" in arrays:
-        # In format 1, level 0 is the lowest value. Today it means that the cell may not be clicked.
+        # In format 1, level 0 is the lowest value. In later formats it marks a cell that may not be clicked.
         arrays["heat"] = np.linspace(1, 255, 256).round().astype(np.uint8)[arrays["heat"]]
         arrays["heat"][arrays["available"][:, len(about.agent.slots) - len(about.agent.areas) :] == 0] = 0
     return RecordedEpisode(about.model_copy(update={"migrated": True}), arrays)

@@ -16,7 +16,7 @@ def finite(values: np.ndarray) -> np.ndarray:
 
 
 def quantise(values: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """[S, H, W] to uint8 levels [S, H, W] and their ranges [S, 2].
+    """Convert values [S, H, W] to uint8 levels [S, H, W] and their ranges [S, 2].
 
     A cell that is not allowed is 0, the lowest value 1, and only the highest 255. A flat map is all 1.
     """

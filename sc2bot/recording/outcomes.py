@@ -35,7 +35,7 @@ def minigame_outcome(game_map: "GameMap | None", last: Snapshot, terminated: boo
 
 
 def _by_rules(game_map: "GameMap", last: Snapshot) -> Outcome | None:
-    """A snapshot does not tell a unit's group, so a vital group is known by its type and its owner."""
+    """Infer the outcome. A snapshot has no groups, so a lose_when_gone group is found by type and owner."""
     with_deaths = []
     for name in game_map.lose_when_gone:
         if not _of_group(game_map, name, last.units).any():
@@ -49,7 +49,7 @@ def _by_rules(game_map: "GameMap", last: Snapshot) -> Outcome | None:
     if game_map.win_when_cleared and not goals.any():
         return Outcome(result="Victory", cause="no enemy or pick-up is left")
     if game_map.win_by_lasting and last.loop >= game_map.loops:
-        # If other units share a vital group's type, the last step's death may have ended that group.
+        # If other units share such a group's type, a death in the last step may have ended that group.
         if any(_shares_type(game_map, name) for name in with_deaths):
             return None
         return Outcome(

@@ -75,7 +75,7 @@ def pixel_centre(area: Area, size: tuple[int, int], camera: Point, x: int, y: in
 
 
 class EpisodeRecorder:
-    """One episode. Past the format's limits it records no more, and marks the episode as cut short."""
+    """Records one episode. At the format's limits it stops, and marks the episode as cut short."""
 
     def __init__(self, origin: Origin, first: Frame, label: str = "", agent: AgentInfo | None = None) -> None:
         self._origin, self._label, self._agent = origin, label[:MAX_TEXT], agent or AgentInfo()
@@ -229,7 +229,7 @@ class EpisodeRecorder:
 
 
 class Recorder:
-    """One game's episodes, one after another. Past the format's limits it forgets the oldest."""
+    """Records one game's episodes in turn. Past the format's limits it drops the oldest."""
 
     def __init__(self, origin: Origin) -> None:
         self._origin = origin

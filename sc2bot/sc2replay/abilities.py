@@ -1,6 +1,6 @@
 """What a replay's ability links mean. A link is a row of the game's catalog, so it moves between builds.
 
-The links of builds 55958, 56787, 58400, 66668, 70154 and 95841 were seen at work in replays. The others,
+The links of builds 55958, 56787, 58400, 66668, 70154 and 95841 were checked against replays. The others,
 and the builds at which they move, are from the data tables of sc2reader (github.com/ggtracker/sc2reader).
 """
 
@@ -45,7 +45,7 @@ class Link(NamedTuple):
     has_target: bool
 
 
-# The unit that each of these makes.
+# The unit that each ability makes.
 BUILDS = {
     Ability.BUILD_COMMAND_CENTER: "CommandCenter",
     Ability.BUILD_SUPPLY_DEPOT: "SupplyDepot",
@@ -56,7 +56,7 @@ TRAINS = {Ability.TRAIN_SCV: "SCV", Ability.TRAIN_MARINE: "Marine"}
 
 
 def _catalog(stop: int, attack: int, harvest: int) -> dict[Link, Ability]:
-    """The rows near each of these three have always moved with it."""
+    """Build a catalog from three anchor rows. In all known builds, nearby rows shift with their anchor."""
     move, rally, queue, build, train = stop + 2, harvest - 17, harvest + 4, harvest + 10, harvest + 36
     targeted = {
         (move, 0): Ability.MOVE,
@@ -92,7 +92,7 @@ def _catalog(stop: int, attack: int, harvest: int) -> dict[Link, Ability]:
     }
 
 
-# By the first build known to have each: before 4.0, 4.0 and 5.0.
+# Each catalog, by the first build known to use it: before 4.0, from 4.0, and from 5.0.
 CATALOGS = {
     0: _catalog(stop=36, attack=45, harvest=119),
     59587: _catalog(stop=40, attack=45, harvest=119),
@@ -103,7 +103,7 @@ CATALOGS = {
 def choose_catalog(build: int, used: Counter[Link]) -> dict[Link, Ability]:
     """The catalog that explains the most of the links `used`, and on a tie the build's own.
 
-    No table covers the builds just before a move, such as those of 4.12, so the replay has the last word.
+    No table covers the builds just before a shift, such as 4.12's, so the replay's own links decide.
     """
     own = max(first for first in CATALOGS if first <= build)
     neighbours = sorted(CATALOGS, key=lambda first: (first != own, abs(first - build)))[:2]

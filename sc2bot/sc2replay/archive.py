@@ -25,7 +25,7 @@ class DamageError(Exception):
 
 
 def is_real_replay(path: Path) -> bool:
-    """Goes by content, since the engine's server saves its own recordings as *.SC2Replay too."""
+    """Check the content, not the name, since the engine's server also saves recordings as *.SC2Replay."""
     return _read(path, len(MAGIC)) == MAGIC
 
 
@@ -40,7 +40,7 @@ def _read(path: Path, count: int) -> bytes:
 
 
 class Archive(mpyq.MPQArchive):
-    """mpyq finds the parts. It would unpack any amount, so they are unpacked here."""
+    """Uses mpyq to find the parts, but unpacks them here, since mpyq has no size limit."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -33,7 +33,7 @@ Input = _Order | _Selected | _Camera
 
 
 class Inputs:
-    """All that one user did in a file, by the file's clock."""
+    """All inputs of one user in a file, timed in loops from the file's start."""
 
     def __init__(self, events: Iterable[Event], user: int) -> None:
         self.resets: list[int] = []
@@ -83,7 +83,7 @@ class Inputs:
 
 
 class _Player:
-    """Writes one episode's inputs into it."""
+    """Adds the inputs of one episode to its RealEpisode."""
 
     def __init__(self, episode: RealEpisode, catalog: dict[Link, Ability], selected: tuple[int, ...]) -> None:
         self._episode, self._catalog = episode, catalog

@@ -41,7 +41,7 @@ REAL_MAPS = {
 
 
 def candidates(path: Path, map_file: str, title: str) -> list[str]:
-    """The minigames that the map may be. One that the game was given as data has a title but no file."""
+    """List the minigames that the map may be. A map sent as bytes has a title but no file name."""
     stem = PureWindowsPath(map_file).stem  # takes either kind of slash
     if stem:
         names = [name for name in MINIGAMES if name.lower() == stem.lower()]
@@ -56,7 +56,7 @@ def candidates(path: Path, map_file: str, title: str) -> list[str]:
 
 
 def identify(path: Path, names: list[str], starting_units: Iterable[Unit]) -> str:
-    """The one of `names` that starts with these units. People edit the maps and keep their names."""
+    """Return the minigame in `names` that starts with these units. People edit maps and keep the names."""
     found = Counter(unit.kind for unit in starting_units)
     for name in names:
         if found == Counter(REAL_MAPS[name].start):

@@ -20,7 +20,7 @@ class Unit:
     kind: str  # the engine's name for its type, or else the game's
     owner: int
     born: int  # for a structure, when it was laid down
-    cell: Cell  # where: a replay rounds positions down
+    cell: Cell  # where it was born; a replay rounds positions down
     constructed: bool = False
     finished: int | None = None  # when its construction ended
     producer: int | None = None  # the tag of the structure that trained it
@@ -28,11 +28,11 @@ class Unit:
     last_cell: Cell | None = None
     killed: bool = False  # it died, or was picked up
     position: Point | None = None  # exact, when a command first named it
-    sightings: list[tuple[int, Cell]] = field(default_factory=list)  # now and then, in fights
+    sightings: list[tuple[int, Cell]] = field(default_factory=list)  # occasional (loop, cell) in fights
 
     @property
     def index(self) -> int:
-        """Its row in the game's table of units, which sets the loops in which it looks around."""
+        """The unit's row in the game's table of units, which sets the loops in which it scans for targets."""
         return self.tag >> 18
 
     def alive_at(self, loop: int) -> bool:
@@ -41,12 +41,12 @@ class Unit:
 
 class RealCommand(NamedTuple):
     loop: int
-    ability: Ability | None  # None for one outside the engine's part of the game
+    ability: Ability | None  # None for an ability that the engine lacks
     queued: bool
-    point: Point | None  # with a target, where that stood
+    point: Point | None  # the clicked point, or where the target unit stood
     target: int | None  # a tag
     units: tuple[int, ...]  # the tags of the agent's selected units
-    fallen: tuple[int, ...]  # those that would be selected too, had they not died
+    fallen: tuple[int, ...]  # the tags of dead units that would otherwise still be selected
 
 
 class Totals(NamedTuple):
@@ -62,8 +62,8 @@ class Totals(NamedTuple):
 
 @dataclass(eq=False)
 class RealEpisode:
-    number: int  # its place among all that the game began, from 0
-    first_loop: int  # by the file's clock
+    number: int  # its index among all episodes that the game began, from 0
+    first_loop: int  # counted from the file's start
     loops: int = 0
     whole: bool = False  # not cut off by the end of the file
     units: dict[int, Unit] = field(default_factory=dict)  # by tag, in order of birth

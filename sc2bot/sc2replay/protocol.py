@@ -22,7 +22,7 @@ _SAMPLED_EVENTS = 2000
 
 class _BoundedDecoder(decoders.VersionedDecoder):
     def _vint(self) -> int:
-        """s2protocol's own has no end: on a run of damaged bytes it takes hours."""
+        """Read a variable-length integer with a length limit. s2protocol's can take hours on bad bytes."""
         digits = 0
         for shift in range(0, 70, 7):
             byte = self._buffer.read_bits(8)
@@ -39,7 +39,7 @@ def known_builds() -> tuple[int, ...]:
 
 @cache
 def load_protocol(build: int) -> ModuleType:
-    """By path, since the package `s2protocol.versions` cannot be imported on Python 3.12 and later."""
+    """Import a build's module by path, since `s2protocol.versions` fails to import on Python 3.12+."""
     spec = importlib.util.spec_from_file_location(f"protocol{build}", _FOLDER / f"protocol{build}.py")
     assert spec is not None and spec.loader is not None
     module = importlib.util.module_from_spec(spec)
@@ -50,7 +50,7 @@ def load_protocol(build: int) -> ModuleType:
 
 @contextmanager
 def decoding(what: str) -> Iterator[None]:
-    """Damaged bytes fail in s2protocol, or decode to events with fields missing or of the wrong type."""
+    """Turn the many errors that damaged bytes cause, in s2protocol or in its events, into a DamageError."""
     try:
         yield
     except (
@@ -70,7 +70,7 @@ def decode_header(data: bytes) -> Event:
 
 
 def choose_protocol(build: int, game_events: bytes) -> ModuleType:
-    """The build's module, or where s2protocol lacks it, the neighbour that makes sense of the commands."""
+    """Return the build's module. If s2protocol lacks it, use a neighbour that decodes the commands."""
     earlier = [known for known in known_builds() if known <= build][-1:]
     later = [known for known in known_builds() if known > build][:1]
     if earlier == [build]:
@@ -82,7 +82,7 @@ def choose_protocol(build: int, game_events: bytes) -> ModuleType:
 
 
 def _numbers_commands_in_order(protocol: ModuleType, game_events: bytes) -> bool:
-    # Builds differ by a bit in a command's flags. The wrong one may not fail, but only garble the rest.
+    # Builds differ by one bit in a command's flags. The wrong module may garble the rest without failing.
     try:
         with decoding("commands"):
             events = islice(protocol.decode_replay_game_events(game_events), _SAMPLED_EVENTS)

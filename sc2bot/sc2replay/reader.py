@@ -70,7 +70,7 @@ def _read(path: Path) -> Replay:
 
 
 def _agents_user(events: Iterable[Event]) -> int:
-    """Observers are users too."""
+    """Return the agent's user id, which may not be 0 because observers are users too."""
     for event in takewhile(lambda event: event_name(event) == "PlayerSetup", events):
         if event["m_playerId"] == AGENT and event["m_userId"] is not None:
             return event["m_userId"]
@@ -78,7 +78,7 @@ def _agents_user(events: Iterable[Event]) -> int:
 
 
 def _played(episodes: list[RealEpisode], limit: int) -> list[RealEpisode]:
-    """Without those that were reset at once. The last has no reset after it to show that it is whole."""
+    """Drop empty episodes, and decide whether the last, which has no reset after it, is whole."""
     played = [episode for episode in episodes if episode.loops > 0]
     for episode in played:
         episode.loops = min(episode.loops, limit)

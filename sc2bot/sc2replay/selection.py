@@ -11,7 +11,7 @@ _SET, _APPEND, _RECALL, _CLEAR, _SET_AND_STEAL, _APPEND_AND_STEAL = range(6)
 
 
 class Selection:
-    """Changes count places in a list sorted by tag. A group keeps its dead until a change drops them."""
+    """Changes refer to indices in a list sorted by tag. Dead units stay until a change drops them."""
 
     def __init__(self) -> None:
         self._groups: dict[int, tuple[int, ...]] = defaultdict(tuple)

@@ -32,14 +32,14 @@ def write_installation(root: Path) -> Path:
     for build in {version.build_version for version in VERSIONS.values()}:
         if build >= _FIRST_BUILD_WITH_API:
             _write(root / "Versions" / f"Base{build}" / executable, _launcher(), mode=0o755)
-    # The ladder maps too, so that the server gets to say that it cannot play them.
+    # Include the ladder maps, so that the server itself can say that it cannot play them.
     for path in {each().path for each in maps.get_maps().values() if each.filename}:
         _write(root / "Maps" / path, _PLACEHOLDER, mode=0o644)
     return root
 
 
 def shared_installation() -> Path:
-    """This Python environment's stand-in, in the user's data folder. All of them share one Replays folder."""
+    """Return this Python environment's stand-in, in the user's data folder. Stand-ins share Replays."""
     data = platformdirs.user_data_path("sc2bot", appauthor=False)
     root = data / "stand-in" / hashlib.sha256(_launcher()).hexdigest()[:12]
     replays = root / "Replays"
@@ -57,7 +57,7 @@ def shared_installation() -> Path:
 
 
 def _launcher() -> bytes:
-    # `exec`, because pysc2 watches and signals the very process that it started.
+    # The script uses `exec`, because pysc2 watches and signals the very process that it started.
     # The shell passes the parent's id, because the parent may be gone before Python has started.
     script = f'#!/bin/sh\nexec {shlex.join(module_command("sc2bot.server"))} -parent "$PPID" "$@"\n'
     return script.encode(errors="surrogateescape")

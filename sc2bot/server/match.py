@@ -93,7 +93,7 @@ class Match:
             self._failed.append(api.ActionError(ability_id=ability_id, result=outcome.result))
         elif outcome.command:
             action.game_loop = self.loop
-            # As bytes, since a part of a message keeps the whole request in memory.
+            # Stored as bytes, since a part of a message keeps the whole request in memory.
             self._succeeded.append(action.SerializeToString())
             self._commands.append(outcome.command)
         return outcome.result
@@ -140,7 +140,7 @@ class Match:
         return self._view
 
     def report(self, response: Any) -> None:
-        """The rest of an observation: what has happened since the last one."""
+        """Add what has happened since the last observation to `response`."""
         if self.join.options.raw:
             events = self.games.take_events(0)
             dead = events["tag"][events["event"] == state.DIED]

@@ -16,7 +16,7 @@ AGENT_ID, ENEMY_ID, NEUTRAL_ID = 1, 2, 16
 
 
 class Refusal(Exception):
-    """A request that changes nothing. `code` names a value of its response's own Error enum, if one fits."""
+    """A refused request, which changes nothing. `code` names a value of the response's Error enum."""
 
     def __init__(self, reason: str, code: str | None = None) -> None:
         super().__init__(reason)

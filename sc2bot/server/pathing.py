@@ -26,12 +26,12 @@ class PathFinder:
         self._open = set(zip(columns[inside].tolist(), rows[inside].tolist(), strict=True))
 
     def distance(self, start: Point, end: Point) -> float:
-        """0 if there is no way. A start in an obstacle, such as a structure's centre, leaves it first."""
+        """Return the distance, or 0 if there is no path. A start inside an obstacle first steps out of it."""
         if not (self._is_inside(start) and self._is_inside(end) and _node(end) in self._open):
             return 0.0
         first = _node(start)
         if first not in self._open:
-            # A near way out, on the side of the goal.
+            # Leave the obstacle at a nearby node on the side of the goal.
             first = min(
                 self._open, key=lambda at: 2 * math.dist(_point(at), start) + math.dist(_point(at), end)
             )
@@ -46,7 +46,7 @@ class PathFinder:
         return x0 <= point[0] <= x1 and y0 <= point[1] <= y1
 
     def _search(self, first: Node, last: Node) -> list[Node]:
-        """A*. A diagonal step may not cut a corner, so it reaches just what the engine's units do."""
+        """Search with A*. Like the engine's units, a diagonal step may not cut a corner."""
         if self._is_clear(first, last):
             return [first, last]
         frontier, came_from = [(0.0, 0.0, first, first)], {}
@@ -66,7 +66,7 @@ class PathFinder:
         return path[::-1]
 
     def _corners(self, path: list[Node], keep_first: bool) -> list[Node]:
-        """The nodes at which a walker who goes straight where it can must turn."""
+        """Smooth the path: keep only the nodes at which a unit that walks straight lines must turn."""
         corners = path[:1]
         for node, following in itertools.pairwise(path[1:]):
             if not self._is_clear(corners[-1], following):

@@ -75,7 +75,7 @@ class _Trial:
     def _rewind(self, game_rules: Any) -> Any:
         """Undoes the last trial, and returns the units."""
         self._games.rules = game_rules
-        # As bytes: NumPy copies a record field by field.
+        # Copying bytes is faster, since NumPy copies a record field by field.
         self._games.state.view("u1")[:] = self._original.state.view("u1")
         if self._ignore_resources:
             self._games.state["minerals"] = self._games.state["gas"] = _PLENTY

@@ -164,7 +164,7 @@ class Session:
         answer_query(request, response, match.games, match.geometry)
 
     def _debug(self, request: Any, response: Any) -> None:
-        """Many bots draw their plans at every step. With no window, a drawing changes nothing."""
+        """Accept and ignore drawing commands, which many bots send at every step. Refuse the rest."""
         self._joined()
         if others := {command.WhichOneof("command") for command in request.debug} - {"draw", None}:
             raise Refusal(f"sc2bot's engine does not support debug requests for {min(others)}.")

@@ -59,7 +59,7 @@ def game_info(match: Match) -> Any:
 
 
 def catalog(games: Games, request: Any) -> Any:
-    """The engine has no upgrades or effects."""
+    """Return the catalog of abilities, units and buffs. The engine has no upgrades or effects."""
     response = api.ResponseData()
     if request.ability_id:
         _add_abilities(response.abilities, games)
@@ -137,7 +137,7 @@ def _add_units(entries: Any, games: Games) -> None:
 
 
 def _race(game_map: GameMap, name: str) -> str | None:
-    """By pysc2's lists of ids. A unit of the map's own has the race of the one that it is based on."""
+    """Look up the race in pysc2's lists of ids. A map's own unit has the race of its base unit."""
     unit = game_map.units[name]
     return _RACES.get(unit.id) or (_race(game_map, unit.based_on) if unit.based_on else None)
 

@@ -1,7 +1,7 @@
 """Which heat map to show while an episode plays, so that the picture does not flash.
 
-An agent often selects and orders in turn, and each function has a map only when it is available. So a moving
-picture stays with one function, holds its latest map over the steps between, and fades from map to map.
+An agent often selects and orders in turn, and a function has a heat map only when it is available. So a
+video stays with one function, holds its latest map over the steps between, and fades from map to map.
 """
 
 import math
@@ -54,7 +54,7 @@ def _merge_cells(levels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 
 class SteadyFunction:
-    """Follows the spatial function that the agent has recently used most. Selections count for less."""
+    """Chooses the spatial function to show: the one used most lately. Selections count for less."""
 
     def __init__(self, agent: AgentInfo) -> None:
         self._others = len(agent.slots) - len(agent.areas)
@@ -99,7 +99,7 @@ class SteadyHeat:
             return None
         _, levels, camera = self._latest[spatial]
         levels = _merge_cells(levels, shown_shape(agent, spatial))
-        if np.count_nonzero(levels) == 1:  # the only cell on offer is the best, not the worst
+        if np.count_nonzero(levels) == 1:  # show the only allowed cell as the best, not the worst
             levels[levels > 0] = 255
         newest, kept = np.stack([levels, levels > 0]), math.exp(-seconds / FADE_SECONDS)
         self._means = kept * self._means + (1 - kept) * newest if self._shown == spatial else newest * 1.0

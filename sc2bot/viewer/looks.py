@@ -35,7 +35,7 @@ COLOURS = {
     "enemy_shot": "#b6f24a",
 }
 
-# A shape's "dark", "wall", "body" and "light" stand for these.
+# The team colours that replace "dark", "wall", "body" and "light" in a shape.
 TEAMS = {
     OWN: {"dark": "#193769", "wall": "#2f66b8", "body": "#3f8cff", "light": "#d3e6ff"},
     NEUTRAL: {"dark": "#454c56", "wall": "#707986", "body": "#9aa4b1", "light": "#e2e7ee"},
@@ -96,8 +96,8 @@ class Look(NamedTuple):
     layer: int = MOBILE
     captioned: bool = False
     has_health: bool = True
-    collected: bool = False  # by walking to it
-    outlined: bool = True  # if it is large. A resource is bright enough to show through the heat map
+    collected: bool = False  # a unit picks it up by walking to it
+    outlined: bool = True  # when large, outline it over the heat map; resources show through anyway
 
 
 def _disc(radius: float, x: float = 0, y: float = 0, squash: float = 1, corners: int = 24) -> Outline:

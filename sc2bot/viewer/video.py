@@ -136,7 +136,7 @@ def _heat_maps(episode: RecordedEpisode, positions: np.ndarray, rate: float) -> 
 
 
 def _between(episode: RecordedEpisode, frame: int, part: float) -> Snapshot:
-    """A frame with its units part of the way to where the next one has them."""
+    """Return a frame with its units moved the fraction `part` of the way to the next frame."""
     now, then = episode.snapshot(frame), episode.snapshot(min(frame + 1, episode.steps))
     _, rows, later_rows = np.intersect1d(now.units["tag"], then.units["tag"], return_indices=True)
     dx, dy = (then.units[axis][later_rows] - now.units[axis][rows] for axis in "xy")

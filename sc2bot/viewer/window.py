@@ -10,7 +10,7 @@ _INVISIBLE_DRIVERS = ("dummy", "offscreen")
 
 
 class Window:
-    """Closing it, or pressing Escape, only stops the showing."""
+    """A pygame window. Closing it, or pressing Escape, does not stop the training or the test."""
 
     def __init__(self, pygame: Any, title: str) -> None:
         self._pygame, self._clock = pygame, pygame.time.Clock()
@@ -19,7 +19,7 @@ class Window:
         pygame.display.set_caption(f"sc2bot: {title}")
 
     def show(self, picture: np.ndarray, per_second: float = 0) -> None:
-        """`per_second` holds the caller to that pace."""
+        """Show a picture. With `per_second`, wait so that at most that many are shown a second."""
         pygame, size = self._pygame, picture.shape[1::-1]
         surface = self._surface = self._surface or pygame.display.set_mode(size, pygame.RESIZABLE)
         image = pygame.image.frombuffer(picture.tobytes(), size, "RGB")
@@ -42,7 +42,7 @@ def has_display() -> bool:
 
 
 def open_window(title: str) -> Window | None:
-    """None where there is no display."""
+    """Open a window, or return None if there is no display."""
     chosen_driver = os.environ.get("SDL_VIDEODRIVER")
     if not (has_display() or chosen_driver):
         return None

@@ -46,7 +46,7 @@ def test_every_function_of_pysc2_is_read_or_points_to_its_general_form():
         ("select_control_group set 10", "from 0 to 9"),
         ("select_unit -1", "from 0 to 499"),
         ("Move_screen 3", r"The form is: Move_screen \[now\|queued\]"),
-        ("no_op now", "argument too many"),
+        ("no_op now", "too many arguments"),
     ],
 )
 def test_a_faulty_function_names_the_cause(text, message):

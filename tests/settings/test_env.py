@@ -51,7 +51,7 @@ def test_the_window_is_rounded_outward_and_stays_on_the_screen(resolution, pixel
         ({"screen_window": [5, 1, 5, 17]}, "holds no pixel"),
         ({"minimap_window": [70, 0, 80, 10]}, "holds no pixel of the minimap"),
         ({"grid_resolution": 4}, "grid_resolution"),
-        ({"functions": ["select_point select on own"]}, "argument too many"),
+        ({"functions": ["select_point select on own"]}, "too many arguments"),
         ({"screen_window": [1, 2, 3]}, "screen_window: .*four numbers"),
         ({"step_mul": 0}, "step_mul"),
         ({"action_cost": float("nan")}, "action_cost"),

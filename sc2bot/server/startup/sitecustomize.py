@@ -16,7 +16,7 @@ def _load(spec: "importlib.machinery.ModuleSpec | None") -> object:
 
 _here = os.path.dirname(os.path.abspath(__file__))
 
-# By its path, because importing the package would slow down every process, pysc2 or not.
+# compat.py is loaded by path, because importing the package would slow down every process.
 _compat = os.path.join(_here, os.pardir, os.pardir, "compat.py")
 _names = vars(_load(importlib.util.spec_from_file_location("_sc2bot_compat", _compat)))
 if os.environ.get("SC2PATH", "") == os.environ.get("SC2BOT_STAND_IN"):
