@@ -17,6 +17,8 @@ MINIGAMES = (
 MINIGAME_IDS = {f"sc2bot/{name}-v0": name for name in MINIGAMES}  # in Gymnasium
 
 LOOPS_PER_SECOND = 16
+MAP_SIDE = 64  # world cells
+MAP_SUFFIXES = (".yaml", ".yml")  # of our map files
 CAMERA_WIDTH = 24
 NUM_FUNCTIONS = 573
 

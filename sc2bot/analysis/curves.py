@@ -12,6 +12,7 @@ import numpy as np
 
 from sc2bot.analysis import statistics
 from sc2bot.errors import UserError, warn
+from sc2bot.interface import MAP_SUFFIXES
 from sc2bot.runs.changes import ACTION_KEYS, EPISODE_KEYS, OBSERVATION_KEYS, map_digest
 from sc2bot.runs.checkpoints import OLD_KEYS, Checkpoints
 from sc2bot.runs.folder import RunFolder
@@ -163,7 +164,7 @@ def _read_run(folder: Path, for_testing: bool) -> Run:
     # A setting that is newer than the run had its default.
     settings = EnvSettings().model_dump(mode="json")
     settings |= {key: value for key, value in config.data.items() if key not in incidental}
-    settings["env"] = Path(env).name if env.lower().endswith((".yaml", ".yml")) else env
+    settings["env"] = Path(env).name if env.lower().endswith(MAP_SUFFIXES) else env
     game = " and ".join(_GAMES[each] for each in stored.games() if each in _GAMES)
     rules = "+".join(map(str, stored.rules_versions()))
     settings |= {"map": map_digest(env), "game": game, "rules_version": rules}

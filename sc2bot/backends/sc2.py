@@ -20,7 +20,7 @@ from sc2bot.backends.sc2_installation import find_installation, version_caveat
 from sc2bot.backends.sc2_process import GameFailure, GameProcess, Launch
 from sc2bot.engine.maps import load_map
 from sc2bot.errors import UserError, warn
-from sc2bot.interface import CALL, SPECTATED_UNIT, Snapshot
+from sc2bot.interface import CALL, MAP_SUFFIXES, SPECTATED_UNIT, Snapshot
 
 MAX_GAMES = 64  # each takes two large processes
 MAX_RESTARTS = 3  # for one game in a row, without a whole episode in between
@@ -196,7 +196,7 @@ class Sc2Backend(Backend):
 
 def _time_limit(map_name: str) -> float:
     """Return the loop before which a victory is earned and not a time-out, or 0 if the map does not say."""
-    if not map_name.lower().endswith((".yaml", ".yml")):
+    if not map_name.lower().endswith(MAP_SUFFIXES):
         return 0
     game_map = load_map(map_name)
     return math.inf if game_map.win_by_lasting or game_map.win_at_score else game_map.loops

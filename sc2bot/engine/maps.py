@@ -11,7 +11,7 @@ from sc2bot.engine.map_checks import faults
 from sc2bot.engine.map_merging import common_file, merged, refusal, written
 from sc2bot.engine.schema import GameMap, MapFile
 from sc2bot.errors import UserError, cannot, suggest
-from sc2bot.interface import MINIGAMES
+from sc2bot.interface import MAP_SUFFIXES, MINIGAMES
 
 __all__ = ["GameMap", "common_file", "copies_of", "find_map", "load_map", "rules_as_written"]
 
@@ -23,7 +23,7 @@ def find_map(name: str) -> Path | None:
     for minigame in MINIGAMES:
         if name.lower() == minigame.lower():
             return datafiles.shipped("maps") / f"{minigame}.yaml"
-    return Path(os.path.expanduser(name)) if name.lower().endswith((".yaml", ".yml")) else None
+    return Path(os.path.expanduser(name)) if name.lower().endswith(MAP_SUFFIXES) else None
 
 
 def load_map(name: str) -> GameMap:

@@ -9,7 +9,7 @@ import gymnasium
 
 from sc2bot.datafiles import Document
 from sc2bot.errors import UserError, suggest
-from sc2bot.interface import CAMERA_WIDTH, MINIGAME_IDS, MINIGAMES
+from sc2bot.interface import CAMERA_WIDTH, MAP_SUFFIXES, MINIGAME_IDS, MINIGAMES
 from sc2bot.settings.env import WILDCARDS, EnvSettings, with_wildcards
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def find_env(name: str | os.PathLike[str]) -> EnvName:
             return EnvName("minigame", minigame, minigame)
 
     path = Path(os.path.abspath(os.path.expanduser(name)))
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if path.suffix.lower() in MAP_SUFFIXES:
         if not os.path.isfile(path):
             raise UserError(f"There is no map file {path}.")
         return EnvName("map_file", str(path), _label(path.stem))

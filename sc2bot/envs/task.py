@@ -45,6 +45,11 @@ class TaskSpec:
     frames: int = 1  # "screen" holds this many frames along its channels, oldest first
     network: Callable[["TaskSpec"], Any] | None = None  # gives a Keras model, in place of the config's layers
 
+    @property
+    def action_size(self) -> int:
+        """The number of discrete actions, or the length of a continuous action."""
+        return self.codec.size if self.codec else np.size(self.action_bounds or ()) // 2
+
 
 class EpisodeResult(NamedTuple):
     env: int

@@ -13,11 +13,11 @@ from sc2bot.backends import base as b
 from sc2bot.backends.functions import Function
 from sc2bot.engine.compiling import cached_njit
 from sc2bot.engine.schema import UnitType, Wall
-from sc2bot.interface import CAMERA_WIDTH, ENEMY, OWN, PLAYER_COUNTERS
+from sc2bot.interface import CAMERA_WIDTH, ENEMY, MAP_SIDE, OWN, PLAYER_COUNTERS
 from sc2bot.legacy.features import ChoiceLayout
 from sc2bot.legacy.polar import DIRECTIONS
 from sc2bot.legacy.unit_list import Listing
-from sc2bot.settings.env import MAP_SIDE, EnvSettings
+from sc2bot.settings.env import EnvSettings
 
 if TYPE_CHECKING:
     from sc2bot.legacy.observations import LegacyCodec

@@ -11,12 +11,12 @@ from sc2bot.engine.maps import find_map, load_map
 from sc2bot.engine.schema import Wall
 from sc2bot.envs.minigame.unit_types import unit_types
 from sc2bot.envs.task import ArraySpec, Observation
-from sc2bot.interface import CAMERA_WIDTH
+from sc2bot.interface import CAMERA_WIDTH, MAP_SIDE
 from sc2bot.legacy.choices import Choices
 from sc2bot.legacy.features import BEARINGS
 from sc2bot.legacy.polar import DIRECTIONS, PolarPlanes, centres_of
 from sc2bot.legacy.unit_list import UnitList
-from sc2bot.settings.env import MAP_SIDE, EnvSettings
+from sc2bot.settings.env import EnvSettings
 
 if TYPE_CHECKING:
     from sc2bot.legacy.observations import LegacyCodec

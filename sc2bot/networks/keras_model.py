@@ -83,7 +83,7 @@ def _trial_call(heads: Callable[..., Any], spec: TaskSpec) -> tuple[tf.Tensor, t
     except (ValueError, TypeError, KeyError, tf.errors.InvalidArgumentError) as error:
         offered = ", ".join(f"{name} {each.shape}" for name, each in shapes.items())
         raise UserError(f"network's model must take a dict of {offered}. It said: {error!s:.400}") from None
-    size = spec.codec.size if spec.codec else np.size(spec.action_bounds or ()) // 2
+    size = spec.action_size
     if not tf.is_tensor(actions) or tuple(actions.shape) != (_TRIAL_BATCH, size):
         got = f"shape {tuple(actions.shape)}" if tf.is_tensor(actions) else f"a {type(actions).__name__}"
         raise UserError(

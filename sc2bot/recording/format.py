@@ -15,7 +15,7 @@ import pydantic
 from pydantic import Field
 
 from sc2bot import storage
-from sc2bot.errors import UserError
+from sc2bot.errors import cannot
 from sc2bot.interface import DEATH, SPECTATED_UNIT, Snapshot
 from sc2bot.recording.columns import DEATHS, UNIT_COLUMNS, check_arrays, empty
 from sc2bot.recording.description import Description, Model, Point
@@ -138,11 +138,8 @@ class Recording:
 
 def is_recording(path: Path) -> bool:
     """Check the content, not the name, since the engine's server saves recordings as *.SC2Replay."""
-    try:
-        with path.open("rb") as file:
-            return file.read(2) == b"PK"
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    with cannot(f"read {path}"), path.open("rb") as file:
+        return file.read(2) == b"PK"
 
 
 def load_recording(path: Path) -> Recording:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from sc2bot.interface import CAMERA_WIDTH, SPECTATED_UNIT, Snapshot
+from sc2bot.interface import CAMERA_WIDTH, MAP_SIDE, SPECTATED_UNIT, Snapshot
 from sc2bot.recording import heat
 from sc2bot.recording.columns import ARRAYS, DEATHS, MAX_SIDE, MAX_STEPS, MAX_UNITS, UNIT_COLUMNS, empty
 from sc2bot.recording.description import (
@@ -25,7 +25,6 @@ from sc2bot.recording.description import (
 )
 from sc2bot.recording.format import MAX_EPISODES, MAX_UNPACKED_BYTES, RecordedCall, RecordedEpisode, Recording
 
-MAP_SIZE = 64
 MAX_IMAGE_SIDE = 400
 
 _EPISODE_BYTES = MAX_UNPACKED_BYTES // 4
@@ -57,10 +56,10 @@ def screen_area(size: tuple[int, int], window: tuple[int, int, int, int] | None 
 def minimap_area(size: tuple[int, int] = (1, 1), window: tuple[int, int, int, int] | None = None) -> Area:
     """`window` is left, top, width and height in pixels."""
     left, top, width, height = window or (0, 0, *size)
-    across, down = MAP_SIZE / size[0], MAP_SIZE / size[1]
+    across, down = MAP_SIDE / size[0], MAP_SIDE / size[1]
     return Area(
         left=left * across,
-        top=MAP_SIZE - top * down,
+        top=MAP_SIDE - top * down,
         width=width * across,
         height=height * down,
         on_screen=False,

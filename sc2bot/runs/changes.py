@@ -8,6 +8,7 @@ from typing import Any
 
 from sc2bot.engine.maps import rules_as_written
 from sc2bot.errors import cannot, warn
+from sc2bot.interface import MAP_SUFFIXES
 from sc2bot.runs.checkpoints import NETWORK_KEYS
 from sc2bot.runs.config import Config
 from sc2bot.settings.env import EnvSettings
@@ -49,7 +50,7 @@ def warn_of_other_interface(before: Mapping[str, Any], config: Config) -> None:
 def map_digest(env: str) -> str | None:
     """Hash the rules of a user's map file, ignoring comments. Return None for any other task."""
     path = Path(env)
-    if path.suffix.lower() not in (".yaml", ".yml", ".sc2map") or not os.path.isfile(path):
+    if path.suffix.lower() not in (*MAP_SUFFIXES, ".sc2map") or not os.path.isfile(path):
         return None
     if path.suffix.lower() == ".sc2map":
         with cannot(f"read {path}"):

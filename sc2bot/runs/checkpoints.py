@@ -110,7 +110,7 @@ def describe_task(spec: TaskSpec) -> dict[str, Any]:
         "screen_layers": list(spec.plane_names),
         "minimap_layers": list(spec.minimap_plane_names),
         "counters": list(spec.vector_names),
-        "actions": list(spec.codec.names) if spec.codec else np.size(spec.action_bounds or ()) // 2,
+        "actions": list(spec.codec.names) if spec.codec else spec.action_size,
         "observations of shape": {
             name: list(each.shape) for name, each in spec.observations.items() if name != "click_masks"
         },

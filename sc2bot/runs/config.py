@@ -10,6 +10,7 @@ from sc2bot.agents.registry import AGENTS, BASELINES
 from sc2bot.datafiles import Document, KeyPath, read_yaml, validate
 from sc2bot.envs.catalog import EnvName, find_env, spelled_out
 from sc2bot.errors import UserError, suggest, warn
+from sc2bot.interface import MAP_SUFFIXES
 from sc2bot.legacy.defaults import old_defaults
 from sc2bot.legacy.settings import GROUPS as LEGACY_GROUPS
 from sc2bot.legacy.upgrade import upgrade_config
@@ -96,7 +97,7 @@ def _upgraded(config: Document) -> Document:
 def with_map_beside(document: Document, folder: Path) -> Document:
     """A map file that a config names is looked for beside the config first."""
     env = document.data.get("env")
-    if isinstance(env, str) and env.lower().endswith((".yaml", ".yml")) and os.path.isfile(folder / env):
+    if isinstance(env, str) and env.lower().endswith(MAP_SUFFIXES) and os.path.isfile(folder / env):
         document.data["env"] = str(folder / env)
     return document
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import mpyq
 
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, cannot
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_UNPACKED_BYTES = 64 * 2**20  # of one part
@@ -30,13 +30,11 @@ def is_real_replay(path: Path) -> bool:
 
 
 def _read(path: Path, count: int) -> bytes:
-    try:
+    with cannot(f"read {path}"):
         if path.exists() and not path.is_file():
             raise UserError(f"{path} is not a file.")
         with path.open("rb") as file:
             return file.read(count)
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 class Archive(mpyq.MPQArchive):

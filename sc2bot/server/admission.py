@@ -6,7 +6,7 @@ from typing import Any
 
 from sc2bot.engine.maps import GameMap, load_map
 from sc2bot.errors import UserError
-from sc2bot.interface import MINIGAMES
+from sc2bot.interface import MAP_SUFFIXES, MINIGAMES
 from sc2bot.server.messages import Refusal, api
 
 MAX_RESOLUTION = 1024
@@ -26,7 +26,7 @@ def check_create(request: Any) -> GameMap:
         raise Refusal("The request names no map: sc2bot's engine needs local_map.map_path.", "MissingMap")
 
     path = PureWindowsPath(name)  # which takes either kind of slash
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if path.suffix.lower() in MAP_SUFFIXES:
         return _load_sent_map(path, request.local_map.map_data)
     minigame = path.stem.removeprefix("(1)")
     if minigame not in MINIGAMES:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from sc2bot.backends.functions import parse_function
 from sc2bot.errors import suggest
-from sc2bot.interface import CAMERA_WIDTH
+from sc2bot.interface import CAMERA_WIDTH, MAP_SIDE
 from sc2bot.settings.base import Settings
 from sc2bot.settings.features import COUNTER_SCALES, MINIMAP_PLANES, SCREEN_PLANES
 
@@ -18,7 +18,6 @@ MAX_PLANES = 32
 MAX_FUNCTIONS = 128
 REAL_GAMES = 2  # played at once by default: each is a large process
 REAL_EVAL_EPISODES = 8  # as many as on the engine would take longer than the training between them
-MAP_SIDE = 64
 WILDCARDS = {"functions": "all", "screen_layers": "unit_type"}  # each word expands to all that the map has
 
 

@@ -88,7 +88,7 @@ def _check_decision(decision: object, task: Task, source: str) -> None:
         raise UserError(f"{source} should give a Decision with an array of actions; got {decision!r:.60}.")
     codec, games = task.spec.codec, task.num_envs
     if codec is None:
-        shape = (games, np.size(task.spec.action_bounds or ()) // 2)
+        shape = (games, task.spec.action_size)
         if decision.actions.shape != shape:
             raise UserError(f"{source} should give actions of shape {shape}; got {decision.actions.shape}.")
         return

@@ -8,10 +8,8 @@ from numpy.typing import ArrayLike
 
 from sc2bot.envs.minigame.actions import GameCodec
 from sc2bot.envs.task import Observation, TaskSpec
-from sc2bot.interface import CAMERA_WIDTH
+from sc2bot.interface import CAMERA_WIDTH, MAP_SIDE
 from sc2bot.settings.features import COUNTER_SCALES
-
-_MAP_WIDTH = 64
 
 
 class Move(NamedTuple):
@@ -57,7 +55,7 @@ class Sight:
         """The centres, [H, W, 2], of the pixels of `minimap`."""
         left, top, width, height = self._codec.minimap_window
         y, x = np.mgrid[top : top + height, left : left + width]
-        return (np.stack([x, y], axis=-1) + 0.5) / self._codec.minimap_size * _MAP_WIDTH
+        return (np.stack([x, y], axis=-1) + 0.5) / self._codec.minimap_size * MAP_SIDE
 
     def points(self, pixels: str | np.ndarray) -> np.ndarray:
         """The centres, [K, 2], of the screen pixels that are set in a plane or a mask."""
@@ -82,7 +80,7 @@ class Sight:
         slot = self._slots[function]
         if self._codec.functions[slot].target == "minimap":
             window = self._codec.minimap_window
-            x, y = (np.asarray(point) / _MAP_WIDTH * self._codec.minimap_size - window[:2]) / window[2:]
+            x, y = (np.asarray(point) / MAP_SIDE * self._codec.minimap_size - window[:2]) / window[2:]
             return Move(slot, *self._on_grid(y * self._codec.height, x * self._codec.width))
         return Move(slot, *self._screen_cell(point))
 

@@ -6,8 +6,8 @@ from typing import Any
 from sc2bot.engine.abilities import ABILITIES, MAKERS, ROW_BY_NAME
 from sc2bot.engine.maps import GameMap
 from sc2bot.envs.minigame.shaping import default_shaping, wants_damage, wants_refinery
-from sc2bot.interface import CAMERA_WIDTH
-from sc2bot.settings.env import MAP_SIDE, MAX_PLANES
+from sc2bot.interface import CAMERA_WIDTH, MAP_SIDE
+from sc2bot.settings.env import MAX_PLANES
 
 _RESOLUTION = 64  # a Marine is two pixels wide, so a click can single it out
 _MINIMAP_RESOLUTION = 32

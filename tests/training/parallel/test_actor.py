@@ -79,11 +79,13 @@ def test_weights_that_are_not_numbers_stop_the_run(in_turn):
             driver.advance()
 
 
-def test_a_map_file_travels_with_the_recipe(tmp_path):
+def test_a_map_file_and_its_base_travel_to_an_actor(tmp_path):
     original = tmp_path / "my héros.yaml"
-    shutil.copy(shipped("maps") / "MoveToBeacon.yaml", original)
+    base = shutil.copy(shipped("maps") / "MoveToBeacon.yaml", tmp_path / "base.yaml")
+    original.write_text("based_on: base.yaml\nseconds: 10\n")
     portable = PortableTask.of(resolve([from_flags({"env": original, "num_envs": 2})]))
     original.unlink()
+    base.unlink()
     with contextlib.closing(Actor()) as actor:
         opened = actor.open(portable, 0, 1.0)
     assert (opened.backend, opened.game) == ("builtin", "engine")
