@@ -3,7 +3,6 @@
 num_envs: 2
 log_steps: 5_000
 eval_steps: 50_000
-save_steps: 20_000
 
 training_start: 512
 learn_freq: 32

@@ -23,6 +23,7 @@ from sc2bot.settings.run import Invocation, RunSettings
 
 DEFAULT_AGENT = "dqn"
 
+_REAL_SAVE_STEPS = 20_000  # a minute or two of the real game, which is all that a crash should cost
 _FLAGS = "flags"
 # A document with all of these keys was stored by a run, so it may hold settings that have no effect.
 _ONLY_IN_STORED_SETTINGS = {
@@ -184,9 +185,9 @@ def _groups(documents: Sequence[Document], *groups: Any) -> list[Any]:
 
 def _for_the_real_game(below: Mapping[str, Any]) -> Document:
     """Use few games, since each is a large process, and turn off `randomize`, which needs our engine."""
-    episodes = below.get("eval_episodes")
-    episodes = min(episodes, REAL_EVAL_EPISODES) if isinstance(episodes, int) else REAL_EVAL_EPISODES
-    settings = {"num_envs": REAL_GAMES, "eval_episodes": episodes, "randomize": False}
+    settings: dict[str, Any] = {"num_envs": REAL_GAMES, "randomize": False}
+    for key, most in (("eval_episodes", REAL_EVAL_EPISODES), ("save_steps", _REAL_SAVE_STEPS)):
+        settings[key] = min(below[key], most) if isinstance(below.get(key), int) else most
     return Document("the defaults for the real game", settings, {})
 
 

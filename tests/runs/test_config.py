@@ -57,6 +57,11 @@ def test_a_new_run_on_the_real_game_replays_each_step_several_times_and_a_stored
     assert resolve([from_flags({"backend": "sc2"})], stored(learn_freq=77)).agent_settings.learn_freq == 77
 
 
+def test_a_run_that_moves_to_the_real_game_saves_often():
+    for before, after in ((500_000, 20_000), (100, 100)):
+        assert resolve([from_flags({"backend": "sc2"})], stored(save_steps=before)).run.save_steps == after
+
+
 def test_the_real_game_gets_short_evaluations_unless_told_otherwise():
     real = {"backend": "sc2"}
     assert resolve([from_flags(real)], stored(eval_episodes=100)).run.eval_episodes == 8
