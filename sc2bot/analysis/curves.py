@@ -12,6 +12,7 @@ import numpy as np
 
 from sc2bot.analysis import statistics
 from sc2bot.errors import UserError, warn
+from sc2bot.interface import MAP_SUFFIXES
 from sc2bot.runs.changes import ACTION_KEYS, EPISODE_KEYS, OBSERVATION_KEYS, map_digest
 from sc2bot.runs.checkpoints import OLD_KEYS, Checkpoints
 from sc2bot.runs.folder import RunFolder
@@ -20,7 +21,7 @@ from sc2bot.settings.env import EnvSettings
 
 POINTS = 200
 
-# These do not change what is learned by a given step.
+# These settings do not change what the agent has learned by a given step.
 _INCIDENTAL = {"seed", "number_steps", "save_steps", "log_steps", "eval_steps", "eval_episodes"}
 _NAMED_DIFFERENCES = 4
 _PROTOCOL = {
@@ -85,9 +86,9 @@ def _runs_under(path: Path) -> list[Path]:
 
 
 def read_groups(folders: Sequence[Path], for_testing: bool = False) -> list[Group]:
-    """Warns of unequal protocols.
+    """Group the runs that differ only in their seed, and warn if the groups' scores are not comparable.
 
-    Runs `for_testing` need a checkpoint and not a score, and are kept apart if they differ in number_steps.
+    With `for_testing`, a run needs a checkpoint instead of scores, and number_steps also separates groups.
     """
     groups = []
     for alike in _split(_read_runs(folders, for_testing), lambda run: repr(sorted(run.settings.items()))):
@@ -98,9 +99,7 @@ def read_groups(folders: Sequence[Path], for_testing: bool = False) -> list[Grou
             groups += [[run] for run in runs] if _repeat_a_seed(runs) else [runs]
         if _repeat_a_seed(alike):
             names = ", ".join(str(run.folder) for run in alike)
-            warn(
-                f"Some of {names} have the same settings and the same seed, so their folders set them apart."
-            )
+            warn(f"Some of {names} have the same settings and the same seed, so they are grouped by folder.")
     result = [Group(str(runs[0].settings["env"]), _label(runs, groups), runs) for runs in groups]
     _warn_of_unequal_protocols(result)
     return result
@@ -165,7 +164,7 @@ def _read_run(folder: Path, for_testing: bool) -> Run:
     # A setting that is newer than the run had its default.
     settings = EnvSettings().model_dump(mode="json")
     settings |= {key: value for key, value in config.data.items() if key not in incidental}
-    settings["env"] = Path(env).name if env.lower().endswith((".yaml", ".yml")) else env
+    settings["env"] = Path(env).name if env.lower().endswith(MAP_SUFFIXES) else env
     game = " and ".join(_GAMES[each] for each in stored.games() if each in _GAMES)
     rules = "+".join(map(str, stored.rules_versions()))
     settings |= {"map": map_digest(env), "game": game, "rules_version": rules}

@@ -9,7 +9,7 @@ import gymnasium
 
 from sc2bot.datafiles import Document
 from sc2bot.errors import UserError, suggest
-from sc2bot.interface import CAMERA_WIDTH, MINIGAME_IDS, MINIGAMES
+from sc2bot.interface import CAMERA_WIDTH, MAP_SUFFIXES, MINIGAME_IDS, MINIGAMES
 from sc2bot.settings.env import WILDCARDS, EnvSettings, with_wildcards
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def find_env(name: str | os.PathLike[str]) -> EnvName:
             return EnvName("minigame", minigame, minigame)
 
     path = Path(os.path.abspath(os.path.expanduser(name)))
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if path.suffix.lower() in MAP_SUFFIXES:
         if not os.path.isfile(path):
             raise UserError(f"There is no map file {path}.")
         return EnvName("map_file", str(path), _label(path.stem))
@@ -59,7 +59,7 @@ def default_task(env: EnvName) -> Document:
 
 
 def spelled_out(env: EnvName, settings: dict[str, Any]) -> dict[str, Any]:
-    """Those of the EnvSettings keys whose words stand for lists that depend on the map, as those lists."""
+    """Return the settings that contain a wildcard, with each wildcard expanded for this map."""
     if not (lists := with_wildcards(settings)):
         return {}
     if env.kind not in ("minigame", "map_file"):
@@ -91,7 +91,7 @@ def _label(name: str) -> str:
 
 
 def _gymnasium_ids() -> dict[str, str]:
-    """Each registered id under its own name, and the newest version also under the name without one."""
+    """Map each registered id to itself, and each name without a version to its newest id."""
     specs = sorted(gymnasium.registry.values(), key=lambda spec: spec.version or 0)
     return {re.sub(r"-v\d+$", "", spec.id): spec.id for spec in specs} | {spec.id: spec.id for spec in specs}
 
@@ -115,7 +115,7 @@ def _find_installed_map(name: str) -> EnvName | None:
         path = installation.find_map(f"{name}.SC2Map")
     except UserError:
         return None
-    # Relative to Maps, a stored run still finds its map on another machine.
+    # With a path relative to Maps, a stored run still finds its map on another machine.
     maps = installation.root / "Maps"
     stored = path.relative_to(maps) if path.is_relative_to(maps) else path
     return EnvName("installed_map", stored.as_posix(), _label(path.stem))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from sc2bot.interface import CAMERA_WIDTH, SPECTATED_UNIT, Snapshot
+from sc2bot.interface import CAMERA_WIDTH, MAP_SIDE, SPECTATED_UNIT, Snapshot
 from sc2bot.recording import heat
 from sc2bot.recording.columns import ARRAYS, DEATHS, MAX_SIDE, MAX_STEPS, MAX_UNITS, UNIT_COLUMNS, empty
 from sc2bot.recording.description import (
@@ -25,7 +25,6 @@ from sc2bot.recording.description import (
 )
 from sc2bot.recording.format import MAX_EPISODES, MAX_UNPACKED_BYTES, RecordedCall, RecordedEpisode, Recording
 
-MAP_SIZE = 64
 MAX_IMAGE_SIDE = 400
 
 _EPISODE_BYTES = MAX_UNPACKED_BYTES // 4
@@ -57,10 +56,10 @@ def screen_area(size: tuple[int, int], window: tuple[int, int, int, int] | None 
 def minimap_area(size: tuple[int, int] = (1, 1), window: tuple[int, int, int, int] | None = None) -> Area:
     """`window` is left, top, width and height in pixels."""
     left, top, width, height = window or (0, 0, *size)
-    across, down = MAP_SIZE / size[0], MAP_SIZE / size[1]
+    across, down = MAP_SIDE / size[0], MAP_SIDE / size[1]
     return Area(
         left=left * across,
-        top=MAP_SIZE - top * down,
+        top=MAP_SIDE - top * down,
         width=width * across,
         height=height * down,
         on_screen=False,
@@ -75,7 +74,7 @@ def pixel_centre(area: Area, size: tuple[int, int], camera: Point, x: int, y: in
 
 
 class EpisodeRecorder:
-    """One episode. Past the format's limits it records no more, and marks the episode as cut short."""
+    """Records one episode. At the format's limits it stops, and marks the episode as cut short."""
 
     def __init__(self, origin: Origin, first: Frame, label: str = "", agent: AgentInfo | None = None) -> None:
         self._origin, self._label, self._agent = origin, label[:MAX_TEXT], agent or AgentInfo()
@@ -229,7 +228,7 @@ class EpisodeRecorder:
 
 
 class Recorder:
-    """One game's episodes, one after another. Past the format's limits it forgets the oldest."""
+    """Records one game's episodes in turn. Past the format's limits it drops the oldest."""
 
     def __init__(self, origin: Origin) -> None:
         self._origin = origin

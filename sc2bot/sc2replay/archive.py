@@ -10,7 +10,7 @@ from typing import Any
 
 import mpyq
 
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, cannot
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_UNPACKED_BYTES = 64 * 2**20  # of one part
@@ -25,22 +25,20 @@ class DamageError(Exception):
 
 
 def is_real_replay(path: Path) -> bool:
-    """Goes by content, since the engine's server saves its own recordings as *.SC2Replay too."""
+    """Check the content, not the name, since the engine's server also saves recordings as *.SC2Replay."""
     return _read(path, len(MAGIC)) == MAGIC
 
 
 def _read(path: Path, count: int) -> bytes:
-    try:
+    with cannot(f"read {path}"):
         if path.exists() and not path.is_file():
             raise UserError(f"{path} is not a file.")
         with path.open("rb") as file:
             return file.read(count)
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 class Archive(mpyq.MPQArchive):
-    """mpyq finds the parts. It would unpack any amount, so they are unpacked here."""
+    """Uses mpyq to find the parts, but unpacks them here, since mpyq has no size limit."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

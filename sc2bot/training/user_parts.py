@@ -72,7 +72,7 @@ def try_user_parts(task: Task, config: Config) -> None:
     if "agent" not in config.user_code:
         task.step(RandomPolicy(task.spec, 0).act(observation, first).actions)
         return
-    agent = new_agent(config, task.spec)  # a spare one: the run's must not learn from this step
+    agent = new_agent(config, task.spec)  # a throwaway agent, so that the run's does not learn this step
     _check_decision(agent.policy(task.num_envs, 0.0, 0).act(observation, first), task, "The policy's act")
     agent.begin(observation)
     decision = agent.act(observation, first)
@@ -88,7 +88,7 @@ def _check_decision(decision: object, task: Task, source: str) -> None:
         raise UserError(f"{source} should give a Decision with an array of actions; got {decision!r:.60}.")
     codec, games = task.spec.codec, task.num_envs
     if codec is None:
-        shape = (games, np.size(task.spec.action_bounds or ()) // 2)
+        shape = (games, task.spec.action_size)
         if decision.actions.shape != shape:
             raise UserError(f"{source} should give actions of shape {shape}; got {decision.actions.shape}.")
         return
