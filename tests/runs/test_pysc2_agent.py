@@ -133,7 +133,7 @@ def test_the_variable_names_the_run_and_a_gymnasium_run_is_refused(tmp_path, mon
     with pytest.raises(sc2bot.UserError, match="make_env needs an agent made with a run"):
         sc2bot.Pysc2Agent().make_env()
     monkeypatch.setenv("SC2BOT_RUN", str(tmp_path / "run"))
-    with pytest.raises(sc2bot.UserError, match="CartPole-v1, a Gymnasium task"):
+    with pytest.raises(sc2bot.UserError, match="CartPole-v1, is a Gymnasium task"):
         sc2bot.Pysc2Agent()
 
 
