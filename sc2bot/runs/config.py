@@ -15,15 +15,20 @@ from sc2bot.legacy.defaults import old_defaults
 from sc2bot.legacy.settings import GROUPS as LEGACY_GROUPS
 from sc2bot.legacy.upgrade import upgrade_config
 from sc2bot.runs import user_code
-from sc2bot.runs.shipped_configs import configs_by_name, default_configs, few_steps, task_defaults
+from sc2bot.runs.shipped_configs import (
+    configs_by_name,
+    default_configs,
+    few_steps,
+    for_the_real_game,
+    task_defaults,
+)
 from sc2bot.settings.base import Settings
-from sc2bot.settings.env import REAL_EVAL_EPISODES, REAL_GAMES, EnvSettings
+from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.network import AgentSettings, Layer
 from sc2bot.settings.run import Invocation, RunSettings
 
 DEFAULT_AGENT = "dqn"
 
-_REAL_SAVE_STEPS = 20_000  # a minute or two of the real game, which is all that a crash should cost
 _FLAGS = "flags"
 # A document with all of these keys was stored by a run, so it may hold settings that have no effect.
 _ONLY_IN_STORED_SETTINGS = {
@@ -158,7 +163,7 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
         below += few_steps(agent) if moves_to_real_game else []
         below += [old_defaults(env, agent, each) for each in given if "legacy" in each.data]
     if moves_to_real_game:
-        below.append(_for_the_real_game(_merged(below)))
+        below.append(for_the_real_game(below))
     documents = [*below, *given]
     agent_group = (
         settings_class(user_code.find("agent", own["agent"])) if "agent" in own else AGENTS[agent].settings
@@ -181,14 +186,6 @@ def _groups(documents: Sequence[Document], *groups: Any) -> list[Any]:
     return (
         [LEGACY_GROUPS.get(each, each) for each in groups] if "legacy" in _merged(documents) else list(groups)
     )
-
-
-def _for_the_real_game(below: Mapping[str, Any]) -> Document:
-    """Use few games, since each is a large process, and turn off `randomize`, which needs our engine."""
-    settings: dict[str, Any] = {"num_envs": REAL_GAMES, "randomize": False}
-    for key, most in (("eval_episodes", REAL_EVAL_EPISODES), ("save_steps", _REAL_SAVE_STEPS)):
-        settings[key] = min(below[key], most) if isinstance(below.get(key), int) else most
-    return Document("the defaults for the real game", settings, {})
 
 
 def _refuse_unused(settings: Settings, below: Sequence[Document], given: Sequence[Document]) -> None:

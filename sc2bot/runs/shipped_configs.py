@@ -1,14 +1,18 @@
 """The configs that come with the package, and which of them a new run starts from."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from sc2bot.datafiles import Document, read_yaml, shipped
 from sc2bot.engine.maps import load_map
 from sc2bot.envs.catalog import EnvName, default_task
 from sc2bot.envs.gym.adapter import FOR_THE_MAP_INSIDE
 from sc2bot.envs.gym.task import wrapped_map
-from sc2bot.settings.env import REAL_EVAL_EPISODES, REAL_GAMES
+from sc2bot.settings.env import REAL_GAMES
 
+REAL_EVAL_EPISODES = 8  # as many as on the engine would take longer than the training between them
+_REAL_SAVE_STEPS = 20_000  # a minute or two of the real game, which is all that a crash should cost
 _WRAPPED_GAMES = 32  # games for a Gymnasium wrapper around a map, which are stepped one by one
 
 
@@ -34,11 +38,20 @@ def default_configs(env: EnvName, agent: str, as_map: bool = True) -> list[Docum
         for key in FOR_THE_MAP_INSIDE
     }
     wrapped |= {"as_map": True, "num_envs": _WRAPPED_GAMES}
-    configs = _agent_configs(agent, "default")
+    configs = [*_agent_configs(agent, "default"), steps, Document("the defaults", wrapped, {})]
     if inner.settings.backend == "sc2":
         configs += few_steps(agent)
-        wrapped |= {"num_envs": REAL_GAMES, "eval_episodes": REAL_EVAL_EPISODES, "randomize": False}
-    return [*configs, steps, Document("the defaults", wrapped, {})]
+        configs.append(for_the_real_game(configs))
+    return configs
+
+
+def for_the_real_game(configs: Sequence[Document]) -> Document:
+    """Use few games, since each is a large process, and turn off `randomize`, which needs our engine."""
+    below = {key: value for each in configs for key, value in each.data.items()}
+    settings: dict[str, Any] = {"num_envs": REAL_GAMES, "randomize": False}
+    for key, most in (("eval_episodes", REAL_EVAL_EPISODES), ("save_steps", _REAL_SAVE_STEPS)):
+        settings[key] = min(below[key], most) if isinstance(below.get(key), int) else most
+    return Document("the defaults for the real game", settings, {})
 
 
 def few_steps(agent: str) -> list[Document]:

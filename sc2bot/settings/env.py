@@ -17,7 +17,6 @@ MIN_RESOLUTION, MAX_RESOLUTION = 8, 256
 MAX_PLANES = 32
 MAX_FUNCTIONS = 128
 REAL_GAMES = 2  # played at once by default: each is a large process
-REAL_EVAL_EPISODES = 8  # as many as on the engine would take longer than the training between them
 WILDCARDS = {"functions": "all", "screen_layers": "unit_type"}  # each word expands to all that the map has
 
 
