@@ -1,11 +1,13 @@
 """Loads TensorFlow once, without its start-up noise."""
 
+import ctypes
 import functools
 import os
+import platform
 import sys
 import tempfile
 
-import numpy as np
+_M_TOP_PAD, _M_MMAP_THRESHOLD = -2, -3  # glibc's names for mallopt's parameters
 
 
 def configure_tensorflow() -> None:
@@ -18,9 +20,7 @@ def configure_tensorflow() -> None:
 @functools.cache
 def start_tensorflow() -> None:
     """Call before importing any module that imports TensorFlow. TF_CPP_MIN_LOG_LEVEL=0 shows the noise."""
-    # Once a block this large has been freed, glibc keeps smaller ones for reuse. Otherwise every update
-    # maps its scratch memory anew, and spends a tenth of its time on page faults.
-    np.empty(31 * 2**20, np.uint8)
+    _keep_freed_memory()
     configure_tensorflow()
     # Beside TensorFlow 2.20, a --render window that SDL draws through OpenGL can crash the process.
     os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
@@ -39,3 +39,11 @@ def start_tensorflow() -> None:
         finally:
             os.dup2(stderr, 2)
             os.close(stderr)
+
+
+def _keep_freed_memory() -> None:
+    """Otherwise each update can map its scratch memory anew, and spend a third of its time on page faults."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)  # the most that glibc allows
+        mallopt(_M_TOP_PAD, 64 * 2**20)  # the size of a thread's heap, so that an empty one is kept

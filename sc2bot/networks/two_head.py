@@ -75,7 +75,7 @@ class TwoHeadNetwork(keras.Model):
         # The other head values each non-spatial action, and each spatial function as a whole.
         other, functions = tf.split(self.other_head(context), [self.codec.other_size, -1], 1)
 
-        # The map head says where to click, [B, F, H x W]. A listed unit adds to the value of its own cell.
+        # The map head says where to click, [B, F, H, W]. A listed unit adds to the value of its own cell.
         maps = [
             tower.map_head(each, context)
             for tower, each in zip(towers, patches, strict=True)
@@ -86,7 +86,7 @@ class TwoHeadNetwork(keras.Model):
         actions = other
         if maps:
             cells, order = tf.concat(maps, 1), np.argsort([at for tower in towers for at in tower.functions])
-            cells = (tf.gather(cells, order, axis=1) if len(maps) > 1 else cells) + functions[..., None]
+            cells = (tf.gather(cells, order, axis=1) if len(maps) > 1 else cells) + functions[..., None, None]
             actions = tf.concat([other, tf.reshape(cells, [-1, self.codec.size - self.codec.other_size])], 1)
         if self.value_head is None:
             return actions
@@ -219,12 +219,11 @@ class MapTower(keras.Layer):
         return x
 
     def map_head(self, patches: tf.Tensor, context: tf.Tensor) -> tf.Tensor:
-        """[B, h, w, filters] to [B, F, H x W]. Each patch gives a value for each of its cells."""
+        """[B, h, w, filters] to [B, F, H, W]. Each patch gives a value for each of its cells."""
         (h, w), (height, width), count = self.patches, self.grid, len(self.functions)
         cells = self.head_2(relu(self.head_1(patches) + self.head_context(context)[:, None, None]))
         cells = tf.transpose(tf.reshape(cells, [-1, h, w, count, self.patch, self.patch]), [0, 3, 1, 4, 2, 5])
-        cells = tf.reshape(cells, [-1, count, h * self.patch, w * self.patch])[:, :, :height, :width]
-        return tf.reshape(cells, [-1, count, height * width])
+        return tf.reshape(cells, [-1, count, h * self.patch, w * self.patch])[:, :, :height, :width]
 
     def _centre(self, planes: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """x and y, each [B, 1], of the selected units, or else of the agent's, or else of the grid."""
@@ -237,14 +236,15 @@ class MapTower(keras.Layer):
 
 
 def _add_at_cells(cells: tf.Tensor, values: tf.Tensor, unit_cells: tf.Tensor) -> tf.Tensor:
-    """[B, F, H x W] plus each unit's values, [B, U, F], at its cell, [B, U]."""
-    _, functions, size = cells.shape
-    firsts = (tf.range(tf.shape(cells)[0])[:, None, None] * functions + tf.range(functions)) * size
-    places = tf.reshape(firsts + tf.maximum(unit_cells, 0)[..., None], [-1, 1])
-    values = tf.reshape(tf.where(unit_cells[..., None] >= 0, values, 0.0), [-1])
-    return tf.reshape(
-        tf.tensor_scatter_nd_add(tf.reshape(cells, [-1]), places, values), [-1, functions, size]
-    )
+    """[B, F, H, W] plus each unit's values, [B, U, F], at its cell, [B, U].
+
+    One flat index would be simpler, but XLA then divides to find each cell, which takes a tenth of an update.
+    """
+    _, functions, _, width = cells.shape
+    cell = tf.maximum(unit_cells, 0)[..., None]
+    axes = tf.range(tf.shape(cells)[0])[:, None, None], tf.range(functions), cell // width, cell % width
+    places = tf.stack([tf.broadcast_to(each, tf.shape(values)) for each in axes], -1)
+    return tf.tensor_scatter_nd_add(cells, places, tf.where(unit_cells[..., None] >= 0, values, 0.0))
 
 
 def _sums_by_side(listed: tf.Tensor, units: tf.Tensor) -> tf.Tensor:
