@@ -1,4 +1,4 @@
-# The only default that differs by map. A map file gets its base's, or else that of `other`.
+# The only default that is listed by map. A map file gets its base's, or else that of `other`.
 MoveToBeacon: 200_000
 CollectMineralShards: 3_000_000
 FindAndDefeatZerglings: 2_000_000

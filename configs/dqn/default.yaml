@@ -14,15 +14,14 @@ learn_freq: 256
 fresh_share: 0.875
 prioritized: false
 
-# The target
+# The target. The default gamma follows from the length of the map's episodes.
 learning_rule: soft
-gamma: 0.995
-n_step: 16
-td_lambda: 0.85
+n_step: 32
+td_lambda: 0.95
 target_update: 4
 double_q: false
 normalize_returns: true
-temperature: 0.015
+temperature: 0.0125
 
 # The update
 dueling: true
@@ -36,4 +35,4 @@ max_gradient_norm: 1
 explore_step: 50_000
 final_epsilon: 0.01
 noise_hold: 24
-final_sharpness: 5
+final_sharpness: 15

@@ -10,7 +10,6 @@ reward_transform: scaled
 learning_rate: 2e-3
 final_rate_share: 0.02
 max_gradient_norm: 1
-gamma: 0.99
 gae_lambda: 0.9
 n_step: 32
 epochs: 1

@@ -35,7 +35,7 @@ class NetworkFactory:
             return from_keras_model(spec, spec.network, seed, with_value)
         network = from_keras_model(
             spec,
-            lambda _: TwoHeadNetwork(spec, settings.filters, settings.width, with_value),
+            lambda _: TwoHeadNetwork(spec, settings.filters, settings.depth, settings.width, with_value),
             seed,
             with_value,
         )

@@ -26,14 +26,14 @@ _REACH = 7 / PLACE_SCALE  # of a unit's neighbours
 class TwoHeadNetwork(keras.Model):
     """Gives an output for each combined action, [B, actions], and if asked the state's value, [B]."""
 
-    def __init__(self, spec: TaskSpec, filters: int, width: int, with_value: bool) -> None:
+    def __init__(self, spec: TaskSpec, filters: int, depth: int, width: int, with_value: bool) -> None:
         super().__init__(name="two_head")
         assert isinstance(spec.codec, GameCodec)
         self.codec = codec = spec.codec
         self.units = UnitEncoder(width) if "units" in spec.observations else None
-        self.screen = MapTower(spec, "screen", filters)
+        self.screen = MapTower(spec, "screen", filters, depth)
         has_minimap = "minimap" in spec.observations or any(codec.on_minimap)
-        self.minimap = MapTower(spec, "minimap", filters) if has_minimap else None
+        self.minimap = MapTower(spec, "minimap", filters, depth) if has_minimap else None
         self.context_1, self.context_2 = _dense("context_1", 2 * width), _dense("context_2", 2 * width)
         self.other_head = _dense("other_head", codec.num_slots, _HEAD_GAIN)
         self.unit_head = (
@@ -119,7 +119,7 @@ class UnitEncoder(keras.Layer):
 class MapTower(keras.Layer):
     """The convolutions and the map head of one image, the screen or the minimap."""
 
-    def __init__(self, spec: TaskSpec, image: str, filters: int) -> None:
+    def __init__(self, spec: TaskSpec, image: str, filters: int, depth: int) -> None:
         super().__init__(name=image)
         codec = spec.codec
         assert isinstance(codec, GameCodec)
@@ -146,7 +146,7 @@ class MapTower(keras.Layer):
             Conv2D(
                 filters, 3, padding="same", kernel_initializer=_initializer(1), name=f"{image}_conv_{at + 1}"
             )
-            for at in range(2)
+            for at in range(depth)
         ]
         self.from_place, self.from_context = (
             _dense(f"{image}_from_place", filters, 1),

@@ -36,6 +36,7 @@ NETWORK_KEYS = (
     "value_head",
     "dueling",
     "filters",
+    "depth",
     "width",
     "learning_rule",
     "normalize_returns",

@@ -9,11 +9,13 @@ from sc2bot.engine.maps import load_map
 from sc2bot.envs.catalog import EnvName, default_task
 from sc2bot.envs.gym.adapter import FOR_THE_MAP_INSIDE
 from sc2bot.envs.gym.task import wrapped_map
-from sc2bot.settings.env import REAL_GAMES
+from sc2bot.settings.env import REAL_GAMES, EnvSettings
 
 REAL_EVAL_EPISODES = 8  # as many as on the engine would take longer than the training between them
 _REAL_SAVE_STEPS = 20_000  # a minute or two of the real game, which is all that a crash should cost
 _WRAPPED_GAMES = 32  # games for a Gymnasium wrapper around a map, which are stepped one by one
+_DEFAULT_STEP_MUL = EnvSettings.model_fields["step_mul"].default
+_HORIZONS_IN_EPISODE, _HORIZON_STEPS = 3, (80, 1000)  # the horizon is 1 / (1 - gamma)
 
 
 def configs_by_name(agent: str) -> dict[str, Path]:
@@ -27,18 +29,19 @@ def default_configs(env: EnvName, agent: str, as_map: bool = True) -> list[Docum
     Without `as_map`, a wrapper around a map is a Gymnasium task like any other.
     """
     if env.kind != "gymnasium":
-        return [default_task(env), *_agent_configs(agent, "default"), _number_steps(env)]
+        return [default_task(env), *_for_learning(env, agent)]
     if not as_map or (inner := wrapped_map(env.name)) is None:
         return _agent_configs(agent, "gymnasium", env.label)
-    *configs, steps = default_configs(inner.name, agent)
-    map_defaults = {key: value for each in configs for key, value in each.data.items()}
+    map_defaults = {
+        key: value for each in default_configs(inner.name, agent) for key, value in each.data.items()
+    }
     # Options that the wrapper passed to gymnasium.make are kept.
     wrapped = {
         key: getattr(inner.settings, key) if key in inner.options else map_defaults.get(key, False)
         for key in FOR_THE_MAP_INSIDE
     }
     wrapped |= {"as_map": True, "num_envs": _WRAPPED_GAMES}
-    configs = [*_agent_configs(agent, "default"), steps, Document("the defaults", wrapped, {})]
+    configs = [*_for_learning(inner.name, agent), Document("the defaults", wrapped, {})]
     if inner.settings.backend == "sc2":
         configs += few_steps(agent)
         configs.append(for_the_real_game(configs))
@@ -69,6 +72,19 @@ def task_defaults(env: EnvName) -> list[Document]:
 def _agent_configs(agent: str, *names: str) -> list[Document]:
     paths = (shipped("configs") / agent / f"{name}.yaml" for name in names)
     return [read_yaml(path) for path in paths if path.is_file()]
+
+
+def _for_learning(env: EnvName, agent: str) -> list[Document]:
+    shipped_config = _agent_configs(agent, "default")  # a user's agent has none, and may have no gamma
+    return [*([_discount(env)] if shipped_config else []), *shipped_config, _number_steps(env)]
+
+
+def _discount(env: EnvName) -> Document:
+    """A fight is learned faster with a short horizon, and a worker pays for itself only within a long one."""
+    shortest, longest = _HORIZON_STEPS
+    steps = 0 if env.kind == "installed_map" else load_map(env.name).loops / _DEFAULT_STEP_MUL
+    horizon = min(max(steps / _HORIZONS_IN_EPISODE, shortest), longest)
+    return Document("the defaults", {"gamma": round(1 - 1 / horizon, 4)}, {})
 
 
 def _number_steps(env: EnvName) -> Document:

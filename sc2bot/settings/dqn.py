@@ -79,7 +79,7 @@ class DqnSettings(AgentSettings):
     final_temperature_share: float = Field(0.1, gt=0, le=1)
     """Soft rule: over number_steps the temperature falls linearly to this fraction of its initial value."""
     final_sharpness: float = Field(1.0, ge=1, le=1000)
-    """Soft rule: over number_steps the softmax that actions are drawn from grows sharper by this factor."""
+    """Soft rule: the softmax that actions are drawn from grows sharper by this factor, mostly late."""
     noise_hold: float = Field(1.0, ge=1, le=1000)
     """Soft rule: the noise used to draw actions is kept for this many steps on average."""
 

@@ -64,6 +64,8 @@ class AgentSettings(Settings):
 
     filters: int = Field(16, ge=1, le=256)
     """Channels of the convolutions in the default network, which is used when there are no layer lists."""
+    depth: int = Field(1, ge=1, le=32)
+    """Residual 3 x 3 convolutions in the default network, after the one that makes its patches."""
     width: int = Field(32, ge=1, le=1024)
     """Features for each listed unit in the default network. Its dense layers have twice as many."""
     trunk: Block = ()
@@ -83,4 +85,4 @@ class AgentSettings(Settings):
 
     def unused(self) -> dict[str, str]:
         need = "the default network, which a run without layer lists has"
-        return dict.fromkeys(("filters", "width") if self.has_layer_lists else (), need)
+        return dict.fromkeys(("filters", "depth", "width") if self.has_layer_lists else (), need)

@@ -111,7 +111,8 @@ class Dqn(OffPolicyAgent):
         settings = self.settings
         prediction = self.learner.predict(self._acting_weights, observation)
         if settings.learning_rule == "soft":
-            sharpness = settings.final_sharpness**self.progress / settings.munchausen_tau
+            # Cubed, so that most of the run explores, and only its end is close to greedy.
+            sharpness = settings.final_sharpness ** (self.progress**3) / settings.munchausen_tau
             chosen = self._noise.sample(prediction.gaps * np.float32(sharpness) + prediction.log_prior)
         else:
             chosen = self._explorer.best(prediction.gaps)

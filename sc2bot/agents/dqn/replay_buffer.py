@@ -35,7 +35,7 @@ class Transitions(NamedTuple):
     observation: Observation  # [T + 1, S, ...]
     action: np.ndarray  # int32 [T, S]
     reward: np.ndarray  # float32 [T, S]
-    discount: np.ndarray  # float32 [T, S]: gamma, or 0 where the episode terminated
+    discount: np.ndarray  # float32 [T, S]: gamma, or 0 where the step is terminal
     continues: np.ndarray  # bool [T, S]: the next step is of the same episode, and its action was not random
     weight: np.ndarray  # float32 [T, S]: the importance weight, or 0 where there is no transition
 
@@ -61,7 +61,7 @@ class ReplayBuffer:
     """
 
     def __init__(self, spec: TaskSpec, settings: DqnSettings) -> None:
-        self._names = tuple(spec.observations)
+        self._spec, self._names = spec, tuple(spec.observations)
         self._frames = spec.frames if "screen" in spec.observations else 1
         self._settings = settings
         self._capacity = settings.mem_size
@@ -96,7 +96,7 @@ class ReplayBuffer:
         self._columns["action"][rows] = decision.actions[whole]
         self._columns["explored"][rows] = decision.explored is not None and decision.explored[whole]
         self._columns["reward"][rows] = step.reward[whole]
-        self._columns["terminated"][rows] = step.terminated[whole]
+        self._columns["terminated"][rows] = self._spec.is_terminal(step)[whole]
         alive = tails >= self._oldest  # also where the step is not whole, so that eviction finds what follows
         self._columns["next"][tails[alive] % self._capacity] = new_tails[alive]
         self._tree.set(rows, self._highest_priority)

@@ -6,13 +6,15 @@ from sc2bot.agents.base import Arrays
 from sc2bot.agents.normalizers import RewardScaler, RunningMoments
 from sc2bot.agents.policy_gradient.acting import ActingPolicy
 from sc2bot.agents.returns import advantages
-from sc2bot.envs.task import Step
+from sc2bot.envs.task import Step, TaskSpec
 from sc2bot.settings.policy_gradient import CriticSettings
 
 
 class Collector:
-    def __init__(self, policy: ActingPolicy, settings: CriticSettings, returns: RunningMoments) -> None:
-        self.policy, self._settings = policy, settings
+    def __init__(
+        self, spec: TaskSpec, policy: ActingPolicy, settings: CriticSettings, returns: RunningMoments
+    ) -> None:
+        self._spec, self.policy, self._settings = spec, policy, settings
         self._scaler = RewardScaler(returns, settings.gamma, settings.reward_transform == "floored")
         self._rows: list[Arrays] = []
         self._final_values: dict[int, np.ndarray] = {}
@@ -23,7 +25,7 @@ class Collector:
         self._rows.append(
             inputs
             | {"action": actions, "parameters": parameters, "value": value, "reward": step.reward}
-            | {"terminated": step.terminated, "truncated": step.truncated, "broken": step.broken}
+            | {"terminated": self._spec.is_terminal(step), "truncated": step.truncated, "broken": step.broken}
         )
         is_full = len(self._rows) == self._settings.n_step
         # On other steps, the next value comes from the next row or is not needed.

@@ -1,12 +1,16 @@
+import contextlib
+
 import numpy as np
 import pytest
 
 from sc2bot.agents.dqn.replay_buffer import ReplayBuffer, memory_bytes
 from sc2bot.agents.dqn.sum_tree import SumTree
 from sc2bot.agents.policy import Decision
+from sc2bot.envs.factory import open_task
 from sc2bot.envs.minigame.actions import ActionCodec
 from sc2bot.envs.task import ArraySpec, Step, TaskSpec
 from sc2bot.errors import UserError
+from sc2bot.runs.config import from_flags, resolve
 from sc2bot.settings.dqn import DqnSettings
 
 
@@ -75,6 +79,20 @@ def test_sequences_stop_at_a_termination_bootstrap_from_a_time_out_and_go_on_int
         5: [(5, 8, 0.5, 6, False), None, (7, 16, 0.5, 8, False)],
         7: [(7, 16, 0.5, 8, False), None, None],
     }
+
+
+@pytest.mark.parametrize(("settings", "discount"), [({}, 0), ({"history": False}, 0.5)])
+def test_a_time_out_is_terminal_only_for_an_agent_that_sees_the_clock(settings, discount):
+    flags = {"env": "MoveToBeacon", "game_steps_per_episode": 16, "gamma": 0.5, "n_step": 2}
+    config = resolve([from_flags(flags | settings)])
+    with contextlib.closing(open_task(config.env, config.env_settings, 1)) as task:
+        memory, no_op = ReplayBuffer(task.spec, config.agent_settings), np.zeros(1, np.int64)
+        tails = memory.start(task.reset(0))
+        for _ in range(2):
+            tails = memory.add(tails, Decision(no_op, None, None), step := task.step(no_op))
+    serials, batch = sample(memory)
+    assert step.truncated[0] and not step.terminated[0]
+    assert set(batch.discount[serials == 0]) == {0.5} and set(batch.discount[serials == 1]) == {discount}
 
 
 def test_a_random_action_is_learned_but_cuts_the_return_of_the_step_before_it():

@@ -35,6 +35,7 @@ randomize: true
 game_timeout: 120.0
 game_version: null
 filters: 4
+depth: 2
 width: 4
 trunk: []
 map_head: []
