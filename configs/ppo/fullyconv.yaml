@@ -35,6 +35,7 @@ learning_rate: 5e-4
 final_rate_share: 0.1
 max_gradient_norm: 0.5
 kl_target: 0.03
+gamma: 0.99
 n_step: 16
 epochs: 2
 batch_size: 128

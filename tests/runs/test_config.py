@@ -144,9 +144,9 @@ def test_every_named_config_resolves(agent):
 
 
 @pytest.mark.parametrize("agent", ["dqn", "ppo"])
-@pytest.mark.parametrize(("seconds", "gamma"), [(10, 0.9875), (300, 0.9964), (3000, 0.999)])
+@pytest.mark.parametrize(("seconds", "gamma"), [(10, 0.9875), (300, 0.995), (3000, 0.999)])
 def test_the_default_horizon_is_a_third_of_an_episode_within_limits(tmp_path, agent, seconds, gamma):
     (tmp_path / "mine.yaml").write_text(f"based_on: MoveToBeacon\nseconds: {seconds}")
     flags = {"env": str(tmp_path / "mine.yaml"), "agent": agent}
-    assert resolve([from_flags(flags)]).agent_settings.gamma == pytest.approx(gamma, abs=2e-4)
+    assert resolve([from_flags(flags)]).agent_settings.gamma == gamma
     assert resolve([from_flags(flags | {"gamma": 0.5})]).agent_settings.gamma == 0.5

@@ -22,9 +22,9 @@ def test_a_copy_under_another_name_gets_the_same_task(name, tmp_path):
 
 
 @pytest.mark.parametrize("agent", ["dqn", "ppo", "a2c"])
-def test_only_the_number_of_steps_differs_by_map(agent):
+def test_only_the_number_of_steps_and_the_discount_differ_by_map(agent):
     configs = [config(name, agent=agent) for name in MINIGAMES]
-    assert len({each.agent_settings for each in configs}) == 1
+    assert len({each.agent_settings.model_copy(update={"gamma": 1}) for each in configs}) == 1
     assert len({each.run.model_copy(update={"number_steps": 1}) for each in configs}) == 1
     assert [each.env_settings for each in configs] == [config(name).env_settings for name in MINIGAMES]
     assert not configs[0].agent_settings.has_layer_lists
