@@ -42,7 +42,7 @@ def start_tensorflow() -> None:
 
 
 def _keep_freed_memory() -> None:
-    """Otherwise each update can map its scratch memory anew, and spend a third of its time on page faults."""
+    """Otherwise updates can map their scratch memory anew, and page faults take a quarter of the time."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)  # the most that glibc allows
