@@ -32,16 +32,15 @@ def default_configs(env: EnvName, agent: str, as_map: bool = True) -> list[Docum
         return [default_task(env), *_for_learning(env, agent)]
     if not as_map or (inner := wrapped_map(env.name)) is None:
         return _agent_configs(agent, "gymnasium", env.label)
-    map_defaults = {
-        key: value for each in default_configs(inner.name, agent) for key, value in each.data.items()
-    }
+    task, *learning = default_configs(inner.name, agent)
+    map_defaults = {key: value for each in (task, *learning) for key, value in each.data.items()}
     # Options that the wrapper passed to gymnasium.make are kept.
     wrapped = {
         key: getattr(inner.settings, key) if key in inner.options else map_defaults.get(key, False)
         for key in FOR_THE_MAP_INSIDE
     }
     wrapped |= {"as_map": True, "num_envs": _WRAPPED_GAMES}
-    configs = [*_for_learning(inner.name, agent), Document("the defaults", wrapped, {})]
+    configs = [*learning, Document("the defaults", wrapped, {})]
     if inner.settings.backend == "sc2":
         configs += few_steps(agent)
         configs.append(for_the_real_game(configs))
