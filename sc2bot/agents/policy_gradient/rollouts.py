@@ -22,14 +22,15 @@ class Collector:
     def add(self, actions: np.ndarray, step: Step) -> Arrays | None:
         """Record the result of the latest actions. Every n steps, return the rollout as [T, N, ...]."""
         inputs, parameters, value, _ = self.policy.latest
+        terminal = self._spec.is_terminal(step)
         self._rows.append(
             inputs
             | {"action": actions, "parameters": parameters, "value": value, "reward": step.reward}
-            | {"terminated": self._spec.is_terminal(step), "truncated": step.truncated, "broken": step.broken}
+            | {"terminated": terminal, "truncated": step.truncated, "broken": step.broken}
         )
         is_full = len(self._rows) == self._settings.n_step
         # On other steps, the next value comes from the next row or is not needed.
-        if is_full or step.truncated.any():
+        if is_full or (step.truncated & ~terminal).any():
             self._final_values[len(self._rows) - 1] = self.policy.value_of(step.next_observation)
         return self._finish() if is_full else None
 

@@ -5,6 +5,9 @@ import pytest
 import tensorflow as tf
 
 from sc2bot.agents.policy_gradient.rollouts import sequences
+from sc2bot.envs.factory import open_task
+from sc2bot.runs.config import from_flags, resolve
+from sc2bot.runs.loading import new_agent
 from sc2bot.training.loop import LocalDriver
 
 
@@ -47,6 +50,16 @@ def test_no_return_spans_two_episodes(clock_critic):
     timed_out, ended, unfinished = [6 + 130, 5 + 130, 3 + 130], [3, 2], [1 + 110]
     assert rollout["return"].ravel().tolist() == timed_out + ended + unfinished
     assert rollout["mask"].all()
+
+
+@pytest.mark.parametrize("history", [True, False])
+def test_a_time_out_has_no_value_after_it_if_the_agent_sees_the_clock(history):
+    settings = {"env": "MoveToBeacon", "agent": "a2c", "num_envs": 1, "n_step": 3, "gamma": 1, "xla": False}
+    settings |= {"game_steps_per_episode": 16, "history": history, "reward_transform": "none"}
+    config = resolve([from_flags(settings)])
+    task = open_task(config.env, config.env_settings, 1)
+    (rollout,) = gathered(new_agent(config, task.spec), task, steps=3)
+    assert (abs(rollout["return"][1]).item() < 1e-6) == history
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")
