@@ -10,7 +10,7 @@ from sc2bot.errors import escape_controls
 
 _SECONDS_BETWEEN_LINES = 10.0
 _SECONDS_BETWEEN_REDRAWS = 0.25
-_SECONDS_FOR_THE_SPEED = 3600.0  # longer than an evaluation, during which no step is made
+_SHARE_FOR_THE_SPEED = 0.6  # the latest share of the time so far, which soon leaves out the compiling
 
 
 class _Console(Console):
@@ -31,11 +31,9 @@ class ProgressDisplay:
             TextColumn("{task.description}", markup=False),
             console=self._console,
             auto_refresh=False,
-            speed_estimate_period=_SECONDS_FOR_THE_SPEED,
             get_time=lambda: self._seconds,
         )
         self._task = self._progress.add_task("", total=last_step, completed=first_step)
-        self._progress.advance(self._task, 0)  # the first sample of the speed
 
     def say(self, line: str) -> None:
         with contextlib.suppress(OSError):
@@ -48,13 +46,13 @@ class ProgressDisplay:
         if not final and seconds - self._seconds < pause:
             return
         self._seconds = seconds
+        self._progress.speed_estimate_period = _SHARE_FOR_THE_SPEED * seconds
         self._progress.update(self._task, completed=step)
         [task] = self._progress.tasks
-        left = max(min(task.time_remaining or 0, self._max_seconds - seconds, 1e9), 0)
-        line = (
-            f"step {step:,}/{self._last_step:,}  score {'-' if score is None else f'{score:.1f}'}  "
-            f"{task.speed or 0:,.0f} steps/s  {datetime.timedelta(seconds=round(left))} left"
-        )
+        line = f"step {step:,}/{self._last_step:,}  score {'-' if score is None else f'{score:.1f}'}"
+        if task.speed:
+            left = max(min(task.time_remaining or 0, self._max_seconds - seconds, 1e9), 0)
+            line += f"  {task.speed:,.0f} steps/s  {datetime.timedelta(seconds=round(left))} left"
         if not has_bar:
             self.say(line)
             return

@@ -44,6 +44,7 @@ def test_the_display_outlives_its_reader(channel, monkeypatch):
     stream = io.TextIOWrapper(io.FileIO(writer, "w"), "utf-8")
     monkeypatch.setattr(sys, "stderr", stream)
     display = ProgressDisplay(0, 1000, 60, quiet=False)
+    display.update(400, 4, None, final=True)
     display.update(500, 5, 12.34, final=True)
     shown = b""
     while b"left" not in shown:
@@ -57,3 +58,13 @@ def test_the_display_outlives_its_reader(channel, monkeypatch):
     display.say("Saved")
     with contextlib.suppress(OSError):
         stream.close()
+
+
+def test_the_time_left_does_not_count_the_compiling(capsys):
+    display = ProgressDisplay(0, 100_100, 3600, quiet=False)
+    display.update(100, 10, None)
+    display.update(50_100, 20, None)
+    assert capsys.readouterr().err.splitlines() == [
+        "step 100/100,100  score -",
+        "step 50,100/100,100  score -  5,000 steps/s  0:00:10 left",
+    ]
