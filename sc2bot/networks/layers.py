@@ -53,9 +53,11 @@ class LayerBuilder:
 
     def output(self, x: Symbol, size: int, scale: float = 1.0) -> Symbol:
         """A linear layer, [B, size]."""
-        return self._add_weights(
-            keras.layers.Dense(size, kernel_initializer=self._small(scale)), self.vector(x)
-        )
+        layer = keras.layers.Dense(size, kernel_initializer=self._small(scale))
+        try:
+            return self._add_weights(layer, self.vector(x))
+        except UserError as error:
+            raise UserError(f"The output layer does not fit: {error}.") from None
 
     def block(self, name: str, layers: Sequence[Layer], x: Symbol) -> Symbol:
         for position, layer in enumerate(layers, 1):
