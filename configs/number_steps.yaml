@@ -1,9 +1,9 @@
-# The only default that is listed by map. A map file gets its base's, or else that of `other`.
+# The only default that is listed by map. Any other map gets `other`, or its base's if that is shorter.
 MoveToBeacon: 200_000
 CollectMineralShards: 3_000_000
-FindAndDefeatZerglings: 2_000_000
-DefeatRoaches: 3_000_000
-DefeatZerglingsAndBanelings: 3_000_000
-CollectMineralsAndGas: 2_000_000
-BuildMarines: 2_000_000
-other: 1_500_000
+FindAndDefeatZerglings: 3_000_000
+DefeatRoaches: 4_000_000
+DefeatZerglingsAndBanelings: 4_000_000
+CollectMineralsAndGas: 3_000_000
+BuildMarines: 3_500_000
+other: 2_000_000

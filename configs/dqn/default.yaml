@@ -16,8 +16,8 @@ prioritized: false
 
 # The target. The default gamma follows from the length of the map's episodes.
 learning_rule: soft
-n_step: 32
-td_lambda: 0.95
+n_step: 16
+td_lambda: 0.85
 target_update: 4
 double_q: false
 normalize_returns: true

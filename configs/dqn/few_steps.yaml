@@ -6,6 +6,4 @@ eval_steps: 50_000
 
 training_start: 512
 learn_freq: 32
-n_step: 16
-td_lambda: 0.85
 explore_step: 2_000

@@ -15,7 +15,7 @@ REAL_EVAL_EPISODES = 8  # as many as on the engine would take longer than the tr
 _REAL_SAVE_STEPS = 20_000  # a minute or two of the real game, which is all that a crash should cost
 _WRAPPED_GAMES = 32  # games for a Gymnasium wrapper around a map, which are stepped one by one
 _DEFAULT_STEP_MUL = EnvSettings.model_fields["step_mul"].default
-_HORIZONS_IN_EPISODE, _HORIZON_STEPS = 3, (80, 1000)  # the horizon is 1 / (1 - gamma)
+_HORIZONS_IN_EPISODE, _HORIZON_STEPS = 3, (200, 1000)  # the horizon is 1 / (1 - gamma)
 
 
 def configs_by_name(agent: str) -> dict[str, Path]:
@@ -79,7 +79,7 @@ def _for_learning(env: EnvName, agent: str) -> list[Document]:
 
 
 def _discount(env: EnvName) -> Document:
-    """A fight is learned faster with a short horizon, and a worker pays for itself only within a long one."""
+    """A worker in a long game pays for itself only within a long horizon."""
     shortest, longest = _HORIZON_STEPS
     steps = 0 if env.kind == "installed_map" else load_map(env.name).loops / _DEFAULT_STEP_MUL
     horizon = min(max(steps / _HORIZONS_IN_EPISODE, shortest), longest)
@@ -88,6 +88,9 @@ def _discount(env: EnvName) -> Document:
 
 def _number_steps(env: EnvName) -> Document:
     table = read_yaml(shipped("configs") / "number_steps.yaml")
-    minigame = None if env.kind == "installed_map" else load_map(env.name).based_on
-    steps = table.data[env.label if env.kind == "minigame" else minigame or "other"]
+    if env.kind == "minigame":
+        steps = table.data[env.label]
+    else:
+        base = None if env.kind == "installed_map" else load_map(env.name).based_on
+        steps = min(table.data[base or "other"], table.data["other"])
     return Document(table.source, {"number_steps": steps}, {})

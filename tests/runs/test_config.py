@@ -144,9 +144,15 @@ def test_every_named_config_resolves(agent):
 
 
 @pytest.mark.parametrize("agent", ["dqn", "ppo"])
-@pytest.mark.parametrize(("seconds", "gamma"), [(10, 0.9875), (300, 0.995), (3000, 0.999)])
+@pytest.mark.parametrize(("seconds", "gamma"), [(10, 0.995), (600, 0.9975), (3000, 0.999)])
 def test_the_default_horizon_is_a_third_of_an_episode_within_limits(tmp_path, agent, seconds, gamma):
     (tmp_path / "mine.yaml").write_text(f"based_on: MoveToBeacon\nseconds: {seconds}")
     flags = {"env": str(tmp_path / "mine.yaml"), "agent": agent}
     assert resolve([from_flags(flags)]).agent_settings.gamma == gamma
     assert resolve([from_flags(flags | {"gamma": 0.5})]).agent_settings.gamma == 0.5
+
+
+@pytest.mark.parametrize(("base", "steps"), [("MoveToBeacon", 200_000), ("DefeatRoaches", 2_000_000)])
+def test_a_map_file_trains_no_longer_than_its_base_or_any_other_map(tmp_path, base, steps):
+    (path := tmp_path / "Mine.yaml").write_text(f"based_on: {base}")
+    assert resolve([from_flags({"env": str(path)})]).run.number_steps == steps

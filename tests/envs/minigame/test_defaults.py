@@ -53,7 +53,6 @@ def test_one_more_shard_is_one_more_entry(tmp_path):
     (tmp_path / "more.yaml").write_text("based_on: CollectMineralShards\ngroups: {shards: {count: 21}}\n")
     base, more = config("CollectMineralShards"), config(tmp_path / "more.yaml")
     assert more.env_settings == base.env_settings.model_copy(update={"unit_list": 23})
-    assert more.run.number_steps == base.run.number_steps
 
 
 @pytest.mark.parametrize(
