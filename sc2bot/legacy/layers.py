@@ -24,8 +24,7 @@ class LegacyNetworkBuilder(NetworkBuilder):
     def _map_head(self, cells: Symbol, codec: ActionCodec, scale: float) -> Symbol:
         if not (self._points and cells.shape[1:3] == (1, self._points[0].rows)):
             return super()._map_head(cells, codec, scale)
-        last = keras.layers.Dense(codec.spatial_size, kernel_initializer=self._small(scale))
-        return apply(self._points[0].spread, self._add_weights(last, cells), self._points[1])
+        return apply(self._points[0].spread, self._linear(cells, codec.spatial_size, scale), self._points[1])
 
     def _conv_layer(self, layer: Any, x: Symbol) -> Symbol:
         if layer.padding == "circular":

@@ -82,9 +82,9 @@ class NetworkBuilder(LayerBuilder):
 
     def _map_head(self, cells: Symbol, codec: ActionCodec, scale: float) -> Symbol:
         """Return [B, spatial functions, H, W]. With a vector input, a function's cells share one output."""
-        last = keras.layers.Dense(codec.spatial_size, kernel_initializer=self._small(scale))
         if len(cells.shape) == 2:
             tiles = [1, 1, codec.height * codec.width]
-            return apply(lambda row: tf.tile(row[:, :, None], tiles), self._add_weights(last, cells))
-        cells = self._add_weights(last, self._to_grid(cells))
+            outputs = self._linear(cells, codec.spatial_size, scale)
+            return apply(lambda row: tf.tile(row[:, :, None], tiles), outputs)
+        cells = self._linear(self._to_grid(cells), codec.spatial_size, scale)
         return apply(lambda image: tf.transpose(image, [0, 3, 1, 2]), cells)

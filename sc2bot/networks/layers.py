@@ -53,11 +53,7 @@ class LayerBuilder:
 
     def output(self, x: Symbol, size: int, scale: float = 1.0) -> Symbol:
         """A linear layer, [B, size]."""
-        layer = keras.layers.Dense(size, kernel_initializer=self._small(scale))
-        try:
-            return self._add_weights(layer, self.vector(x))
-        except UserError as error:
-            raise UserError(f"The output layer does not fit: {error}.") from None
+        return self._linear(self.vector(x), size, scale)
 
     def block(self, name: str, layers: Sequence[Layer], x: Symbol) -> Symbol:
         for position, layer in enumerate(layers, 1):
@@ -126,6 +122,13 @@ class LayerBuilder:
 
     def _with_counters(self, x: Symbol) -> Symbol:
         return keras.layers.Concatenate()([x, self._inputs["vector"]]) if "vector" in self._inputs else x
+
+    def _linear(self, x: Symbol, size: int, scale: float) -> Symbol:
+        """A head's last layer, over a vector or over each cell of an image."""
+        try:
+            return self._add_weights(keras.layers.Dense(size, kernel_initializer=self._small(scale)), x)
+        except UserError as error:
+            raise UserError(f"The output layer does not fit: {error}.") from None
 
     def _add_weights(self, layer: keras.layers.Layer, x: Symbol, taps: int = 1) -> Symbol:
         self._parameters += x.shape[-1] * taps * (getattr(layer, "units", None) or layer.filters)

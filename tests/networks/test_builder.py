@@ -75,6 +75,14 @@ def test_layers_that_do_not_fit_are_named(blocks, message):
         network(**blocks)
 
 
+@pytest.mark.parametrize("trunk", [[CONV], [DENSE]])
+def test_the_map_heads_last_layer_is_named_when_it_passes_the_limit_on_weights(trunk, monkeypatch):
+    weights = sum(each.numpy().size for each in network(trunk=trunk).variables if len(each.shape) > 1)
+    monkeypatch.setattr("sc2bot.networks.layers.MAX_PARAMETERS", weights - 1)
+    with pytest.raises(UserError, match=r"^The output layer does not fit: .* more than the limit"):
+        network(trunk=trunk)
+
+
 def test_a_map_head_that_ends_in_a_vector_values_all_of_a_functions_cells_alike():
     values = network(trunk=[DENSE])(observation(0))[0].numpy()[0, CODEC.other_size :].reshape(2, -1)
     assert (values == values[:, :1]).all()
