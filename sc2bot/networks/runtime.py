@@ -15,6 +15,9 @@ def configure_tensorflow() -> None:
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    if platform.machine() == "x86_64":
+        # TensorFlow leaves oneDNN off on older CPUs, though its convolutions are faster there too.
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
 
 @functools.cache
