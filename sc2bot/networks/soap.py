@@ -21,34 +21,45 @@ class _Side(NamedTuple):
 
 
 class Soap(keras.optimizers.Optimizer):
+    """It works on the CPU: a step is many small operations, and a GPU's eigendecomposition can fail."""
+
     def __init__(self, learning_rate: float = 1e-3) -> None:
         super().__init__(learning_rate, name="soap")
 
     def build(self, variables: Sequence[Any]) -> None:
         super().build(variables)
-        self._slots = []
-        for variable in variables:
-            shape = (math.prod(variable.shape[:-1]), math.prod(variable.shape[-1:]))
-            sides = [
-                _Side(axis, self.add_variable((size, size)), self.add_variable((size, size), "identity"))
-                for axis, size in enumerate(shape)
-                if len(variable.shape) > 1 and 1 < size <= _LONGEST_SIDE
-            ]
-            self._slots.append((self.add_variable(shape), self.add_variable(shape), sides))
+        with tf.device("CPU:0"):
+            self._slots = [self._new_slot(variable) for variable in variables]
 
     def update_step(self, gradient: tf.Tensor, variable: Any, learning_rate: tf.Tensor) -> None:
-        momentum, square, sides = self._slots[self._get_variable_index(variable)]
-        gradient, step = tf.reshape(gradient, momentum.shape), tf.cast(self.iterations + 1, tf.float32)
-        for axis, covariance, _ in sides:
-            _update_average(covariance, tf.matmul(gradient, gradient, axis == 1, axis == 0), _DECAY)
-        if sides:
-            is_due = (step < _WARM_UP) | (step % _REFRESH_EVERY == 0)
-            tf.cond(is_due, lambda: _refresh(square, sides), lambda: None)
-        _update_average(momentum, gradient, _MOMENTUM)
-        _update_average(square, tf.square(_rotated(gradient, sides)), _DECAY)
-        change = _rotated(momentum, sides) / (tf.sqrt(square / (1 - _DECAY**step)) + _EPSILON)
+        slot, step = self._slots[self._get_variable_index(variable)], tf.cast(self.iterations + 1, tf.float32)
+        with tf.device("CPU:0"):
+            change = _change(gradient, *slot, step)
         rate = learning_rate * tf.minimum(step / _WARM_UP, 1.0) / (1 - _MOMENTUM**step)
-        variable.assign_sub(rate * tf.reshape(_rotated(change, sides, back=True), variable.shape))
+        variable.assign_sub(rate * tf.reshape(change, variable.shape))
+
+    def _new_slot(self, variable: Any) -> tuple[Any, Any, list[_Side]]:
+        shape = (math.prod(variable.shape[:-1]), math.prod(variable.shape[-1:]))
+        sides = [
+            _Side(axis, self.add_variable((size, size)), self.add_variable((size, size), "identity"))
+            for axis, size in enumerate(shape)
+            if len(variable.shape) > 1 and 1 < size <= _LONGEST_SIDE
+        ]
+        return self.add_variable(shape), self.add_variable(shape), sides
+
+
+def _change(gradient: tf.Tensor, momentum: Any, square: Any, sides: Sequence[_Side], step: tf.Tensor) -> Any:
+    """Updates one weight matrix's running averages, and returns its step before the learning rate."""
+    gradient = tf.reshape(gradient, momentum.shape)
+    for axis, covariance, _ in sides:
+        _update_average(covariance, tf.matmul(gradient, gradient, axis == 1, axis == 0), _DECAY)
+    if sides:
+        is_due = (step < _WARM_UP) | (step % _REFRESH_EVERY == 0)
+        tf.cond(is_due, lambda: _refresh(square, sides), lambda: None)
+    _update_average(momentum, gradient, _MOMENTUM)
+    _update_average(square, tf.square(_rotated(gradient, sides)), _DECAY)
+    change = _rotated(momentum, sides) / (tf.sqrt(square / (1 - _DECAY**step)) + _EPSILON)
+    return _rotated(change, sides, back=True)
 
 
 def _update_average(mean: Any, sample: tf.Tensor, decay: float) -> None:

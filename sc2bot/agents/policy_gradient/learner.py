@@ -26,6 +26,9 @@ Loss = Callable[[Batch], UpdateMetrics]  # one of the metrics is "loss"
 class PolicyLearner:
     def __init__(self, spec: TaskSpec, settings: PolicyGradientSettings, seed: int) -> None:
         self._settings = settings
+        # XLA compiles a step for one device, and SOAP stays on the CPU.
+        is_split = settings.optimizer == "soap" and bool(tf.config.list_logical_devices("GPU"))
+        self._xla = settings.xla and not is_split
         self.network = PolicyNetwork(spec, settings, seed)
         self._acts_from_copy = can_copy(spec, self.network)
         self.forward = self.compile(self._forward)
@@ -43,7 +46,7 @@ class PolicyLearner:
                 with self._tracing:
                     if shapes not in by_shapes:
                         specs = tf.nest.map_structure(lambda x: tf.TensorSpec(x.shape, x.dtype), arguments)
-                        by_shapes[shapes] = graph_function(function, specs, self._settings.xla)
+                        by_shapes[shapes] = graph_function(function, specs, self._xla)
             result = by_shapes[shapes](*arguments)
             if isinstance(result, dict):
                 return {name: each.numpy() for name, each in result.items()}

@@ -13,8 +13,10 @@ from sc2bot.networks.devices import find_devices
 
 folder, devices = Path(sys.argv[1]), find_devices(3)
 
+import keras  # noqa: E402
 import tensorflow as tf  # noqa: E402
 
+from sc2bot.networks.optimizers import create_optimizer  # noqa: E402
 from tests.agents.dqn.test_learner import ACTIONS, STATES, random_batch, tabular  # noqa: E402
 from tests.agents.dqn.test_switches import SMALL  # noqa: E402
 
@@ -39,6 +41,22 @@ def compare(rule):
     np.savez(folder / rule, used=sorted(used), **results)
 
 
+def soap_devices():
+    """Where SOAP's state and eigendecompositions lie when the weights are on another device."""
+    with tf.device("CPU:1"):
+        weights = keras.Variable(np.ones((3, 2), np.float32))
+        optimizer = create_optimizer("soap", [weights])
+        step = tf.function(lambda: optimizer.apply([tf.ones((3, 2))], [weights]), autograph=False)
+        step()
+    operations = step.get_concrete_function().graph.get_operations()
+    return {
+        "state": sorted({each.value.device[-5:] for each in optimizer.variables if each.ndim == 2}),
+        "refreshes": sorted({each.device[-5:] for each in operations if each.type == "If"}),
+        "weights": [weights.value.device[-5:], bool((weights.numpy() < 1).any())],
+    }
+
+
+(folder / "soap.json").write_text(json.dumps(soap_devices()))
 compare("max")
 compare("soft")
 for count in (1, 2):

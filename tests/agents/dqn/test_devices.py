@@ -45,6 +45,11 @@ def test_a_run_on_two_devices_goes_on_with_one(results):
     assert read_metrics(results / "on_2")[-1]["updates"] == updates + 20
 
 
+def test_soap_stays_on_the_cpu_and_moves_weights_on_another_device(results):
+    found = json.loads((results / "soap.json").read_text())
+    assert found == {"state": ["CPU:0"], "refreshes": ["CPU:0"], "weights": ["CPU:1", True]}
+
+
 def test_too_many_devices_are_refused(results):
     too_late, too_small = json.loads((results / "refusals.json").read_text())
     assert "cannot split the CPU into 4 devices" in too_late
