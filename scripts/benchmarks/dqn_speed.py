@@ -23,6 +23,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from _sb3 import fresh_process, in_fresh_process, sb3_name
@@ -33,10 +34,11 @@ PAGE = "docs/speed.md"
 TRAINING_HELPER = "scripts/benchmarks/_training.py"  # each checkout is started by its own
 CORES_GOAL, RIVAL_GOAL, OLDER_SPEED_GOAL, OLDER_TIME_GOAL = 1.7, 1.5, 0.7, 1.3
 DEFAULT_MAPS = "CollectMineralShards", "DefeatZerglingsAndBanelings", "BuildMarines"
+ESTIMATED_CORES = 8, 16
 SLICES, SLICE_STEPS = 8, 8192  # a slice is a whole number of updates, in every release
 RACE_MAP, RACE_SCORE, RACE_SEEDS = "CollectMineralShards", 150, (0, 1, 2)
 RACE_EVALUATIONS = {"eval_steps": 100_000, "eval_episodes": 32}
-MAP, GAMES, WARM_UP_STEPS, TIMED_STEPS = "MoveToBeacon", 32, 2048, 16_384
+MAP, GAMES, WARM_UP_STEPS, RIVAL_SLICE_STEPS = "MoveToBeacon", 32, 2048, 2048
 GAME = {
     "screen_resolution": 24,
     "screen_window": (1, 1, 23, 17),
@@ -125,6 +127,24 @@ def default_speeds(name: str, *contenders: tuple[int, Path]) -> list[tuple[float
     return [(SLICES * SLICE_STEPS / clock, thread / process) for clock, thread, process in totals]
 
 
+def update_limits(name: str) -> list[float]:
+    """The most steps a second that the updates allow, for each of ESTIMATED_CORES. They run one at a time."""
+    enter(ROOT, 1)
+    config, agent, train = start_dqn({"env": name})
+    train(SLICE_STEPS)
+    agent.policy_state()  # waits for the running update
+    learner, batch = agent.learner, agent.memory.sample(1, np.random.default_rng(0))[1]
+    gradient, _ = learner.compute_gradient(batch, 0.9, 1.0)
+    sharded = seconds_for(lambda: learner.compute_gradient(batch, 0.9, 1.0), 40)
+    serial = seconds_for(lambda: learner.apply_gradient(gradient, 1e-5), 100)
+    limits = []
+    for cores in ESTIMATED_CORES:
+        with mock.patch("sc2bot.cores.usable_cores", return_value=cores):
+            shards = len(learner.shards_of(batch))
+        limits.append(config.agent_settings.learn_freq / (serial + sharded / shards))
+    return limits
+
+
 def update_rate(name: str) -> tuple[float, float]:
     """The FLOP a second of the matrix products in the default update, and of one large product."""
     enter(ROOT, 2)
@@ -158,16 +178,24 @@ def seconds_to_score(seed: int, checkout: Path) -> float:
     return run.seconds if run.best_score >= RACE_SCORE else math.inf
 
 
-def sc2bot_speed(environment: dict[str, str]) -> tuple[float, int]:
-    """Steps a second, and weights."""
+def start_ours(environment: dict[str, str]) -> int:
+    """Returns the number of weights."""
+    global _train
     os.environ.update(environment)
     _, agent, train = start_dqn({"env": MAP} | SAME_WORK)
-    train(WARM_UP_STEPS)
-    rate = TIMED_STEPS / seconds_for(lambda: train(TIMED_STEPS))
-    return rate, sum(math.prod(each.shape) for each in agent.learner.network.variables)
+
+    def _train(steps: int) -> float:
+        train(steps)
+        agent.policy_state()  # waits for the running update
+        return 0
+
+    _train(WARM_UP_STEPS)
+    return sum(math.prod(each.shape) for each in agent.learner.network.variables)
 
 
-def rival_speed() -> tuple[float, int]:
+def start_rival() -> int:
+    """Returns the number of weights."""
+    global _train
     from _sb3_on_minigames import learner, on_best_threads
 
     def new() -> Any:
@@ -178,20 +206,43 @@ def rival_speed() -> tuple[float, int]:
 
     model = on_best_threads(new, WARM_UP_STEPS)
     model.learn(WARM_UP_STEPS)
-    rate = TIMED_STEPS / seconds_for(lambda: model.learn(TIMED_STEPS, reset_num_timesteps=False))
-    return rate, sum(each.numel() for each in model.q_net.parameters())
+    step_games, seconds = model.env.step_wait, []
+
+    def timed_step() -> Any:
+        begun = time.monotonic()
+        result = step_games()
+        seconds.append(time.monotonic() - begun)
+        return result
+
+    def _train(steps: int) -> float:
+        seconds.clear()
+        model.learn(steps, reset_num_timesteps=False)
+        return sum(seconds)
+
+    model.env.step_wait = timed_step
+    return sum(each.numel() for each in model.q_net.parameters())
+
+
+def time_the_same_work() -> tuple[float, float]:
+    """The seconds of one slice, and those of them in which only the games were stepped."""
+    begun = time.monotonic()
+    in_games = _train(RIVAL_SLICE_STEPS)
+    return time.monotonic() - begun, in_games
 
 
 def on_more_cores(where: str) -> bool:
     rows, gains = [], []
     for name in DEFAULT_MAPS:
         (one, _), (two, serial) = default_speeds(name, (1, ROOT), (2, ROOT))
-        # Other threads work while the serial one does, so that is the limit until they need longer.
-        estimates = (f"{min(1 / serial, cores / 2 * min(two / one, 2)):.1f}" for cores in (8, 16))
+        # The games' thread and the updates work at the same time, so the slower of them is the limit.
+        estimates = (
+            f"{min(1 / serial, limit / one, cores / 2 * min(two / one, 2)):.1f}"
+            for cores, limit in zip(ESTIMATED_CORES, in_fresh_process(update_limits, name), strict=True)
+        )
         rows.append([name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}", f"{serial:.0%}", *estimates])
         gains.append(two / one)
     header = ["Map", "Steps/s, 1 core", "Steps/s, 2 cores", "Times", "Serial share"]
-    table = markdown_table([*header, "Times on 8, estimated", "Times on 16, estimated"], rows)
+    table = markdown_table([*header, *(f"Times on {n}, estimated" for n in ESTIMATED_CORES)], rows)
     update, product = in_fresh_process(update_rate, DEFAULT_MAPS[1])
     share = (
         f"On {DEFAULT_MAPS[1]} an update does {update / 1e9:.0f} GFLOP/s of matrix products, which is "
@@ -222,15 +273,23 @@ def beside_older(older: Path, where: str) -> bool:
 
 def beside_rival(where: str) -> bool:
     rival = sb3_name()
-    usual, our_weights = in_fresh_process(sc2bot_speed, {})
-    tuned, _ = in_fresh_process(sc2bot_speed, {ONE_THREAD: "1"})
-    theirs, their_weights = in_fresh_process(rival_speed)
+    starts = (start_ours, {}), (start_ours, {ONE_THREAD: "1"}), (start_rival,)
+    with contextlib.ExitStack() as stack:
+        pools = [stack.enter_context(fresh_process()) for _ in starts]
+        our_weights, _, their_weights = (
+            pool.submit(*start).result() for pool, start in zip(pools, starts, strict=True)
+        )
+        slices = [[pool.submit(time_the_same_work).result() for pool in pools] for _ in range(SLICES)]
+    seconds, in_games = np.mean(slices, 0).T
+    usual, tuned, theirs = RIVAL_SLICE_STEPS / seconds
+    without_games = RIVAL_SLICE_STEPS / (seconds - in_games)[-1]
     rows = [
         [name, f"{weights:,}", f"{rate:,.0f}", f"{rate / theirs:.2f}"]
         for name, weights, rate in (
             ("sc2bot", our_weights, usual),
             (f"sc2bot with `{ONE_THREAD}=1`", our_weights, tuned),
             (f"{rival}, on its faster thread count", their_weights, theirs),
+            ("The same, if its games took no time", their_weights, without_games),
         )
     ]
     table = markdown_table(["Library", "Weights", "Steps/s", "Times"], rows)

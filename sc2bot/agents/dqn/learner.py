@@ -54,7 +54,7 @@ class DqnLearner:
 
     @cached_property
     def optimizer(self) -> Any:
-        """It works on the CPU: SOAP is many small operations, and a GPU's eigendecomposition can fail."""
+        """It works on the CPU, as SOAP must, and so serves any number of devices."""
         with tf.device("CPU"):
             return create_optimizer(self._settings.optimizer, self.network.variables)
 
@@ -80,13 +80,16 @@ class DqnLearner:
         self.apply_gradient(gradient, learning_rate)
         return result
 
+    def shards_of(self, batch: Transitions) -> list[slice]:
+        """The batch's sequences are shared among the devices, or else among the cores."""
+        sequences = batch.action.shape[1]
+        count = len(self.devices) or shard_count(batch.action.size, _LEARNING_SHARD)
+        return even_parts(sequences, min(count, sequences))
+
     def compute_gradient(
         self, batch: Transitions, alpha: float, error_scale: float
     ) -> tuple[np.ndarray, Update]:
-        """The batch's sequences are shared among the devices, or else among the cores."""
-        gradient_of, sequences = self._compiled_gradient, batch.action.shape[1]
-        count = len(self.devices) or shard_count(batch.action.size, _LEARNING_SHARD)
-        shards = even_parts(sequences, min(count, sequences))
+        gradient_of, shards = self._compiled_gradient, self.shards_of(batch)
         target_weights = self.target_weights if self._settings.target_update else self.weights
 
         def work(index: int) -> list[np.ndarray]:

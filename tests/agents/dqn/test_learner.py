@@ -9,6 +9,7 @@ from sc2bot.agents.dqn.learner import DqnLearner
 from sc2bot.agents.dqn.replay_buffer import Transitions
 from sc2bot.envs.minigame.actions import ActionCodec, GameCodec
 from sc2bot.envs.task import ArraySpec, TaskSpec
+from sc2bot.runs.config import from_flags, resolve
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.env import EnvSettings
 
@@ -186,6 +187,22 @@ def test_threads_do_not_change_the_gradient_and_shards_change_only_its_rounding(
         *map(tf.nest.flatten, (learner.compute_gradient(batch, 0.0, 1.0), results[0])), strict=True
     ):
         np.testing.assert_allclose(sharded, whole, rtol=1e-4, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("usable", "learning", "acting"), [(1, 2, 2), (2, 2, 2), (6, 4, 4), (8, 8, 4), (64, 8, 4)]
+)
+def test_a_maps_default_batches_are_cut_into_shards_for_up_to_8_cores(monkeypatch, usable, learning, acting):
+    default = resolve([from_flags({"env": "CollectMineralShards"})])
+    settings, games = default.agent_settings, default.run.num_envs
+    learner, shards = tabular(*np.zeros((2, STATES, ACTIONS))), []
+    monkeypatch.setattr(cores, "usable_cores", lambda: usable)
+    assert len(learner.shards_of(random_batch(settings.n_step, settings.sequences_in_batch))) == learning
+
+    forward = learner._compiled_forward
+    learner._compiled_forward = lambda *arguments: shards.append(arguments) or forward(*arguments)
+    learner.predict(learner.weights, {name: x[0] for name, x in random_batch(1, games).observation.items()})
+    assert len(shards) == acting
 
 
 @pytest.mark.parametrize(("width", "height"), [(8, 8), (12, 8), (8, 12)])
