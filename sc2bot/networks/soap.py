@@ -32,9 +32,10 @@ class Soap(keras.optimizers.Optimizer):
             self._slots = [self._new_slot(variable) for variable in variables]
 
     def update_step(self, gradient: tf.Tensor, variable: Any, learning_rate: tf.Tensor) -> None:
-        slot, step = self._slots[self._get_variable_index(variable)], tf.cast(self.iterations + 1, tf.float32)
+        momentum, square, sides = self._slots[self._get_variable_index(variable)]
+        step = tf.cast(self.iterations + 1, tf.float32)
         with tf.device("CPU:0"):
-            change = _change(gradient, *slot, step)
+            change = _change(gradient, momentum, square, sides, step)
         rate = learning_rate * tf.minimum(step / _WARM_UP, 1.0) / (1 - _MOMENTUM**step)
         variable.assign_sub(rate * tf.reshape(change, variable.shape))
 
