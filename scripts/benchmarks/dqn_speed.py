@@ -127,13 +127,19 @@ def default_speeds(name: str, *contenders: tuple[int, Path]) -> list[tuple[float
     return [(SLICES * SLICE_STEPS / clock, thread / process) for clock, thread, process in totals]
 
 
-def update_limits(name: str) -> list[float]:
-    """The most steps a second that the updates allow, for each of ESTIMATED_CORES. They run one at a time."""
-    enter(ROOT, 1)
+def warm_learner(name: str, cores: int) -> tuple[Any, Any, int]:
+    """The default learner once it is compiled and idle, a batch for it, and the steps between its updates."""
+    enter(ROOT, cores)
     config, agent, train = start_dqn({"env": name})
     train(SLICE_STEPS)
     agent.policy_state()  # waits for the running update
-    learner, batch = agent.learner, agent.memory.sample(1, np.random.default_rng(0))[1]
+    _, batch = agent.memory.sample(1, np.random.default_rng(0))
+    return agent.learner, batch, config.agent_settings.learn_freq
+
+
+def update_limits(name: str) -> list[float]:
+    """The most steps a second that the updates allow, for each of ESTIMATED_CORES. They run one at a time."""
+    learner, batch, learn_freq = warm_learner(name, 1)
     gradient, _ = learner.compute_gradient(batch, 0.9, 1.0)
     sharded = seconds_for(lambda: learner.compute_gradient(batch, 0.9, 1.0), 40)
     serial = seconds_for(lambda: learner.apply_gradient(gradient, 1e-5), 100)
@@ -141,19 +147,15 @@ def update_limits(name: str) -> list[float]:
     for cores in ESTIMATED_CORES:
         with mock.patch("sc2bot.cores.usable_cores", return_value=cores):
             shards = len(learner.shards_of(batch))
-        limits.append(config.agent_settings.learn_freq / (serial + sharded / shards))
+        limits.append(learn_freq / (serial + sharded / shards))
     return limits
 
 
 def update_rate(name: str) -> tuple[float, float]:
     """The FLOP a second of the matrix products in the default update, and of one large product."""
-    enter(ROOT, 2)
-    _, agent, train = start_dqn({"env": name})
+    learner, batch, _ = warm_learner(name, 2)
     import tensorflow as tf
 
-    train(SLICE_STEPS)
-    agent.policy_state()  # waits for the running update
-    learner, batch = agent.learner, agent.memory.sample(1, np.random.default_rng(0))[1]
     arguments = tf.nest.map_structure(tf.constant, (learner.weights, learner.weights, batch, 0.9, 1.0))
     work = 0
     for op in tf.function(learner._gradient).get_concrete_function(*arguments).graph.get_operations():
