@@ -1,10 +1,10 @@
 """Trains and tests each row of docs/results.md, and writes it there, in docs/speed.md and in the README.
 
-    .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MINIGAME | EXAMPLE | ablation]...
+    .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MINIGAME | EXAMPLE | ablation | few_steps]...
 
-It keeps to two cores, which should be idle. By default a minigame gets three seeds, the ablation two and an
-example one. Finished runs are kept in benchmarks/results/ and are not run again; delete a run's folder to
-repeat it. Only the rows of the named maps are written.
+It keeps to two cores, which should be idle. By default a minigame gets three seeds, an example one, and
+the other two tables two. Finished runs are kept in benchmarks/results/ and are not run again; delete a run's
+folder to repeat it. Only the rows of the named maps are written.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean
 
@@ -32,12 +33,15 @@ EXAMPLES = {each.stem: each for each in sorted((ROOT / "maps" / "examples").glob
 SCORE_HEADER = ["Map", "Score, by seed", "With `--randomize`", "Random"]
 CORES = 2
 SHORT_STEPS = 1_000_000  # of an example and of an ablation
-ABLATED_MAPS = "CollectMineralShards", "DefeatZerglingsAndBanelings"
+SHARDS = "CollectMineralShards"
+ABLATED_MAPS = SHARDS, "DefeatZerglingsAndBanelings"
+FEW_STEPS = {f"few steps {steps}": steps for steps in (30_000, 60_000)}
+FEW_STEPS_GOAL = 104  # DeepMind's best agent
 
 
 def ablations() -> dict[str, str]:
     """The flags of each row. Each switch is turned away from its default, whichever that is."""
-    default = resolve([from_flags({"env": ABLATED_MAPS[0]})]).flat()
+    default = resolve([from_flags({"env": SHARDS})]).flat()
     rows = {"default": "", "hard maximum, tuned": "--config=max", "max rule": "--learning_rule=max"}
     for key, name in (
         ("double_q", "double Q"),
@@ -64,10 +68,16 @@ def test(*flags: str) -> float:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["mean"]
 
 
-def measure(name: str, seed: int, ablation: str = "") -> None:
-    run, env = RUNS / ablation / f"{name}-{seed}", f"--env={EXAMPLES.get(name, name)}"
-    flags = [f"--number_steps={SHORT_STEPS}"] if ablation or name in EXAMPLES else []
-    flags += ABLATIONS.get(ablation, "").split()
+def flags_of(name: str, variant: str) -> list[str]:
+    if variant in FEW_STEPS:
+        return ["--config=few_steps", "--eval_steps=2500", f"--number_steps={FEW_STEPS[variant]}"]
+    length = [f"--number_steps={SHORT_STEPS}"] if variant or name in EXAMPLES else []
+    return length + ABLATIONS.get(variant, "").split()
+
+
+def measure(name: str, seed: int, variant: str = "") -> None:
+    run, env = RUNS / variant / f"{name}-{seed}", f"--env={EXAMPLES.get(name, name)}"
+    flags = flags_of(name, variant)
     if (run / "result.json").exists():
         return
     # A resumed run's time and memory would not be those of one command.
@@ -83,9 +93,17 @@ def measure(name: str, seed: int, ablation: str = "") -> None:
         "steps": read_metrics(run)[-1]["step"],
         "score": test(f"--save_dir={run}"),
     }
-    if not ablation:
+    if not variant:
         result["randomized"] = test(f"--save_dir={run}", "--randomize")
     (run / "result.json").write_text(json.dumps(result))
+
+
+def measure_side_by_side(runs: list[tuple[str, int, str]]) -> None:
+    """Gives each run one core, which is faster in all, for runs whose time is not published."""
+    free = sorted(os.sched_getaffinity(0))
+    # A process inherits the cores of the thread that starts it.
+    with ThreadPoolExecutor(len(free), initializer=lambda: os.sched_setaffinity(0, [free.pop()])) as pool:
+        list(pool.map(lambda run: measure(*run), runs))
 
 
 def baseline(name: str, agent: str) -> float:
@@ -95,13 +113,13 @@ def baseline(name: str, agent: str) -> float:
     return json.loads(kept.read_text())
 
 
-def runs_of(name: str, ablation: str = "") -> list[Path]:
-    return sorted(each.parent for each in (RUNS / ablation).glob(f"{name}-*/result.json"))
+def runs_of(name: str, variant: str = "") -> list[Path]:
+    return sorted(each.parent for each in (RUNS / variant).glob(f"{name}-*/result.json"))
 
 
-def column(key: str, name: str, ablation: str = "") -> list[float]:
+def column(key: str, name: str, variant: str = "") -> list[float]:
     """A figure of each seed."""
-    return [json.loads((run / "result.json").read_text())[key] for run in runs_of(name, ablation)]
+    return [json.loads((run / "result.json").read_text())[key] for run in runs_of(name, variant)]
 
 
 def number(score: float) -> str:
@@ -149,9 +167,27 @@ def write_ablation() -> None:
     replace_table(PAGE, "ablation", markdown_table(["Agent", "Flags", *ABLATED_MAPS], rows))
 
 
+def steps_to_goal(run: Path) -> str:
+    reached = (row["step"] for row in read_metrics(run) if row.get("eval_score", 0) >= FEW_STEPS_GOAL)
+    return next((f"{step:,}" for step in reached), "never")
+
+
+def write_few_steps() -> None:
+    rows = [
+        [
+            f"{steps:,}",
+            "; ".join(map(steps_to_goal, runs_of(SHARDS, variant))),
+            listed(column("score", SHARDS, variant)),
+        ]
+        for variant, steps in FEW_STEPS.items()
+    ]
+    header = ["`--number_steps`", f"Step of the first evaluation of {FEW_STEPS_GOAL} or more", "Score"]
+    replace_table(PAGE, "few-steps", markdown_table(header, rows))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    known = [*MINIGAMES, *EXAMPLES, "ablation"]
+    known = [*MINIGAMES, *EXAMPLES, "ablation", "few_steps"]
     parser.add_argument("maps", nargs="*", default=known)
     parser.add_argument("--seeds")
     arguments = parser.parse_args()
@@ -159,12 +195,16 @@ def main() -> None:
         parser.error(f"Neither a minigame nor an example: {', '.join(sorted(unknown))}")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     for name in arguments.maps:
-        usual = "0,1,2" if name in MINIGAMES else "0,1" if name == "ablation" else "0"
+        usual = "0,1,2" if name in MINIGAMES else "0" if name in EXAMPLES else "0,1"
         seeds = [int(each) for each in (arguments.seeds or usual).split(",")]
         if name == "ablation":
-            for run in itertools.product(ABLATED_MAPS, seeds, ABLATIONS):
-                measure(*run)
+            runs = itertools.product(seeds, ABLATED_MAPS, ABLATIONS)
+            measure_side_by_side([(ablated, seed, ablation) for seed, ablated, ablation in runs])
             write_ablation()
+            continue
+        if name == "few_steps":
+            measure_side_by_side([(SHARDS, seed, variant) for seed in seeds for variant in FEW_STEPS])
+            write_few_steps()
             continue
         for seed in seeds:
             measure(name, seed)
