@@ -5,6 +5,8 @@ from typing import Any
 
 from sc2bot.backends.base import GameSpec
 from sc2bot.compat import enable_pysc2
+from sc2bot.engine.map_data import pack_map
+from sc2bot.interface import MAP_SUFFIXES
 
 enable_pysc2()
 
@@ -49,4 +51,4 @@ class _MapFile(maps.lib.Map):
         return "/".join(self._file.parts[-1 - under_maps :])
 
     def data(self, run_config: Any) -> bytes:
-        return self._file.read_bytes()
+        return pack_map(self._file) if self._file.suffix.lower() in MAP_SUFFIXES else self._file.read_bytes()

@@ -37,7 +37,7 @@ from sc2bot.backends.sc2_spectator import Spectator  # noqa: E402
 
 # Our server's answer to a ping starts its data_version with this. The game's is a hash.
 _ENGINE_MARK = "sc2bot"
-# These are score details, which the game goes on counting through a restart.
+# These are score details, which the game may go on counting through a restart.
 _TOTALS = ("damage_dealt", "collected")
 
 

@@ -26,9 +26,12 @@ def find_map(name: str) -> Path | None:
     return Path(os.path.expanduser(name)) if name.lower().endswith(MAP_SUFFIXES) else None
 
 
-def load_map(name: str) -> GameMap:
-    """A minigame, or the map in a file. Any fault is a UserError that names the file, line and key."""
-    chain, files, minigame = _chain(name)
+def load_map(name: str, within: Path | None = None) -> GameMap:
+    """A minigame, or the map in a file. Any fault is a UserError that names the file, line and key.
+
+    Given `within`, the map's bases must be minigames, or files in that folder.
+    """
+    chain, files, minigame = _chain(name, within)
     # The user's bases come first, so that a fault is blamed on the file that has it.
     for index in reversed(range(len(files))):
         game_map = _checked(chain[index:], files[index].stem, minigame)
@@ -64,7 +67,7 @@ def copies_of(name: str) -> dict[str, bytes]:
     return copies
 
 
-def _chain(name: str) -> tuple[list[Document], list[Path], str | None]:
+def _chain(name: str, within: Path | None = None) -> tuple[list[Document], list[Path], str | None]:
     """The map with all its bases, the files of the map and the user's bases, and any minigame under them."""
     path = find_map(name)
     if path is None:
@@ -74,17 +77,19 @@ def _chain(name: str) -> tuple[list[Document], list[Path], str | None]:
     while (base := chain[-1].data.get("based_on")) is not None:
         if minigame := {each.lower(): each for each in MINIGAMES}.get(str(base).lower()):
             return chain + _chain(minigame)[0], files, minigame
-        files.append(_base_file(chain[-1], base, files))
+        files.append(_base_file(chain[-1], base, files, within))
         chain.append(datafiles.read_yaml(files[-1]))
     return chain, files, None
 
 
-def _base_file(document: Document, base: object, files: Sequence[Path]) -> Path:
+def _base_file(document: Document, base: object, files: Sequence[Path], within: Path | None) -> Path:
     """A base is looked for beside the last of `files`, which names it."""
     named = find_map(base.replace("\\", "/")) if isinstance(base, str) else None
     path = files[-1].parent / (named or "")
     if named is None:
         problem = f"expected a minigame or a .yaml file; got {base!r:.60}.{suggest(str(base), MINIGAMES)}"
+    elif within is not None and not (path.parent == within and os.path.isfile(path)):
+        problem = f"{base!r:.300} was not sent with the map."
     elif not os.path.isfile(path):
         problem = f"there is no file {str(path)!r:.300}."
     elif any(path.samefile(each) for each in files):

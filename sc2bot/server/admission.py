@@ -1,11 +1,10 @@
 """Checks what create_game and join_game ask for against what the engine can play."""
 
-import tempfile
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 from typing import Any
 
+from sc2bot.engine.map_data import unpack_map
 from sc2bot.engine.maps import GameMap, load_map
-from sc2bot.errors import UserError
 from sc2bot.interface import MAP_SUFFIXES, MINIGAMES
 from sc2bot.server.messages import Refusal, api
 
@@ -73,10 +72,7 @@ def _load_sent_map(path: PureWindowsPath, content: bytes) -> GameMap:
             f"{path.as_posix()[:200]} is empty, or its bytes were not sent in local_map.map_data.",
             "InvalidMapData",
         )
-    with tempfile.TemporaryDirectory(prefix="sc2bot-map-") as folder:
-        file = Path(folder) / path.name
-        try:
-            file.write_bytes(content)
-            return load_map(str(file))
-        except (UserError, OSError, ValueError) as error:
-            raise Refusal(str(error).replace(str(file), path.as_posix()), "InvalidMapData") from None
+    try:
+        return unpack_map(path.name, content)
+    except (OSError, ValueError) as error:
+        raise Refusal(str(error), "InvalidMapData") from None

@@ -1,4 +1,4 @@
-"""The score details of a match. As in the real game, a restart clears only the map's own score."""
+"""The score details of a match. As in the real game, kills and damage go on counting through a restart."""
 
 import math
 from typing import Any

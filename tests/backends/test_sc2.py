@@ -162,8 +162,10 @@ def test_a_killed_trainer_leaves_no_game_behind(stand_in):
     assert [has_gone(each) for each in worker_and_game] == [True, True]
 
 
-def test_a_map_file_won_early_is_a_termination(stand_in, tmp_path):
-    (tmp_path / "Easy.yaml").write_text(EASY_MAP)
+def test_a_map_file_with_a_base_won_early_is_a_termination(stand_in, tmp_path):
+    (tmp_path / "bases").mkdir()
+    (tmp_path / "bases/Easy.yaml").write_text(EASY_MAP)
+    (tmp_path / "Easy.yaml").write_text("based_on: bases/Easy.yaml")
     spec = GameSpec(str(tmp_path / "Easy.yaml"), SMALL_VIEW, step_mul=500)
     with contextlib.closing(open_backend("sc2", spec)) as backend:
         backend.reset(FIRST, FIRST)

@@ -56,7 +56,8 @@ def test_pysc2s_agent_program_plays_and_saves_a_replay(sc2bot_pysc2, data_home, 
 
 
 def test_pysc2_plays_a_map_file_by_its_path_and_hears_what_else_the_engine_plays(sc2bot_pysc2, tmp_path):
-    (tmp_path / "my map.yaml").write_text("based_on: DefeatRoaches\ngroups: {roaches: {count: 6}}")
+    (tmp_path / "base.yaml").write_text("based_on: DefeatRoaches")
+    (tmp_path / "my map.yaml").write_text("based_on: base.yaml\ngroups: {roaches: {count: 6}}")
     (tmp_path / "program.py").write_text("""
 from pysc2.env import sc2_env
 from pysc2.maps import lib

@@ -141,6 +141,12 @@ def test_a_map_file_is_played_from_the_bytes_sent(player):
     assert sorted(player.join().raw_units[:, "unit_type"]) == [48, 317]
 
 
+def test_a_sent_map_cannot_name_a_file_on_the_server_as_its_base(player):
+    sent = {"map_path": "Mine.yaml", "map_data": f"based_on: {shipped('maps')}/MoveToBeacon.yaml".encode()}
+    with pytest.raises(RequestError, match="was not sent with the map"):
+        player.controller.create_game(api.RequestCreateGame(local_map=sent, player_setup=[PARTICIPANT]))
+
+
 def test_a_game_in_real_time_follows_the_clock(player):
     started = time.monotonic()
     player.create("MoveToBeacon", realtime=True)

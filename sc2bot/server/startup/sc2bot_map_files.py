@@ -1,6 +1,6 @@
 """Internal. Lets pysc2 and python-sc2 name one of the engine's map files wherever they name a map.
 
-Only the standard library is imported here, as in sitecustomize.py.
+Only the standard library is imported at start-up, as in sitecustomize.py.
 """
 
 import os
@@ -12,10 +12,12 @@ def _is_map_file(name: Any) -> bool:
     return isinstance(name, str | os.PathLike) and str(name).lower().endswith((".yaml", ".yml"))
 
 
-def _find(name: Any, maps_folder: Any) -> Path:
+def _map_data(name: Any, maps_folder: Any) -> bytes:
+    from sc2bot.engine.map_data import pack_map
+
     for path in (Path(os.path.expanduser(name)), Path(maps_folder, name)):
         if os.path.isfile(path):
-            return path
+            return pack_map(path)
     raise ValueError(f"There is no map file {os.path.abspath(os.path.expanduser(name))}.")
 
 
@@ -47,7 +49,7 @@ def _patch_pysc2_run_config(lib: Any) -> None:
 
     def map_data(self: Any, map_name: str, players: int | None = None) -> bytes:
         if _is_map_file(map_name):
-            return _find(map_name, Path(self.data_dir, "Maps")).read_bytes()
+            return _map_data(map_name, Path(self.data_dir, "Maps"))
         try:
             return installed_map_data(self, map_name, players)
         except ValueError:
@@ -78,7 +80,7 @@ def _patch_python_sc2_protocol(protocol: Any) -> None:
 
     async def execute_with_map_data(self: Any, **request: Any) -> Any:
         if "create_game" in request and _is_map_file((sent := request["create_game"].local_map).map_path):
-            sent.map_data = _find(sent.map_path, Path(os.environ["SC2PATH"], "Maps")).read_bytes()
+            sent.map_data = _map_data(sent.map_path, Path(os.environ["SC2PATH"], "Maps"))
         return await execute(self, **request)
 
     protocol.Protocol._execute = execute_with_map_data
