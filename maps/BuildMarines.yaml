@@ -1,5 +1,5 @@
 based_on: CollectMineralsAndGas
-description: Build depots and Barracks, and train as many Marines as possible.
+description: "Mine, build Supply Depots and Barracks, and train Marines: +1 each."
 seconds: 900
 minimap_area: {x: [22, 44], y: [20, 36]}
 

@@ -1,4 +1,4 @@
-description: Pick up 20 shards with two Marines, and then the next 20.
+description: "Pick up shards with two Marines: +1 each. Twenty more appear when all are gone."
 seconds: 120
 playable: {x: [22, 44], y: [20, 36]}
 

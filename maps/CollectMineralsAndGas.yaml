@@ -1,4 +1,4 @@
-description: Mine as much as possible with 12 SCVs and whatever they build.
+description: "Put SCVs to work: the score is the minerals and gas that they bring home."
 seconds: 420
 playable: {x: [20, 46], y: [18, 36]}
 # The real camera is locked, although it misses a cell on each side.

@@ -1,4 +1,4 @@
-description: Nine Marines against four Roaches, wave after wave.
+description: "Fight waves of four Roaches: +10 a Roach killed, -1 a Marine lost."
 seconds: 120
 playable: {x: [22, 44], y: [20, 36]}
 

@@ -1,4 +1,4 @@
-description: Nine Marines against six Zerglings and four Banelings, wave after wave.
+description: "Fight Zerglings and exploding Banelings: +5 a kill, -1 a Marine lost."
 seconds: 120
 playable: {x: [22, 44], y: [20, 36]}
 

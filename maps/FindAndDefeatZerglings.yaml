@@ -1,4 +1,4 @@
-description: Search the fog for Zerglings with three Marines.
+description: "Search the fog with three Marines: +1 a Zergling killed, -1 a Marine lost."
 seconds: 180
 playable: {x: [10, 54], y: [12, 44]}
 fog: true

@@ -1,4 +1,4 @@
-description: Walk one Marine to a beacon, which then moves.
+description: "Walk the Marine to the beacon: +1 each time, and then the beacon moves."
 seconds: 120
 playable: {x: [22, 44], y: [20, 36]}
 

@@ -219,7 +219,8 @@ class _Painter:
 
     def camera(self) -> None:
         (x, y), half = self._snapshot.camera, CAMERA_WIDTH / 2
-        if self._snapshot.playable[2] - self._snapshot.playable[0] > CAMERA_WIDTH + 2 * MARGIN:
+        left, top, right, bottom = self._snapshot.playable
+        if max(right - left, bottom - top) > CAMERA_WIDTH + 2 * MARGIN:
             box = self._box(x - half, y - half, x + half, y + half)
             self._draw.rectangle(box, None, f"{COLOURS['camera']}90", self._line)
 

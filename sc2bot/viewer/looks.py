@@ -77,16 +77,6 @@ HEAT = {kind: _heat_colours(warmth) for kind, warmth in _WARMTH.items()}  # uint
 MARKS = {kind: _heat_colours(0.42 + 0.58 * warmth)[:, :3] for kind, warmth in _WARMTH.items()}
 MARK_SIZES = {kind: 0.08 + 0.32 * warmth for kind, warmth in _WARMTH.items()}  # half a side
 
-GOALS = {
-    "MoveToBeacon": "Walk the Marine to the beacon: +1 each time, and then the beacon moves.",
-    "CollectMineralShards": "Pick up shards with two Marines: +1 each. Twenty more appear when all are gone.",
-    "FindAndDefeatZerglings": "Search the fog with three Marines: +1 a Zergling killed, -1 a Marine lost.",
-    "DefeatRoaches": "Fight waves of four Roaches: +10 a Roach killed, -1 a Marine lost.",
-    "DefeatZerglingsAndBanelings": "Fight Zerglings and exploding Banelings: +5 a kill, -1 a Marine lost.",
-    "CollectMineralsAndGas": "Put SCVs to work: the score is the minerals and gas that they bring home.",
-    "BuildMarines": "Mine, build Supply Depots and Barracks, and train Marines: +1 each.",
-}
-
 
 class Look(NamedTuple):
     """Polygons in units of the radius, facing right, each with its colour."""

@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
-from sc2bot.recording.description import Origin
+from sc2bot.engine.maps import load_map
+from sc2bot.interface import MINIGAMES
+from sc2bot.recording.description import Description, Origin
 from sc2bot.recording.format import RecordedEpisode
 from sc2bot.viewer.looks import MARGIN, Bounds
 
@@ -74,3 +76,10 @@ def source(origin: Origin) -> str:
         game = f"StarCraft II {origin.build or ''}".strip()
         return f"{game} replay, re-enacted in sc2bot's engine" if origin.reconstruction else game
     return "sc2bot's engine" if origin.game else "Gymnasium" if origin.backend == "gymnasium" else ""
+
+
+def goal(about: Description) -> str:
+    """The map's description. A recording of the real game or of an early release holds none."""
+    if about.map_description or about.origin.task not in MINIGAMES:
+        return about.map_description
+    return load_map(about.origin.task).description

@@ -85,7 +85,7 @@ def _pack(episode: RecordedEpisode) -> tuple[dict[str, Any], str]:
         "steps": episode.steps,
         "score": episode.score,
         "source": presentation.source(about.origin),
-        "goal": looks.GOALS.get(about.origin.task, about.map_description),
+        "goal": presentation.goal(about),
         "bounds": about.playable and presentation.view_bounds(episode),
         "steps_per_second": presentation.steps_per_second(episode),
         "speed": presentation.opening_speed(episode),
