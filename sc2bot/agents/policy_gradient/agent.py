@@ -124,6 +124,8 @@ class PolicyGradientAgent(Agent, Generic[S]):
 class CriticAgent(PolicyGradientAgent[C]):
     """Learns from rollouts of n steps."""
 
+    staggers_episodes = True
+
     def __init__(self, spec: TaskSpec, settings: C, run: RunSettings) -> None:
         super().__init__(spec, settings, run)
         self.returns = RunningMoments("returns")

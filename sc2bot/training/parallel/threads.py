@@ -92,7 +92,10 @@ class ThreadedDriver(LocalDriver):
         observation, first = None, np.ones(task.num_envs, bool)
         while self._begin_step(task.num_envs):
             try:
-                observation = observation or task.reset(seed)
+                if observation is None:
+                    observation = task.reset(seed)
+                    if self._agent.staggers_episodes:
+                        task.stagger()
                 decision = worker.act(observation, first)
                 step = task.step(decision.actions)
                 worker.learn(decision, step)

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+import tensorflow as tf
 
 import sc2bot
 from sc2bot.agents.base import DivergedError
@@ -166,3 +167,20 @@ def test_a_function_whose_clicks_share_its_probability_beats_a_likelier_single_a
     codec = ActionCodec("a", "b", 1, 3)
     probabilities = np.array([[0.3, 0.2, 0.28, 0.22], [0.6, 0.1, 0.2, 0.1]])
     assert likeliest_function_first(np.log(probabilities), codec).tolist() == [2, 0]
+
+
+def test_games_of_one_length_do_not_all_end_in_the_same_rollout(build):
+    agent, task = build("ppo", "MoveToBeacon", num_envs=4, n_step=256)
+    driver = LocalDriver(agent, task, 0)
+    ends = [len(driver.advance()) for _ in range(250)]
+    assert sum(ends) == 1  # the other three games were cut short, and are in their second episode
+
+
+@pytest.mark.parametrize(("optimizer", "compiled_whole"), [("adam", True), ("soap", False)])
+def test_a_step_on_a_gpu_is_not_compiled_whole_if_soap_is_on_the_cpu(
+    build, monkeypatch, optimizer, compiled_whole
+):
+    listed = tf.config.list_logical_devices
+    monkeypatch.setattr(tf.config, "list_logical_devices", lambda _=None: listed("CPU"))
+    agent, _ = build("ppo", "probe/Match-v0", optimizer=optimizer, xla=True)
+    assert agent.learner._xla == compiled_whole
