@@ -39,19 +39,21 @@ def compare(
         }
         return evaluate(run.folder, episodes=episodes, seed=seed, checkpoint=checkpoint, **own)
 
-    return Comparison([_row(group, test) for group in read_groups(run_folders(runs), for_testing=True)])
+    # The best checkpoint is chosen from the whole run, so it costs all the steps and minutes.
+    paid_for = "last" if str(checkpoint).lower() == "best" else checkpoint
+    groups = read_groups(run_folders(runs), for_testing=True)
+    return Comparison([_row(group, test, paid_for) for group in groups])
 
 
-def _row(group: Group, test: Callable[[Run], Evaluation]) -> Row:
+def _row(group: Group, test: Callable[[Run], Evaluation], paid_for: str | int) -> Row:
     tests = [test(run) for run in group.runs]
     scores = np.array([each.mean for each in tests])
     estimates: list[Any] = []
     for statistic in (np.mean, interquartile_mean):
         interval = bootstrap_interval(scores, statistic).tolist() if len(scores) > 1 else [None, None]
         estimates += [float(statistic(scores)), *interval]
-    # The steps and minutes include the training after the best checkpoint.
-    last = [Checkpoints(RunFolder(run.folder).checkpoints).choose("last").header for run in group.runs]
-    steps = [header.step for header in last]
+    headers = [Checkpoints(RunFolder(run.folder).checkpoints).choose(paid_for).header for run in group.runs]
+    steps = [header.step for header in headers]
     if max(steps) > _UNEQUAL_STEPS * min(steps):
         warn(f"The seeds of {group.label} on {group.env} are at {min(steps):,} to {max(steps):,} steps.")
     game = f"engine v{tests[0].rules_version}" if tests[0].game == "engine" else tests[0].game or "gymnasium"
@@ -62,7 +64,7 @@ def _row(group: Group, test: Callable[[Run], Evaluation]) -> Row:
         len(scores),
         *estimates,
         steps=round(float(np.mean(steps))),
-        minutes=float(np.mean([header.seconds for header in last])) / 60,
+        minutes=float(np.mean([header.seconds for header in headers])) / 60,
         episodes=tests[0].episodes,
         runs=[str(run.folder) for run in group.runs],
         scores=scores.tolist(),

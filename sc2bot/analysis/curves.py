@@ -21,8 +21,8 @@ from sc2bot.settings.env import EnvSettings
 
 POINTS = 200
 
-# These settings do not change what the agent has learned by a given step.
-_INCIDENTAL = {"seed", "number_steps", "save_steps", "log_steps", "eval_steps", "eval_episodes"}
+# These settings do not change what the agent has learned by a given step. number_steps does: it paces decays.
+_INCIDENTAL = {"seed", "save_steps", "log_steps", "eval_steps", "eval_episodes"}
 _NAMED_DIFFERENCES = 4
 _PROTOCOL = {
     "observations": OBSERVATION_KEYS,
@@ -88,7 +88,7 @@ def _runs_under(path: Path) -> list[Path]:
 def read_groups(folders: Sequence[Path], for_testing: bool = False) -> list[Group]:
     """Group the runs that differ only in their seed, and warn if the groups' scores are not comparable.
 
-    With `for_testing`, a run needs a checkpoint instead of scores, and number_steps also separates groups.
+    With `for_testing`, a run needs a checkpoint instead of scores.
     """
     groups = []
     for alike in _split(_read_runs(folders, for_testing), lambda run: repr(sorted(run.settings.items()))):
@@ -160,16 +160,15 @@ def _read_run(folder: Path, for_testing: bool) -> Run:
         raise UserError(f"{folder} is not a run folder: it lacks run.json or config.yaml.")
     if not isinstance(env := config.data.get("env"), str):
         raise UserError(f"{config.source}: env should name the task.")
-    incidental = _INCIDENTAL - {"number_steps"} if for_testing else _INCIDENTAL
     # A setting that is newer than the run had its default.
     settings = EnvSettings().model_dump(mode="json")
-    settings |= {key: value for key, value in config.data.items() if key not in incidental}
+    settings |= {key: value for key, value in config.data.items() if key not in _INCIDENTAL}
     settings["env"] = Path(env).name if env.lower().endswith(MAP_SUFFIXES) else env
     game = " and ".join(_GAMES[each] for each in stored.games() if each in _GAMES)
     rules = "+".join(map(str, stored.rules_versions()))
     settings |= {"map": map_digest(env), "game": game, "rules_version": rules}
     run = Run(folder, settings, env, game, read_metrics(folder), config.data.get("seed"))
-    if for_testing and not Checkpoints(stored.checkpoints).steps():
+    if for_testing and not Checkpoints(stored.checkpoints).exist():
         raise UserError(f"{folder} has no checkpoint yet.")
     if not for_testing and not any(len(run.curve("step", score).x) for score in ("score", "eval_score")):
         raise UserError(f"{folder} has no scores yet: no episode has ended. sc2bot compare can test it.")

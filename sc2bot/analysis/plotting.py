@@ -150,7 +150,7 @@ def _references(runs: Sequence[Run]) -> list[tuple[str, float, str, str]]:
         warn(f"There is no random or scripted line for {env}. {error}")
         return lines
     if len({repr([each.settings.get(key) for key in INTERFACE_KEYS]) for each in runs}) > 1:
-        del baselines["random"]  # its score depends on the actions, and these runs' actions differ
+        baselines.pop("random", None)  # its score depends on the actions, and these runs' actions differ
     where = " (sc2bot's engine)" if run.game else ""
     return lines + [
         (f"{agent}{where}: {score:,.1f}", score, _BASELINE_COLOURS[agent], "--")

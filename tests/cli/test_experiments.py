@@ -49,6 +49,11 @@ def test_a_group_is_summed_up_from_its_seeds_tests(seeds, row, capsys):
     assert json.loads(capsys.readouterr().out) == [dataclasses.asdict(row)]
 
 
+def test_an_earlier_checkpoint_is_listed_with_its_own_steps(tmp_path):
+    sc2bot.train("CartPole-v1", agent="Tiny", save_dir=tmp_path, number_steps=320, save_steps=160, quiet=True)
+    assert sc2bot.compare(tmp_path, episodes=1, checkpoint=160).rows[0].steps == 160
+
+
 def test_a_copy_of_a_run_is_not_another_seed(seeds, tmp_path, capsys):
     copy = shutil.copytree(seeds / "seed0", tmp_path / "copy")
     rows = sc2bot.compare([seeds / "seed0", copy], episodes=1).rows

@@ -22,7 +22,7 @@ def write_run(folder, scores, game=None, **settings):
 def test_seeds_are_grouped_and_other_settings_are_not(tmp_path):
     runs = [
         write_run(tmp_path / "a", [1, 2], seed=0, gamma=0.9),
-        write_run(tmp_path / "b", [3, 8, 9], seed=1, gamma=0.9, number_steps=300),
+        write_run(tmp_path / "b", [3, 8, 9], seed=1, gamma=0.9, log_steps=300),
         write_run(tmp_path / "c", [5], seed=0, gamma=0.99),
         write_run(tmp_path / "d", [5], seed=0, agent="ppo"),
     ]
@@ -38,6 +38,11 @@ def test_seeds_are_grouped_and_other_settings_are_not(tmp_path):
     ]
     assert by_time.lines[0].get_xydata().tolist() == [[2, 2], [4, 5]]
     assert len(by_steps.collections) == len(by_time.collections) == 1
+
+
+def test_runs_of_different_lengths_are_not_seeds_of_one_experiment(tmp_path):
+    runs = [write_run(tmp_path / str(n), [1, 2], seed=n, number_steps=n) for n in (200, 300)]
+    assert [group.label for group in read_groups(runs)] == ["dqn, number_steps=200", "dqn, number_steps=300"]
 
 
 def test_the_band_is_the_interval_of_the_mean_and_not_the_range(tmp_path):
