@@ -3,7 +3,7 @@
 import numpy as np
 
 from sc2bot.agents.policy import Decision
-from sc2bot.envs.task import Observation, TaskSpec
+from sc2bot.envs.task import Observation, TaskSpec, is_bounded
 
 
 class RandomPolicy:
@@ -27,7 +27,7 @@ class RandomPolicy:
     def _continuous(self, count: int) -> np.ndarray:
         assert self._spec.action_bounds is not None
         low, high = self._spec.action_bounds
-        bounded = np.isfinite(low) & np.isfinite(high)
+        bounded = is_bounded(low, high)
         shape = (count, len(low))
         uniform = self._random.uniform(np.where(bounded, low, 0), np.where(bounded, high, 1), shape)
         actions = np.where(bounded, uniform, self._random.standard_normal(shape))

@@ -25,7 +25,7 @@ def faults(game_map: GameMap, unit_names: Iterable[str]) -> Iterator[Fault]:
     for key, (limit, what) in limits.items():
         if (count := len(getattr(game_map, key))) > limit:
             yield (key,), f"{count} {what} is more than the limit of {limit}."
-    if "units" not in game_map.model_fields_set or not game_map.units:
+    if not game_map.units:
         yield ("units",), "expected units by name; leave the key out to use the shipped ones."
     names_by_id: dict[int, str] = {}
     for name, unit in game_map.units.items():

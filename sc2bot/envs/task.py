@@ -27,6 +27,11 @@ Observation = dict[str, np.ndarray]
 MASKS = ("available", "click_masks")  # the keys that say which actions are available
 
 
+def is_bounded(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Which continuous actions have both bounds. Some tasks write "no bound" as the largest float."""
+    return (low > -1e30) & (high < 1e30)
+
+
 class ArraySpec(NamedTuple):
     shape: tuple[int, ...]  # without the batch axis
     dtype: np.dtype

@@ -6,7 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from sc2bot.envs.task import TaskSpec
+from sc2bot.envs.task import TaskSpec, is_bounded
 from sc2bot.errors import UserError
 from sc2bot.networks.action_space import log_prior
 from sc2bot.networks.builder import NetworkBuilder
@@ -21,7 +21,6 @@ _NEEDS_VALUE = (
     "This agent needs a network that gives a pair: the actions' outputs, and the state's value, such as a "
     "Dense(1) of its last features."
 )
-_UNBOUNDED = 1e30  # some tasks write "no bound" as the largest float
 
 
 class Outputs(NamedTuple):
@@ -39,7 +38,7 @@ class ActionRange(NamedTuple):
 
     @classmethod
     def between(cls, low: np.ndarray, high: np.ndarray) -> "ActionRange":
-        bounded = (low > -_UNBOUNDED) & (high < _UNBOUNDED)
+        bounded = is_bounded(low, high)
         low, high = np.where(bounded, low, -1), np.where(bounded, high, 1)
         return cls((high + low) / 2, np.maximum((high - low) / 2, 1e-6), bounded)
 

@@ -19,7 +19,6 @@ from sc2bot.errors import cannot
 from sc2bot.interface import DEATH, SPECTATED_UNIT, Snapshot
 from sc2bot.recording.columns import DEATHS, UNIT_COLUMNS, check_arrays, empty
 from sc2bot.recording.description import Description, Model, Point
-from sc2bot.recording.description import Origin as Origin
 
 KIND = "recording"
 FORMAT = 3

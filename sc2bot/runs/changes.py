@@ -9,7 +9,7 @@ from typing import Any
 from sc2bot.engine.maps import rules_as_written
 from sc2bot.errors import cannot, warn
 from sc2bot.interface import MAP_SUFFIXES
-from sc2bot.runs.checkpoints import NETWORK_KEYS
+from sc2bot.runs.checkpoints import KEYS_OF_THE_WEIGHTS
 from sc2bot.runs.config import Config
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.run import SHAPING_FLAGS
@@ -35,7 +35,7 @@ def changed_settings(before: Mapping[str, Any], config: Config) -> dict[str, str
     return {
         key: f"{key} from {old[key]!s:.200} to {value!s:.200}"
         for key, value in ({"reward": None} | config.flat()).items()
-        if key not in ("env", *NETWORK_KEYS) and old.get(key, value) != value
+        if key not in ("env", *KEYS_OF_THE_WEIGHTS) and old.get(key, value) != value
     }
 
 

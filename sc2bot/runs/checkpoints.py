@@ -29,7 +29,7 @@ KEPT_WITH_MEMORY = 2
 MAX_CHECKPOINT_BYTES = 2**30
 
 _POLICY, _TRAINING = "policy/", "training/"
-NETWORK_KEYS = (
+KEYS_OF_THE_WEIGHTS = (
     "trunk",
     "map_head",
     "other_head",
@@ -73,7 +73,7 @@ class Checkpoint:
         flat = config.flat()
         stored = self.header.settings | self.header.task
         present = describe_task(spec) if spec else {}
-        present |= {key: flat[key] for key in ("agent", *NETWORK_KEYS) if key in flat}
+        present |= {key: flat[key] for key in ("agent", *KEYS_OF_THE_WEIGHTS) if key in flat}
         if ("network" in stored) != ("network" in flat):
             held = f"your network {stored['network']!s:.60}" if "network" in stored else "the config's layers"
             raise UserError(
@@ -149,6 +149,9 @@ class Checkpoints:
         names = (each.stem for each in self._folder.glob("*.npz"))
         return sorted(int(name) for name in names if re.fullmatch(r"[0-9]{12}", name))
 
+    def exist(self) -> bool:
+        return bool(self.steps()) or self._best.exists()
+
     def save(self, checkpoint: Checkpoint) -> None:
         _refuse_nan(checkpoint)
         step = checkpoint.header.step
@@ -208,12 +211,11 @@ class Checkpoints:
     def newest(self, resuming: bool = False) -> Checkpoint | None:
         """Read the newest undamaged checkpoint. `resuming` also reads its memory and moves bad files."""
         damaged: dict[int, DamagedFileError] = {}
-        steps = self.steps()
-        for step in reversed(steps):
+        for step in reversed(self.steps()):
             try:
                 checkpoint = read_checkpoint(self._path(step))
                 if resuming and checkpoint.header.has_memory:
-                    checkpoint.memory = self._read_memory(step, last_resort=step == steps[0])
+                    checkpoint.memory = self._read_memory(step)
             except DamagedFileError as error:
                 damaged[step] = error
                 continue
@@ -224,9 +226,9 @@ class Checkpoints:
             return checkpoint
         if damaged:
             raise UserError(f"{damaged[max(damaged)]} There is no whole checkpoint before it.")
-        return None
+        return self.best()  # the run died before its first save, or the user kept only this file
 
-    def _read_memory(self, step: int, last_resort: bool) -> Arrays:
+    def _read_memory(self, step: int) -> Arrays:
         path = self._memory_path(step)
         if not path.exists():
             warn(f"The memory of step {step} is no longer kept, so it starts empty.")
@@ -236,8 +238,6 @@ class Checkpoints:
             # The agent copies the memory, so a memory too large to fit in RAM twice is memory-mapped.
             return read_archive(path, "memory", CHECKPOINT_FORMAT, free, max_bytes_in_memory=free / 3)[1]
         except DamagedFileError as error:
-            if not last_resort:
-                raise
             warn(f"{error} The memory starts empty.")
             return {}
 

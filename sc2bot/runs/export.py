@@ -17,7 +17,8 @@ DESCRIPTION = "description.json"
 
 def export(source: StoredPolicy, folder: Path) -> None:
     with cannot(f"write to {folder}"):
-        if folder.exists() and any(folder.iterdir()) and not (folder / "saved_model.pb").exists():
+        is_our_export = all((folder / name).exists() for name in ("saved_model.pb", DESCRIPTION))
+        if folder.exists() and any(folder.iterdir()) and not is_our_export:
             raise UserError(
                 f"{folder} holds other files and no exported policy. Choose a new or empty --out."
             )

@@ -17,7 +17,7 @@ from sc2bot.envs.task import TaskSpec
 from sc2bot.errors import UserError, warn
 from sc2bot.networks.runtime import start_tensorflow
 from sc2bot.runs.changes import INTERFACE_KEYS, warn_of_other_interface
-from sc2bot.runs.checkpoints import NETWORK_KEYS, OLD_KEYS, Checkpoint, Checkpoints, read_checkpoint
+from sc2bot.runs.checkpoints import KEYS_OF_THE_WEIGHTS, OLD_KEYS, Checkpoint, Checkpoints, read_checkpoint
 from sc2bot.runs.config import Config, from_flags, identify, resolve
 from sc2bot.runs.folder import RunFolder
 from sc2bot.settings.env import EnvSettings
@@ -60,7 +60,7 @@ class StoredPolicy:
         keys = (*INTERFACE_KEYS, *OLD_KEYS)
         if self.checkpoint.header.weight_labels:  # the default network takes any map's planes and functions
             keys = (*_SAME_ON_ALL_MAPS, *["unit_list"] * (not flat["unit_list"]))
-        return {key: flat[key] for key in (*keys, *NETWORK_KEYS, "network") if key in flat}
+        return {key: flat[key] for key in (*keys, *KEYS_OF_THE_WEIGHTS, "network") if key in flat}
 
     def lacks_for(self, env: EnvName) -> dict[str, list[str]]:
         """Return, by setting, the planes, types and functions that `env` needs and the policy lacks."""

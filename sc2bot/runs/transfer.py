@@ -29,6 +29,11 @@ def transferred(
     return arrays
 
 
+def fresh_return_statistics(fresh: Arrays) -> Arrays:
+    """Another task's statistics, from millions of steps, would set the scale of this task's rewards."""
+    return {name: each for name, each in fresh.items() if name.startswith("returns/")}
+
+
 def _fits(weight: np.ndarray | None, before: Mapping[int, list[str]], after: Mapping[int, list[str]]) -> bool:
     if weight is None or before.keys() != after.keys():
         return False

@@ -77,7 +77,7 @@ class DqnSettings(AgentSettings):
     temperature: float = Field(0.02, gt=0, le=100)
     """Soft rule: the weight of entropy, (1 - alpha) x tau, in the units that the network learns."""
     final_temperature_share: float = Field(0.1, gt=0, le=1)
-    """Soft rule: over number_steps the temperature falls linearly to this fraction of its initial value."""
+    """Soft rule: over number_steps, `temperature` falls linearly to this fraction of its initial value."""
     final_sharpness: float = Field(1.0, ge=1, le=1000)
     """Soft rule: the softmax that actions are drawn from grows sharper by this factor, mostly late."""
     noise_hold: float = Field(1.0, ge=1, le=1000)

@@ -1,11 +1,11 @@
 """Callbacks that record or show each step of a training or test loop."""
 
-import sys
 from pathlib import Path
 from typing import Literal, Protocol
 
 from sc2bot.agents.policy import Decision
 from sc2bot.envs.task import Observation, Step, Task
+from sc2bot.errors import warn
 from sc2bot.recording.description import MAX_TEXT, Origin
 from sc2bot.training.decisions import DecisionDescriber
 from sc2bot.training.record_callback import TEST_EPISODES, FirstEpisodes, Periodic, RecordCallback
@@ -51,9 +51,8 @@ def open_callbacks(
         if window := open_window(title):
             callbacks.append(RenderCallback(task, describer, window, title, paced=not training))
         else:
-            print(
-                "sc2bot: there is no display, so --render shows nothing. "
-                "Use --save_replay instead, and then sc2bot watch.",
-                file=sys.stderr,
+            warn(
+                "There is no display, so --render shows nothing. "
+                "Use --save_replay instead, and then sc2bot watch."
             )
     return callbacks

@@ -50,12 +50,12 @@ def plan_run(
             refuse_other_task(folder, stored, asked, is_default_folder)
         if is_default_folder:
             refuse_other_config(folder, stored, config, given)
-        if asked and not Checkpoints(folder.checkpoints).steps():
+        if asked and not Checkpoints(folder.checkpoints).exist():
             stored = None  # that attempt died before it saved, so this is a new run with its own settings
     resolved, first_weights = resolve(given, stored), None
     if stored is not None:
         refuse_outgrown_map(folder, stored, resolved)
-    if invocation.init_from is not None and not Checkpoints(folder.checkpoints).steps():
+    if invocation.init_from is not None and not Checkpoints(folder.checkpoints).exist():
         first_weights, inherited = _first_weights(resolved, invocation.init_from)
         resolved = resolve([inherited, *given], stored)
     _check_scaling(resolved, invocation)

@@ -1,7 +1,6 @@
 """Records some of the episodes of a training or test loop."""
 
 import contextlib
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from sc2bot.engine.maps import find_map, load_map
 from sc2bot.envs.gym.task import GymnasiumTask
 from sc2bot.envs.minigame.wrapper import MinigameTask
 from sc2bot.envs.task import Observation, Step, Task
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
 from sc2bot.interface import Snapshot
 from sc2bot.recording.description import Origin, Outcome
 from sc2bot.recording.folder import file_name, numbered
@@ -181,4 +180,4 @@ def _warn_on_error() -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        print(f"sc2bot: an episode was not saved. {error}", file=sys.stderr)
+        warn(f"An episode was not saved. {error}")

@@ -15,11 +15,13 @@ from sc2bot.runs.checkpoints import Checkpoints, Header
 from sc2bot.runs.config import Config
 from sc2bot.runs.folder import FIRST_RULES_VERSION, RunFolder, rules_version
 
+_EVALUATION_KEYS = ("seed", "eval_episodes")  # they choose the games that an evaluation plays
+
 
 def report_changes(folder: RunFolder, resumed: Header, config: Config, finished: bool) -> None:
     changes = changed_settings(resumed.settings, config)
     changes.pop("number_steps", None)
-    if _is_another_map(folder, resumed, config):
+    if _map_was_edited(folder, resumed, config):
         changes["map"] = "its map"
     if changes:
         outcome = "is finished, so it ignores these changes:" if finished else "resumes with these changes:"
@@ -42,8 +44,10 @@ def reset_best_checkpoint(
         return
     header = best.header
     changes = changed_settings(header.settings, config)
-    causes = [key for key in changes if key in (*EPISODE_KEYS, *INTERFACE_KEYS)]
-    if _is_another_map(folder, header, config):
+    if not config.run.eval_episodes:  # nothing will compete with the best checkpoint
+        changes.pop("eval_episodes", None)
+    causes = [key for key in changes if key in (*EPISODE_KEYS, *INTERFACE_KEYS, *_EVALUATION_KEYS)]
+    if _map_was_edited(folder, header, config):
         causes.append("the map")
     if header.game != game:
         causes.append("the game")
@@ -61,7 +65,7 @@ def reset_best_checkpoint(
     warn(f"{reason}, so the best checkpoint is chosen anew. Test the old one with --checkpoint={name}.")
 
 
-def _is_another_map(folder: RunFolder, header: Header, config: Config) -> bool:
+def _map_was_edited(folder: RunFolder, header: Header, config: Config) -> bool:
     # An older checkpoint has no digest, and was played on the run's copy of the map.
     stored = folder.stored_config()
     old = header.map_digest or (map_digest(str(stored.data.get("env"))) if stored else None)

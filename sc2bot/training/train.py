@@ -16,13 +16,14 @@ from sc2bot.envs.task import Task, TaskSpec
 from sc2bot.errors import UserError, warn
 from sc2bot.networks.devices import describe_devices, find_devices, warn_of_gpu_trouble
 from sc2bot.runs import loading, user_code
-from sc2bot.runs.changes import warn_of_other_interface
+from sc2bot.runs.changes import map_digest, warn_of_other_interface
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints, Header
 from sc2bot.runs.config import Config
 from sc2bot.runs.folder import RunFolder
 from sc2bot.runs.origin import new_origin
 from sc2bot.runs.ram import free_memory
 from sc2bot.runs.seeds import Purpose, game_seed
+from sc2bot.runs.transfer import fresh_return_statistics
 from sc2bot.settings.run import Invocation
 from sc2bot.training.callbacks import Callback, open_callbacks
 from sc2bot.training.driver import Driver
@@ -221,5 +222,8 @@ def _ready_agent(
     if resumed:
         resumed.restore(agent)
     elif start:
+        old_task = start.header.map_digest or start.header.settings.get("env")
+        if old_task != (map_digest(config.env.name) or config.env.name):
+            start.policy |= fresh_return_statistics(agent.policy_state())
         start.load_policy(agent)
     return agent

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from sc2bot.agents.registry import BASELINES
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
 from sc2bot.recording import folder
 from sc2bot.recording.format import RecordedEpisode, is_recording, load_recording
 from sc2bot.viewer import video, webpage
@@ -138,7 +138,7 @@ def _recordings(source: Path) -> Sequence[Path]:
     files = folder.recordings_in(source / "replays") or folder.recordings_in(source)
     kept = folder.newest(files)
     if len(kept) < len(files):
-        _warn(f"Taking the newest {len(kept)} of {len(files)} recordings. Name a file to watch an older one.")
+        warn(f"Taking the newest {len(kept)} of {len(files)} recordings. Name a file to watch an older one.")
     return kept
 
 
@@ -152,7 +152,7 @@ def _read_files(files: Sequence[Path]) -> Iterator[RecordedEpisode]:
         except UserError as error:
             if path == files[-1] and not shown:
                 raise
-            _warn(f"Skipped: {error}")
+            warn(f"Skipped: {error}")
 
 
 def _pick(episodes: Iterable[RecordedEpisode], number: int | None, source: Path) -> Iterable[RecordedEpisode]:
@@ -214,7 +214,7 @@ def _show(
     opens = out is None and "ipykernel" not in sys.modules
     # With no display, Python would fall back on a text browser, which cannot show the page.
     if opens and not (has_display() and webbrowser.open(path.resolve().as_uri())):
-        _warn("No browser can be opened here. Copy that file anywhere and open it: it needs nothing else.")
+        warn("No browser can be opened here. Copy that file anywhere and open it: it needs nothing else.")
     return Shown(path.resolve(), path.read_bytes())
 
 
@@ -225,7 +225,3 @@ def _page_path(place: Path, name: str) -> Path:
     paths = (place / f"{stem}{f'-{count}' * (count > 1)}.html" for count in itertools.count(1))
     # Only a page of our own is replaced.
     return next(path for path in paths if not path.exists() or webpage.is_page(path))
-
-
-def _warn(message: str) -> None:
-    print(message, file=sys.stderr)

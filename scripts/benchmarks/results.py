@@ -1,6 +1,6 @@
 """Trains and tests each row of docs/results.md, and writes it there, in docs/speed.md and in the README.
 
-    .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MINIGAME | EXAMPLE | ablation | few_steps]...
+    .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MAP | ablation | few_steps]...
 
 It keeps to two cores, which should be idle. By default a minigame gets three seeds, an example one, and
 the other two tables two. Finished runs are kept in benchmarks/results/ and are not run again; delete a run's

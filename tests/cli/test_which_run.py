@@ -42,24 +42,23 @@ def played_folder(capsys):
     return json.loads(capsys.readouterr().out)["save_dir"]
 
 
-@pytest.mark.parametrize("last_saved", [0, 4])
-def test_a_best_checkpoint_from_after_the_point_of_resuming_is_retired(last_saved, capsys):
+def test_a_best_checkpoint_from_after_the_point_of_resuming_is_retired(capsys):
     assert train("--env=MoveToBeacon --save_dir=run --save_steps=4") == 0
     checkpoints = Checkpoints(Path("run/checkpoints"))
     best = checkpoints.best()
     best.header.eval_score = 1000
     checkpoints.save_best(best)
-    for step in range(last_saved + 4, 9, 4):  # as a kill after the evaluation leaves it
-        Path(f"run/checkpoints/{step:012}.npz").unlink()
+    Path("run/checkpoints/000000000008.npz").unlink()  # as a kill after the evaluation leaves it
     assert train("--env=MoveToBeacon --save_dir=run --gain=0") == 0
     assert "1000" not in capsys.readouterr().err
-    assert from_run("run").checkpoint.policy["weight"] == last_saved
+    assert from_run("run").checkpoint.policy["weight"] == 4
     assert from_run("run", "best.1").checkpoint.policy["weight"] == 8
 
 
 def test_a_rerun_takes_no_setting_from_an_attempt_that_never_saved():
     assert train("--env=MoveToBeacon --save_dir=run --time_cost=0.5") == 0
-    Path("run/checkpoints/000000000008.npz").unlink()
+    for name in ("000000000008.npz", "best.npz"):
+        Path("run/checkpoints", name).unlink()
     assert train("--env=MoveToBeacon --save_dir=run") == 0
     assert from_run("run").config.env_settings.time_cost == 0
 

@@ -66,8 +66,9 @@ def test_it_needs_one_policy(flags, tmp_path, capsys):
     assert "either --save_dir=RUN or --env=MAP --pretrained" in capsys.readouterr().err
 
 
-def test_it_leaves_a_folder_of_other_files_alone(tmp_path, capsys):
-    (tmp_path / "thesis.tex").write_text("mine")
+@pytest.mark.parametrize("name", ["thesis.tex", "saved_model.pb"])
+def test_it_leaves_a_folder_of_other_files_alone(tmp_path, capsys, name):
+    (tmp_path / name).write_text("mine")
     assert main(["export", "--env=MoveToBeacon", "--pretrained", f"--out={tmp_path}"]) == 2
     assert "holds other files" in capsys.readouterr().err
-    assert [each.name for each in tmp_path.iterdir()] == ["thesis.tex"]
+    assert [each.name for each in tmp_path.iterdir()] == [name]

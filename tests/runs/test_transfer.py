@@ -82,6 +82,12 @@ def test_a_new_run_gets_what_its_map_needs_and_values_old_actions_as_before(fold
     assert after[-2 * cells : -cells].max() < moves_after.max()
 
 
+@pytest.mark.parametrize(("name", "steps_counted"), [("guarded", 2), ("plain", 50)])
+def test_the_scale_of_the_returns_is_measured_anew_only_on_another_map(folder, name, steps_counted):
+    run, _ = start_from_first(folder, name)
+    assert from_run(run, "last").checkpoint.policy["returns/count"] == pytest.approx(steps_counted, abs=1.5)
+
+
 def test_a_map_with_a_minimap_takes_the_weights_of_one_without(folder):
     run, settings = start_from_first(folder, "wide")
     assert settings["minimap_layers"] and "move_camera" in settings["functions"]

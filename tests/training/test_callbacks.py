@@ -178,7 +178,7 @@ def test_an_unfinished_episode_is_kept_only_for_want_of_a_whole_one(tmp_path, ma
 def test_an_unwritable_folder_does_not_stop_the_run(tmp_path, capsys):
     (tmp_path / "replays").touch()
     assert len(play("MoveToBeacon", SHORT, Chaser, until=2, replay_dir=tmp_path / "replays")) == 6
-    assert "an episode was not saved. Cannot write" in capsys.readouterr().err
+    assert "An episode was not saved. Cannot write" in capsys.readouterr().err
 
 
 @pytest.fixture
@@ -189,7 +189,7 @@ def no_display(monkeypatch):
 
 def test_render_without_a_display_says_so_and_goes_on(no_display, capsys):
     assert len(play("MoveToBeacon", SHORT, Chaser, render=True)) == 3
-    assert "there is no display" in capsys.readouterr().err
+    assert "There is no display" in capsys.readouterr().err
 
 
 @pytest.fixture

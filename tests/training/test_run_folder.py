@@ -73,9 +73,8 @@ def test_a_run_keeps_five_checkpoints_two_memories_and_the_best(run):
     )
 
 
-@pytest.mark.parametrize("victim", ["000000000280.npz", "000000000280.memory.npz"])
-def test_a_damaged_checkpoint_gives_way_to_the_one_before_and_no_row_repeats(run, capsys, victim):
-    os.truncate(run / "checkpoints" / victim, 300)
+def test_a_damaged_checkpoint_gives_way_to_the_one_before_and_no_row_repeats(run, capsys):
+    os.truncate(run / "checkpoints/000000000280.npz", 300)
     with (run / "metrics.jsonl").open("a") as metrics:
         metrics.write('{"step": 300, "sec')
     sc2bot.train(save_dir=run, number_steps=320, quiet=True)
@@ -128,9 +127,16 @@ def test_a_kill_between_any_two_file_operations_leaves_a_run_that_resumes(run, t
     assert steps == {280, 320}
 
 
-def test_the_only_checkpoint_outlives_its_damaged_memory(run, capsys):
-    for step in (120, 160, 200, 240):
-        (run / f"checkpoints/{step:012}.npz").unlink()
+def test_a_run_with_only_its_best_checkpoint_resumes_from_that(run):
+    for path in run.glob("checkpoints/0*"):
+        path.unlink()
+    step = from_run(run).checkpoint.header.step
+    before = [row for row in read_metrics(run) if row["step"] <= step]
+    sc2bot.train("MoveToBeacon", save_dir=run, number_steps=300, quiet=True)
+    assert read_metrics(run)[: len(before)] == before and newest(run).header.step == 300
+
+
+def test_a_checkpoint_outlives_its_damaged_memory(run, capsys):
     os.truncate(run / "checkpoints/000000000280.memory.npz", 300)
     checkpoint = newest(run)
     assert (checkpoint.header.step, checkpoint.memory) == (280, {})
@@ -154,7 +160,9 @@ def test_ctrl_c_during_start_up_leaves_no_run(tmp_path, monkeypatch):
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize(("settings", "kept"), [({}, True), ({"game_steps_per_episode": 40}, False)])
+@pytest.mark.parametrize(
+    ("settings", "kept"), [({}, True), ({"game_steps_per_episode": 40}, False), ({"eval_episodes": 1}, False)]
+)
 def test_the_best_score_is_a_bar_only_for_episodes_like_its_own(run, settings, kept):
     checkpoints = Checkpoints(run / "checkpoints")
     best = checkpoints.best()
