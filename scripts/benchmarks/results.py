@@ -36,7 +36,7 @@ SHORT_STEPS = 1_000_000  # of an example and of an ablation
 SHARDS = "CollectMineralShards"
 ABLATED_MAPS = SHARDS, "DefeatZerglingsAndBanelings"
 FEW_STEPS = {f"few steps {steps}": steps for steps in (30_000, 60_000)}
-FEW_STEPS_GOAL = 104  # DeepMind's best agent
+FEW_STEPS_GOAL, _ = PUBLISHED[SHARDS].values()  # DeepMind's best agent, and the GrandMaster
 
 
 def ablations() -> dict[str, str]:
