@@ -55,10 +55,6 @@ class TaskSpec:
         """The number of discrete actions, or the length of a continuous action."""
         return self.codec.size if self.codec else np.size(self.action_bounds or ()) // 2
 
-    def is_terminal(self, step: "Step") -> np.ndarray:
-        """bool [N]: no value follows the step. That includes a time-out, if the agent can see the clock."""
-        return step.terminated | (step.truncated & ~step.broken & ("history" in self.observations))
-
 
 class EpisodeResult(NamedTuple):
     env: int
@@ -73,10 +69,14 @@ class Step(NamedTuple):
     next_observation: Observation  # what the action led to; after an ending, the old episode's last one
     reward: np.ndarray  # float32 [N], shaped
     terminated: np.ndarray  # bool [N]
-    truncated: np.ndarray  # bool [N]: time ran out; see `TaskSpec.is_terminal`
+    truncated: np.ndarray  # bool [N]: time ran out; see `is_terminal`
     # bool [N]: the game crashed, or `stagger` cut it short. `truncated` is set too. Do not learn from it.
     broken: np.ndarray
     episodes: list[EpisodeResult]  # the episodes that ended in this step, except broken ones
+
+    def is_terminal(self, sees_clock: bool) -> np.ndarray:
+        """bool [N]: no value follows the step. That includes a time-out, if the agent sees the clock."""
+        return self.terminated | (self.truncated & ~self.broken & sees_clock)
 
 
 class Task(ABC):

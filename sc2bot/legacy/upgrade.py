@@ -47,7 +47,7 @@ def upgrade(settings: Mapping[str, Any]) -> dict[str, Any]:
             new["mem_size"] = max(memory, batch, 2 * games * (frames + 1))  # type: ignore[operator,type-var]
         return new
     new |= {"td_lambda": 1.0, "normalize_returns": False}
-    new["double_q"] = bool(new.get("target_update")) and new.get("double_q", True)
+    new["double_q"] = new.get("target_update") not in (None, 0, 1) and new.get("double_q", True)
     if "network" in new or (new["unit_list"] and not any(map(new.get, LAYER_LISTS))):
         new["dueling"] = True  # whatever the setting said, a model's value head was used
     return new

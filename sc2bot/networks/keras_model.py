@@ -23,7 +23,7 @@ def from_keras_model(
 ) -> Network:
     """Wrap a model to return [B, actions], and a value [B] if `with_value` is set and the model has one."""
     with _seeded(seed):
-        model, heads = _build_model(spec, build)
+        model, heads, inputs = _build_model(spec, build)
         has_value = _trial_call(heads, spec)[1] is not None
     if model.non_trainable_weights:
         raise UserError(
@@ -34,7 +34,9 @@ def from_keras_model(
         actions, value = heads(observation)
         return actions, value if with_value else None
 
-    return Network(model, model.trainable_weights, call, with_value and has_value)
+    network = Network(model, model.trainable_weights, call, with_value and has_value)
+    network.sees_clock = "history" in inputs
+    return network
 
 
 @contextlib.contextmanager
@@ -49,7 +51,10 @@ def _seeded(seed: int) -> Iterator[None]:
         np.random.set_state(numpy_state)
 
 
-def _build_model(spec: TaskSpec, build: Callable[[TaskSpec], Any]) -> tuple[keras.Model, Callable[..., Any]]:
+def _build_model(
+    spec: TaskSpec, build: Callable[[TaskSpec], Any]
+) -> tuple[keras.Model, Callable[..., Any], list[str]]:
+    """The model, a function that calls it on an observation, and the names of the arrays that it is given."""
     if isinstance(build, keras.Model):
         raise UserError("network should be a function that builds the model from a spec; got a model.")
     model = build(spec)
@@ -71,7 +76,7 @@ def _build_model(spec: TaskSpec, build: Callable[[TaskSpec], Any]) -> tuple[kera
         is_pair = isinstance(outputs, list | tuple) and len(outputs) == 2
         return (outputs[0], tf.reshape(outputs[1], [-1])) if is_pair else (outputs, None)
 
-    return model, heads
+    return model, heads, [first] if takes_array else names
 
 
 def _trial_call(heads: Callable[..., Any], spec: TaskSpec) -> tuple[tf.Tensor, tf.Tensor | None]:

@@ -25,6 +25,7 @@ class Network:
         # instead, since Keras's automatic names depend on what the process has built before.
         self.names: list[str] = []
         self.labels: WeightLabels = {}
+        self.sees_clock = False  # it reads "history", which says how much of the episode has passed
 
     def __call__(self, observation: dict[str, Any]) -> Any:
         return self._call(observation)

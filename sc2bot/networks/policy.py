@@ -70,7 +70,7 @@ class PolicyNetwork:
             for index, tower in enumerate(self._towers)
             for name, labels in tower.labels.items()
         }
-        self.model = self._towers[0].model
+        self.model, self.sees_clock = self._towers[0].model, self._towers[-1].sees_clock
         self.family: type[Distribution] = Categorical if spec.codec else Gaussian
         if spec.action_bounds is not None:
             self.action_range = ActionRange.between(*spec.action_bounds)

@@ -24,7 +24,7 @@ from sc2bot.runs.shipped_configs import (
 )
 from sc2bot.settings.base import Settings
 from sc2bot.settings.env import EnvSettings
-from sc2bot.settings.network import AgentSettings, Layer
+from sc2bot.settings.network import LAYER_LISTS, NETWORK_SIZES, AgentSettings, Layer
 from sc2bot.settings.run import Invocation, RunSettings
 
 DEFAULT_AGENT = "dqn"
@@ -174,7 +174,7 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
     )
     documents.append(_spelled_out(env, documents))
     run, game, learning = (_validated(group, documents) for group in groups)
-    _refuse_unused(learning, below, given)
+    _refuse_unused(learning, below, given, "network" in own and "agent" not in own)
     return Config(env, agent, run, game, learning, own)
 
 
@@ -188,15 +188,19 @@ def _groups(documents: Sequence[Document], *groups: Any) -> list[Any]:
     )
 
 
-def _refuse_unused(settings: Settings, below: Sequence[Document], given: Sequence[Document]) -> None:
+def _refuse_unused(
+    settings: Settings, below: Sequence[Document], given: Sequence[Document], has_own_network: bool
+) -> None:
     """Refuse a user's setting that has no effect. A flag may still turn off a feature that a config tunes."""
-    group = type(settings)
+    group, unused = type(settings), settings.unused()
+    if has_own_network:
+        unused |= dict.fromkeys((*NETWORK_SIZES, *LAYER_LISTS), "a run without a network of your own")
     before = group.model_construct().__dict__ | _merged(below)
     for count, document in enumerate(given, 1):
         if document.data.keys() >= _ONLY_IN_STORED_SETTINGS:
             continue
         without_flags = group.model_construct(**before | _merged(given[:count]))
-        for key, need in settings.unused().items():
+        for key, need in unused.items():
             is_set = key in document.data and document.data[key] not in (before[key], [])
             if is_set and (count == len(given) or key in without_flags.unused()):
                 raise UserError(f"{_where(document, (key,))}: {key} would have no effect. It needs {need}.")

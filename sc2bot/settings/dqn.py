@@ -105,6 +105,8 @@ class DqnSettings(AgentSettings):
     def _check_together(self) -> Self:
         if self.double_q and not self.target_update:
             raise ValueError("double_q has no effect without a target network, and target_update is 0")
+        if self.double_q and self.target_update == 1:
+            raise ValueError("double_q has no effect with a target_update of 1: both networks are the same")
         if self.mem_size < self.batch_size:
             raise ValueError(f"mem_size ({self.mem_size}) must be at least batch_size ({self.batch_size})")
         return self

@@ -56,6 +56,7 @@ class Layer(Settings):
 
 Block = Annotated[tuple[Layer, ...], Field(max_length=32)]
 Optimizer = Literal["adam", "rmsprop", "sgd", "soap"]
+NETWORK_SIZES = ("filters", "depth", "width")  # of the default network
 LAYER_LISTS = ("trunk", "map_head", "other_head", "value_head")
 
 
@@ -85,4 +86,4 @@ class AgentSettings(Settings):
 
     def unused(self) -> dict[str, str]:
         need = "the default network, which a run without layer lists has"
-        return dict.fromkeys(("filters", "depth", "width") if self.has_layer_lists else (), need)
+        return dict.fromkeys(NETWORK_SIZES if self.has_layer_lists else (), need)

@@ -93,7 +93,7 @@ class Dqn(OffPolicyAgent):
 
     @cached_property
     def memory(self) -> ReplayBuffer:
-        return ReplayBuffer(self.spec, self.settings)
+        return ReplayBuffer(self.spec, self.settings, self.learner.network.sees_clock)
 
     @property
     def model(self) -> Any:

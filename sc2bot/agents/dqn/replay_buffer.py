@@ -60,8 +60,8 @@ class ReplayBuffer:
     Any number of batches of games can therefore feed one memory.
     """
 
-    def __init__(self, spec: TaskSpec, settings: DqnSettings) -> None:
-        self._spec, self._names = spec, tuple(spec.observations)
+    def __init__(self, spec: TaskSpec, settings: DqnSettings, sees_clock: bool = False) -> None:
+        self._sees_clock, self._names = sees_clock, tuple(spec.observations)
         self._frames = spec.frames if "screen" in spec.observations else 1
         self._settings = settings
         self._capacity = settings.mem_size
@@ -96,7 +96,7 @@ class ReplayBuffer:
         self._columns["action"][rows] = decision.actions[whole]
         self._columns["explored"][rows] = decision.explored is not None and decision.explored[whole]
         self._columns["reward"][rows] = step.reward[whole]
-        self._columns["terminated"][rows] = self._spec.is_terminal(step)[whole]
+        self._columns["terminated"][rows] = step.is_terminal(self._sees_clock)[whole]
         alive = tails >= self._oldest  # also where the step is not whole, so that eviction finds what follows
         self._columns["next"][tails[alive] % self._capacity] = new_tails[alive]
         self._tree.set(rows, self._highest_priority)
@@ -118,7 +118,7 @@ class ReplayBuffer:
         """
         settings, columns = self._settings, self._columns
         rows = np.empty((settings.n_step + 1, settings.sequences_in_batch), np.int64)
-        fresh = self._take_fresh(math.ceil(settings.fresh_share * settings.sequences_in_batch), rng)
+        fresh = self._take_fresh(math.floor(settings.fresh_share * settings.sequences_in_batch), rng)
         rows[0] = np.concatenate([fresh, self._tree.sample(settings.sequences_in_batch - len(fresh), rng)])
         for t in range(settings.n_step):
             following = columns["next"][rows[t]]

@@ -131,7 +131,9 @@ class CriticAgent(PolicyGradientAgent[C]):
         self.returns = RunningMoments("returns")
 
     def new_collector(self, rng: np.random.Generator) -> Collector:
-        return Collector(self.spec, self.training_policy(rng), self.settings, self.returns)
+        return Collector(
+            self.training_policy(rng), self.settings, self.returns, self.learner.network.sees_clock
+        )
 
     def training_state(self) -> tuple[dict[str, Any], Arrays]:
         values, arrays = super().training_state()

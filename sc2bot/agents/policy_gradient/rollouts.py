@@ -6,15 +6,15 @@ from sc2bot.agents.base import Arrays
 from sc2bot.agents.normalizers import RewardScaler, RunningMoments
 from sc2bot.agents.policy_gradient.acting import ActingPolicy
 from sc2bot.agents.returns import advantages
-from sc2bot.envs.task import Step, TaskSpec
+from sc2bot.envs.task import Step
 from sc2bot.settings.policy_gradient import CriticSettings
 
 
 class Collector:
     def __init__(
-        self, spec: TaskSpec, policy: ActingPolicy, settings: CriticSettings, returns: RunningMoments
+        self, policy: ActingPolicy, settings: CriticSettings, returns: RunningMoments, sees_clock: bool
     ) -> None:
-        self._spec, self.policy, self._settings = spec, policy, settings
+        self.policy, self._settings, self._sees_clock = policy, settings, sees_clock
         self._scaler = RewardScaler(returns, settings.gamma, settings.reward_transform == "floored")
         self._rows: list[Arrays] = []
         self._final_values: dict[int, np.ndarray] = {}
@@ -22,7 +22,7 @@ class Collector:
     def add(self, actions: np.ndarray, step: Step) -> Arrays | None:
         """Record the result of the latest actions. Every n steps, return the rollout as [T, N, ...]."""
         inputs, parameters, value, _ = self.policy.latest
-        terminal = self._spec.is_terminal(step)
+        terminal = step.is_terminal(self._sees_clock)
         self._rows.append(
             inputs
             | {"action": actions, "parameters": parameters, "value": value, "reward": step.reward}

@@ -1,5 +1,7 @@
 import contextlib
+from dataclasses import replace
 
+import keras
 import numpy as np
 import pytest
 
@@ -11,6 +13,7 @@ from sc2bot.envs.minigame.actions import ActionCodec
 from sc2bot.envs.task import ArraySpec, Step, TaskSpec
 from sc2bot.errors import UserError
 from sc2bot.runs.config import from_flags, resolve
+from sc2bot.runs.loading import new_agent
 from sc2bot.settings.dqn import DqnSettings
 
 
@@ -81,12 +84,30 @@ def test_sequences_stop_at_a_termination_bootstrap_from_a_time_out_and_go_on_int
     }
 
 
-@pytest.mark.parametrize(("settings", "discount"), [({}, 0), ({"history": False}, 0.5)])
-def test_a_time_out_is_terminal_only_for_an_agent_that_sees_the_clock(settings, discount):
+def reading(*names):
+    def network(spec):
+        inputs = {name: keras.Input(spec.observations[name].shape, name=name) for name in names}
+        joined = keras.layers.Concatenate()([keras.layers.Flatten()(each) for each in inputs.values()])
+        return keras.Model(inputs, [keras.layers.Dense(size)(joined) for size in (spec.codec.size, 1)])
+
+    return network
+
+
+@pytest.mark.parametrize(
+    ("settings", "network", "discount"),
+    [
+        ({}, None, 0),
+        ({"history": False}, None, 0.5),
+        ({"trunk": [{"kind": "dense", "units": 2}]}, None, 0.5),
+        ({}, reading("screen", "history"), 0),
+        ({}, reading("screen", "units"), 0.5),
+    ],
+)
+def test_a_time_out_is_terminal_only_for_an_agent_that_sees_the_clock(settings, network, discount):
     flags = {"env": "MoveToBeacon", "game_steps_per_episode": 16, "gamma": 0.5, "n_step": 2}
     config = resolve([from_flags(flags | settings)])
     with contextlib.closing(open_task(config.env, config.env_settings, 1)) as task:
-        memory, no_op = ReplayBuffer(task.spec, config.agent_settings), np.zeros(1, np.int64)
+        memory, no_op = new_agent(config, replace(task.spec, network=network)).memory, np.zeros(1, np.int64)
         tails = memory.start(task.reset(0))
         for _ in range(2):
             tails = memory.add(tails, Decision(no_op, None, None), step := task.step(no_op))
@@ -135,8 +156,15 @@ def test_a_fresh_sequence_that_was_overwritten_or_begins_with_a_crash_is_not_dra
     assert serials[0] == 11 and set(serials) <= {5, 6, 7, 8, 11}
 
 
+def test_a_small_batch_keeps_a_place_for_a_sequence_that_is_not_fresh():
+    memory = feed(memory_of(runs=4, fresh_share=0.875, prioritized=True), [(0, None)] * 5)
+    memory.set_errors(np.arange(5), np.array([1e9, 0, 0, 0, 0]))
+    memory.mark_fresh(np.arange(1, 5))
+    assert 0 in sample(memory)[0][0]
+
+
 def test_a_fresh_sequence_has_a_full_weight_whatever_its_priority():
-    memory = feed(memory_of(runs=50, fresh_share=0.01, prioritized=True), [(0, None)] * 3)
+    memory = feed(memory_of(runs=50, fresh_share=0.02, prioritized=True), [(0, None)] * 3)
     memory.set_errors(np.array([0, 1, 2]), np.array([1.0, 1.0, 9.0]))
     memory.mark_fresh(np.array([2]))
     serials, batch = sample(memory)

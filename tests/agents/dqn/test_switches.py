@@ -19,8 +19,8 @@ SWITCHES = {
     "n_step": (3, 1),
     "target_update": (15, 0),
     "loss": ("squared", "huber"),
-    "optimizer": ("adam", "sgd"),
-    "learning_rule": ("max", "soft"),
+    "optimizer": ("soap", "adam"),
+    "learning_rule": ("soft", "max"),
 }
 SMALL = {key: first for key, (first, _) in SWITCHES.items()} | {
     "env": "Acrobot-v1",
@@ -75,6 +75,9 @@ def test_on_a_map_a_switch_changes_no_other_setting(key, config):
     ("flags", "message"),
     [
         ({"double_q": True, "target_update": 0}, "double_q has no effect without a target network"),
+        ({"double_q": True, "target_update": 1}, "double_q has no effect with a target_update of 1"),
+        ({"network": "small", "trunk": SMALL["trunk"]}, "trunk .* without a network of your own"),
+        ({"network": "small", "depth": 3}, "depth .* without a network of your own"),
         ({"learning_rule": "soft", "gap_weight": 0.37}, "gap_weight .* needs learning_rule max"),
         ({"learning_rule": "max", "temperature": 0.37}, "temperature .* needs learning_rule soft"),
         ({"learning_rule": "max", "noise_hold": 37}, "noise_hold .* needs learning_rule soft"),

@@ -52,14 +52,14 @@ def test_no_return_spans_two_episodes(clock_critic):
     assert rollout["mask"].all()
 
 
-@pytest.mark.parametrize("history", [True, False])
-def test_a_time_out_has_no_value_after_it_if_the_agent_sees_the_clock(history):
+@pytest.mark.parametrize("blind", [{}, {"history": False}, {"trunk": [{"kind": "dense", "units": 8}]}])
+def test_a_time_out_has_no_value_after_it_if_the_agent_sees_the_clock(blind):
     settings = {"env": "MoveToBeacon", "agent": "a2c", "num_envs": 1, "n_step": 3, "gamma": 1, "xla": False}
-    settings |= {"game_steps_per_episode": 16, "history": history, "reward_transform": "none"}
+    settings |= {"game_steps_per_episode": 16, "reward_transform": "none"} | blind
     config = resolve([from_flags(settings)])
     task = open_task(config.env, config.env_settings, 1)
     (rollout,) = gathered(new_agent(config, task.spec), task, steps=3)
-    assert (abs(rollout["return"][1]).item() < 1e-6) == history
+    assert (abs(rollout["return"][1]).item() < 1e-6) == (not blind)
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")
