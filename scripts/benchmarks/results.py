@@ -1,15 +1,16 @@
 """Trains and tests each row of docs/results.md, and writes it there, in docs/speed.md and in the README.
 
-    .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MAP | ablation | few_steps]...
+    .venv/bin/python scripts/benchmarks/results.py [--seeds=0,1,2] [MAP | long | ablation | few_steps]...
 
-It keeps to two cores, which should be idle. By default a minigame gets three seeds, an example one, and
-the other two tables two. Finished runs are kept in benchmarks/results/ and are not run again; delete a run's
-folder to repeat it. Only the rows of the named maps are written.
+It keeps to two cores, which should be idle. By default a minigame gets three seeds, an example or a long
+run one, and the other two tables two. Finished runs are kept in benchmarks/results/ and are not run again;
+delete a run's folder to repeat it. Only the rows of the named maps are written.
 """
 
 import argparse
 import itertools
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from _tables import ROOT, markdown_table, replace_table, update_row
 
@@ -33,8 +35,10 @@ EXAMPLES = {each.stem: each for each in sorted((ROOT / "maps" / "examples").glob
 SCORE_HEADER = ["Map", "Score, by seed", "With `--randomize`", "Random"]
 CORES = 2
 SHORT_STEPS = 1_000_000  # of an example and of an ablation
-SHARDS = "CollectMineralShards"
-ABLATED_MAPS = SHARDS, "DefeatZerglingsAndBanelings"
+SHARDS, BANELINGS = "CollectMineralShards", "DefeatZerglingsAndBanelings"
+ABLATED_MAPS = SHARDS, BANELINGS
+LONG_STEPS = {SHARDS: 16_000_000, BANELINGS: 12_000_000}
+LONG_EPISODES = 1000  # 100 cannot tell whether a fight's policy is above the GrandMaster
 FEW_STEPS = {f"few steps {steps}": steps for steps in (30_000, 60_000)}
 FEW_STEPS_GOAL, _ = PUBLISHED[SHARDS].values()  # DeepMind's best agent, and the GrandMaster
 
@@ -63,12 +67,14 @@ def ablations() -> dict[str, str]:
 ABLATIONS = ablations()
 
 
-def test(*flags: str) -> float:
+def test(*flags: str) -> dict[str, Any]:
     command = [*SC2BOT, "test", "--json", *flags]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["mean"]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
 def flags_of(name: str, variant: str) -> list[str]:
+    if variant == "long":
+        return [f"--number_steps={LONG_STEPS[name]}"]
     if variant in FEW_STEPS:
         return ["--config=few_steps", "--eval_steps=2500", f"--number_steps={FEW_STEPS[variant]}"]
     length = [f"--number_steps={SHORT_STEPS}"] if variant or name in EXAMPLES else []
@@ -91,15 +97,17 @@ def measure(name: str, seed: int, variant: str = "") -> None:
         "minutes": (time.monotonic() - began) / 60,
         "memory": usage.ru_maxrss / 2**20,
         "steps": read_metrics(run)[-1]["step"],
-        "score": test(f"--save_dir={run}"),
     }
-    if not variant:
-        result["randomized"] = test(f"--save_dir={run}", "--randomize")
+    tested = [f"--save_dir={run}", *[f"--episodes={LONG_EPISODES}"] * (variant == "long")]
+    fitted = test(*tested)
+    result |= {"score": fitted["mean"], "error": fitted["std"] / math.sqrt(fitted["episodes"])}
+    if variant in ("", "long"):
+        result["randomized"] = test(*tested, "--randomize")["mean"]
     (run / "result.json").write_text(json.dumps(result))
 
 
 def measure_side_by_side(runs: list[tuple[str, int, str]]) -> None:
-    """Gives each run one core, which is faster in all, for runs whose time is not published."""
+    """Gives each run one core, which is faster in all, for runs that have no time to beat."""
     free = sorted(os.sched_getaffinity(0))
     # A process inherits the cores of the thread that starts it.
     with ThreadPoolExecutor(len(free), initializer=lambda: os.sched_setaffinity(0, [free.pop()])) as pool:
@@ -109,7 +117,7 @@ def measure_side_by_side(runs: list[tuple[str, int, str]]) -> None:
 def baseline(name: str, agent: str) -> float:
     kept = RUNS / f"{name}-{agent}.json"
     if not kept.exists():
-        kept.write_text(json.dumps(test(f"--env={EXAMPLES.get(name, name)}", f"--agent={agent}")))
+        kept.write_text(json.dumps(test(f"--env={EXAMPLES.get(name, name)}", f"--agent={agent}")["mean"]))
     return json.loads(kept.read_text())
 
 
@@ -155,6 +163,23 @@ def write_cost(name: str) -> None:
     update_row("docs/speed.md", "costs", header, [name, f"{max(column('steps', name)):,}", *used])
 
 
+def write_long() -> None:
+    figures = {
+        "score": "Score",
+        "error": "Standard error",
+        "randomized": "With `--randomize`",
+        "minutes": "Minutes on one core",
+    }
+    rows = []
+    for name, steps in LONG_STEPS.items():
+        _, grandmaster = PUBLISHED[name].values()
+        rows.append(
+            [name, *(listed(column(key, name, "long")) for key in figures), f"{steps:,}", grandmaster]
+        )
+    header = ["Map", *figures.values(), "Steps", "GrandMaster (real game)"]
+    replace_table(PAGE, "long", markdown_table(header, rows))
+
+
 def write_ablation() -> None:
     rows = [
         [
@@ -187,7 +212,7 @@ def write_few_steps() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    known = [*MINIGAMES, *EXAMPLES, "ablation", "few_steps"]
+    known = [*MINIGAMES, *EXAMPLES, "long", "ablation", "few_steps"]
     parser.add_argument("maps", nargs="*", default=known)
     parser.add_argument("--seeds")
     arguments = parser.parse_args()
@@ -195,8 +220,12 @@ def main() -> None:
         parser.error(f"Neither a minigame nor an example: {', '.join(sorted(unknown))}")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     for name in arguments.maps:
-        usual = "0,1,2" if name in MINIGAMES else "0" if name in EXAMPLES else "0,1"
+        usual = "0,1,2" if name in MINIGAMES else "0" if name in (*EXAMPLES, "long") else "0,1"
         seeds = [int(each) for each in (arguments.seeds or usual).split(",")]
+        if name == "long":
+            measure_side_by_side([(each, seed, "long") for seed in seeds for each in LONG_STEPS])
+            write_long()
+            continue
         if name == "ablation":
             runs = itertools.product(seeds, ABLATED_MAPS, ABLATIONS)
             measure_side_by_side([(ablated, seed, ablation) for seed, ablated, ablation in runs])
