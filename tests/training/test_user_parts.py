@@ -17,7 +17,6 @@ from sc2bot.cli.main import main
 from sc2bot.runs.checkpoints import Checkpoints
 from sc2bot.runs.metrics import read_metrics
 from sc2bot.runs.user_code import IMPORTS_VARIABLE
-from tests.training.test_train import SMALL
 
 PAGE = (Path(__file__).parents[2] / "docs/new-agent.md").read_text("utf-8")
 SHORT = {"number_steps": 40, "num_envs": 4, "game_steps_per_episode": 40, "eval_episodes": 1, "xla": False}
@@ -167,7 +166,7 @@ def test_a_callback_sees_each_row_and_false_saves_and_stops(mine):
 )
 def test_a_wrong_type_or_shape_is_named_and_leaves_no_run(arguments, message):
     with pytest.raises(sc2bot.UserError, match=message):
-        sc2bot.train("MoveToBeacon", **SMALL, **arguments)
+        sc2bot.train("MoveToBeacon", **SHORT, **arguments)
     assert not Path("model").exists()
 
 

@@ -41,12 +41,12 @@ def agent():
 
 @contextlib.contextmanager
 def driving(agent, *others):
-    own, running = Games(), threading.active_count()
+    own, running = Games(), set(threading.enumerate())
     with contextlib.closing(
         ThreadedDriver(agent, agent.other_workers(), own, iter(others).__next__, 0)
     ) as driver:
         yield driver, own
-    assert threading.active_count() == running
+    assert set(threading.enumerate()) <= running  # earlier tests' threads may end meanwhile
     assert all(each.is_closed for each in others)
     assert not own.is_closed
 
