@@ -25,6 +25,8 @@ class ProgressDisplay:
     def __init__(self, first_step: int, last_step: int, max_seconds: float, quiet: bool) -> None:
         self._last_step, self._max_seconds = last_step, max_seconds
         self._console = _Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
+        # Jupyter sets FORCE_COLOR for its subprocesses, and Rich then takes their pipes for terminals.
+        self._console.is_interactive &= self._console.file.isatty()
         self._seconds = 0.0  # the training time at the last update that was shown
         self._progress = Progress(
             BarColumn(20),

@@ -68,3 +68,14 @@ def test_the_time_left_does_not_count_the_compiling(capsys):
         "step 100/100,100  score -",
         "step 50,100/100,100  score -  5,000 steps/s  0:00:10 left",
     ]
+
+
+def test_a_pipe_gets_plain_lines_even_where_colour_is_forced(monkeypatch, capsys):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm-color")
+    display = ProgressDisplay(0, 100, 1e9, quiet=False)
+    for step in range(1, 26):
+        display.update(step, seconds=step, score=None)
+    display.close()
+    lines = capsys.readouterr().err.splitlines()
+    assert [line.split()[:2] for line in lines] == [["step", "10/100"], ["step", "20/100"]]
