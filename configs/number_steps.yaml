@@ -1,5 +1,5 @@
 # The only default that is listed by map. Any other map gets `other`, or its base's if that is shorter.
-MoveToBeacon: 200_000
+MoveToBeacon: 350_000
 CollectMineralShards: 4_000_000
 FindAndDefeatZerglings: 2_500_000
 DefeatRoaches: 6_000_000

@@ -152,7 +152,7 @@ def test_the_default_horizon_is_a_third_of_an_episode_within_limits(tmp_path, ag
     assert resolve([from_flags(flags | {"gamma": 0.5})]).agent_settings.gamma == 0.5
 
 
-@pytest.mark.parametrize(("base", "steps"), [("MoveToBeacon", 200_000), ("DefeatRoaches", 2_000_000)])
+@pytest.mark.parametrize(("base", "steps"), [("MoveToBeacon", 350_000), ("DefeatRoaches", 2_000_000)])
 def test_a_map_file_trains_no_longer_than_its_base_or_any_other_map(tmp_path, base, steps):
     (path := tmp_path / "Mine.yaml").write_text(f"based_on: {base}")
     assert resolve([from_flags({"env": str(path)})]).run.number_steps == steps
