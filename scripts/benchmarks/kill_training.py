@@ -69,7 +69,10 @@ def is_saving(run: Path) -> bool:
 
 def check(run: Path, log: Path, began_at: int) -> None:
     said = log.read_text()
-    require("sc2bot: " not in said, f"the trainer warned: {said}")
+    # A kill between an evaluation and the next save leaves a best checkpoint that is ahead of the run.
+    retired = re.findall(r"before the best checkpoint's step .* --checkpoint=(best\.\d+)", said)
+    require(said.count("sc2bot: ") == len(retired), f"the trainer warned: {said}")
+    require(all((run / "checkpoints" / f"{name}.npz").exists() for name in retired), "a retired best is lost")
     resumed = re.search(r"Resuming from step ([\d,]+)", said)
     require((int(resumed[1].replace(",", "")) if resumed else 0) == began_at, f"not from {began_at}: {said}")
     # Only the row that the kill cut may be torn, and the next trainer must drop it.
