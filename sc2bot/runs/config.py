@@ -23,8 +23,9 @@ from sc2bot.runs.shipped_configs import (
     task_defaults,
 )
 from sc2bot.settings.base import Settings
+from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.env import EnvSettings
-from sc2bot.settings.network import LAYER_LISTS, NETWORK_SIZES, AgentSettings, Layer
+from sc2bot.settings.network import AgentSettings, Layer
 from sc2bot.settings.run import Invocation, RunSettings
 
 DEFAULT_AGENT = "dqn"
@@ -52,6 +53,7 @@ class Config:
     agent_settings: AgentSettings
     # The user's "agent", "network" and "reward", each an object or the name of one. See `find_user_code`.
     user_code: Mapping[str, Any] = field(default_factory=dict)
+    warnings: tuple[str, ...] = field(default=(), compare=False)  # for whoever starts the run to print
 
     def find_user_code(self, role: str) -> Any:
         """The user's code for `role`, or None. Looked up only when needed: a test needs no reward."""
@@ -174,8 +176,15 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
     )
     documents.append(_spelled_out(env, documents))
     run, game, learning = (_validated(group, documents) for group in groups)
-    _refuse_unused(learning, below, given, "network" in own and "agent" not in own)
-    return Config(env, agent, run, game, learning, own)
+    conflicts = _unused(learning, below, given, "network" in own and "agent" not in own)
+    if isinstance(learning, DqnSettings):
+        smallest = learning.smallest_memory(run.num_envs, game.frames)
+        if learning.mem_size < smallest:
+            conflicts["mem_size"] = (
+                f"mem_size has to be raised to {smallest} for this batch_size and num_envs."
+            )
+            learning = learning.model_copy(update={"mem_size": smallest})
+    return Config(env, agent, run, game, learning, own, _as_warnings(conflicts, documents))
 
 
 def _merged(documents: Sequence[Document]) -> dict[str, Any]:
@@ -188,22 +197,30 @@ def _groups(documents: Sequence[Document], *groups: Any) -> list[Any]:
     )
 
 
-def _refuse_unused(
-    settings: Settings, below: Sequence[Document], given: Sequence[Document], has_own_network: bool
-) -> None:
-    """Refuse a user's setting that has no effect. A flag may still turn off a feature that a config tunes."""
-    group, unused = type(settings), settings.unused()
-    if has_own_network:
-        unused |= dict.fromkeys((*NETWORK_SIZES, *LAYER_LISTS), "a run without a network of your own")
-    before = group.model_construct().__dict__ | _merged(below)
-    for count, document in enumerate(given, 1):
-        if document.data.keys() >= _ONLY_IN_STORED_SETTINGS:
-            continue
-        without_flags = group.model_construct(**before | _merged(given[:count]))
-        for key, need in unused.items():
-            is_set = key in document.data and document.data[key] not in (before[key], [])
-            if is_set and (count == len(given) or key in without_flags.unused()):
-                raise UserError(f"{_where(document, (key,))}: {key} would have no effect. It needs {need}.")
+def _unused(
+    settings: AgentSettings, below: Sequence[Document], given: Sequence[Document], has_own_network: bool
+) -> dict[str, str]:
+    """A message for each setting that the user chose and that has no effect."""
+    before = type(settings).model_construct().__dict__ | _merged(below)
+    chosen = _merged([each for each in given if not each.data.keys() >= _ONLY_IN_STORED_SETTINGS])
+    return {
+        key: f"{key} would have no effect. It needs {need}."
+        for key, need in settings.unused(has_own_network).items()
+        # A switch that is on is always reported, or the run would be cited for what it does not do.
+        if getattr(settings, key) is True or chosen.get(key, []) not in (before[key], [])
+    }
+
+
+def _as_warnings(conflicts: Mapping[str, str], documents: Sequence[Document]) -> tuple[str, ...]:
+    """Refuse a flag that conflicts with other settings. A config gets a warning, and so still opens."""
+    sources = {key: each for each in documents for key in each.data}
+    warnings = []
+    for key, problem in conflicts.items():
+        source = sources.get(key, Document("Settings", {}))
+        warnings.append(f"{_where(source, (key,))}: {problem}")
+        if source.source == _FLAGS:
+            raise UserError(warnings[-1])
+    return tuple(warnings)
 
 
 def settings_class(agent: Any) -> type[AgentSettings]:

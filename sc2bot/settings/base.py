@@ -17,7 +17,3 @@ class Settings(BaseModel):
     def version_of(self, part: Part) -> Part:
         """Return the class to build for `part`. Only an earlier release's settings substitute another."""
         return part
-
-    def unused(self) -> dict[str, str]:
-        """Map each setting that has no effect with these values to what it needs to take effect."""
-        return {}

@@ -1,8 +1,8 @@
 """The DQN's settings."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from sc2bot.settings.network import AgentSettings, Optimizer
 from sc2bot.settings.run import Count
@@ -87,8 +87,14 @@ class DqnSettings(AgentSettings):
     def sequences_in_batch(self) -> int:
         return -(-self.batch_size // self.n_step)
 
-    def unused(self) -> dict[str, str]:
-        unused = super().unused()
+    def smallest_memory(self, games: int, frames: int) -> int:
+        """The buffer has to hold a batch, and two whole transitions of every game."""
+        return max(self.batch_size, 2 * games * (frames + 1))
+
+    def unused(self, has_own_network: bool) -> dict[str, str]:
+        unused = super().unused(has_own_network)
+        if self.target_update <= 1:  # a copy after every update is the online network itself
+            unused["double_q"] = "a target network, with a target_update above 1"
         if self.learning_rule == "soft":
             unused |= dict.fromkeys(OF_THE_MAX_RULE, "learning_rule max")
         else:
@@ -100,13 +106,3 @@ class DqnSettings(AgentSettings):
         if not self.dueling:
             unused["value_head"] = "dueling"
         return unused
-
-    @model_validator(mode="after")
-    def _check_together(self) -> Self:
-        if self.double_q and not self.target_update:
-            raise ValueError("double_q has no effect without a target network, and target_update is 0")
-        if self.double_q and self.target_update == 1:
-            raise ValueError("double_q has no effect with a target_update of 1: both networks are the same")
-        if self.mem_size < self.batch_size:
-            raise ValueError(f"mem_size ({self.mem_size}) must be at least batch_size ({self.batch_size})")
-        return self

@@ -84,6 +84,9 @@ class AgentSettings(Settings):
     def has_layer_lists(self) -> bool:
         return any(getattr(self, name) for name in LAYER_LISTS)
 
-    def unused(self) -> dict[str, str]:
+    def unused(self, has_own_network: bool) -> dict[str, str]:
+        """Map each setting that has no effect with these values to what it needs to take effect."""
+        if has_own_network:
+            return dict.fromkeys((*NETWORK_SIZES, *LAYER_LISTS), "a run without a network of your own")
         need = "the default network, which a run without layer lists has"
         return dict.fromkeys(NETWORK_SIZES if self.has_layer_lists else (), need)

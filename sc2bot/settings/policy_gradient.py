@@ -109,6 +109,14 @@ class PpoSettings(CriticSettings):
     sequence_length: Count = Field(16, ge=1, le=1024)
     """With lstm_units: the length of the sequences that the LSTM is trained on."""
 
+    def unused(self, has_own_network: bool) -> dict[str, str]:
+        unused = super().unused(has_own_network)
+        if not self.use_kl_loss:
+            unused |= dict.fromkeys(("kl_beta", "kl_eta"), "use_kl_loss")
+        if not self.lstm_units:
+            unused["sequence_length"] = "lstm_units"
+        return unused
+
     @model_validator(mode="after")
     def _check_kl_target(self) -> Self:
         if self.use_kl_loss and not self.kl_target:

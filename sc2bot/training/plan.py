@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sc2bot.agents.registry import AGENTS
 from sc2bot.datafiles import Document, validate
 from sc2bot.envs.catalog import EnvName
-from sc2bot.errors import UserError
+from sc2bot.errors import UserError, warn
 from sc2bot.runs import loading
 from sc2bot.runs.checkpoints import Checkpoint, Checkpoints
 from sc2bot.runs.config import Config, from_flags, identify, read_config, resolve
@@ -61,6 +61,8 @@ def plan_run(
     _check_scaling(resolved, invocation)
     for role in resolved.user_code:
         resolved.find_user_code(role)
+    for message in resolved.warnings:
+        warn(message)
     return Plan(folder, resolved, invocation, first_weights)
 
 

@@ -6,6 +6,7 @@ from sc2bot.errors import UserError
 from sc2bot.interface import MINIGAMES
 from sc2bot.runs.config import from_flags, read_config, resolve
 from sc2bot.runs.shipped_configs import configs_by_name
+from sc2bot.training.plan import plan_run
 
 BEACON = {"env": "movetobeacon"}
 
@@ -116,7 +117,9 @@ def test_a_flag_changes_its_own_setting_and_no_other(env, key):
         ),
         ({"prioritized": False, "priority_exponent": 0.123}, "no effect. It needs prioritized"),
         ({"n_step": 1, "td_lambda": 0.123, "click_masks": False}, "td_lambda would have no effect"),
-        ({"double_q": True, "target_update": 0}, "no effect without a target network"),
+        ({"agent": "ppo", "kl_beta": 2}, "--kl_beta: .* It needs use_kl_loss"),
+        ({"agent": "ppo", "sequence_length": 4}, "--sequence_length: .* It needs lstm_units"),
+        ({"double_q": True, "target_update": 0}, "no effect. It needs a target network"),
     ],
 )
 def test_a_setting_that_would_have_no_effect_is_refused(flags, message):
@@ -127,9 +130,39 @@ def test_a_setting_that_would_have_no_effect_is_refused(flags, message):
 def test_a_flag_may_turn_off_a_part_that_a_config_tunes(tmp_path):
     tuned = config_file(tmp_path, "prioritized: true\npriority_exponent: 0.123")
     assert not resolve([tuned, from_flags(BEACON | {"prioritized": False})]).agent_settings.prioritized
-    idle = config_file(tmp_path, "prioritized: false\npriority_exponent: 0.123")
-    with pytest.raises(UserError, match="line 2: priority_exponent would have no effect"):
-        resolve([idle, from_flags(BEACON)])
+
+
+@pytest.mark.parametrize(
+    ("first", "unused"),
+    [
+        ("prioritized: false", "priority_exponent: 0.123"),
+        ("target_update: 0", "double_q: true"),
+        ("target_update: 1", "double_q: true"),
+        ("learning_rule: max", "temperature: 0.123"),
+        ("trunk: [{kind: conv, filters: 4}]", "width: 8"),
+    ],
+)
+def test_a_config_file_with_an_unused_setting_opens_with_one_warning(tmp_path, capsys, first, unused):
+    (path := tmp_path / "old.yaml").write_text(f"{first}\n{unused}")
+    plan_run(config=path, default_dir=lambda *_: tmp_path / "run", **BEACON)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert f"line 2: {unused.split(':')[0]} would have no effect" in line
+
+
+@pytest.mark.parametrize(("flags", "smallest"), [({"num_envs": 99}, 396), ({"num_envs": 1}, 256)])
+def test_a_memory_that_is_too_small_is_raised_in_a_config_and_refused_as_a_flag(tmp_path, flags, smallest):
+    config = resolve([config_file(tmp_path, "mem_size: 100"), from_flags(BEACON | flags)])
+    assert config.agent_settings.mem_size == smallest
+    assert f"line 1: mem_size has to be raised to {smallest}" in config.warnings[0]
+    with pytest.raises(UserError, match=f"--mem_size: mem_size has to be raised to {smallest}"):
+        resolve([from_flags(BEACON | flags | {"mem_size": 100})])
+
+
+def test_double_q_is_reported_when_a_resumed_run_loses_its_target_network():
+    whole = stored(double_q=True)
+    assert not resolve([from_flags({})], whole).warnings
+    (warning,) = resolve([from_flags({"target_update": 0})], whole).warnings
+    assert "double_q would have no effect" in warning
 
 
 def test_a_runs_own_config_is_taken_with_its_unused_settings():

@@ -74,8 +74,8 @@ def test_on_a_map_a_switch_changes_no_other_setting(key, config):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ({"double_q": True, "target_update": 0}, "double_q has no effect without a target network"),
-        ({"double_q": True, "target_update": 1}, "double_q has no effect with a target_update of 1"),
+        ({"double_q": True, "target_update": 0}, "double_q .* needs a target network"),
+        ({"double_q": True, "target_update": 1}, "double_q .* a target_update above 1"),
         ({"network": "small", "trunk": SMALL["trunk"]}, "trunk .* without a network of your own"),
         ({"network": "small", "depth": 3}, "depth .* without a network of your own"),
         ({"learning_rule": "soft", "gap_weight": 0.37}, "gap_weight .* needs learning_rule max"),
