@@ -41,6 +41,10 @@ def upgrade(settings: Mapping[str, Any]) -> dict[str, Any]:
         new |= _OF_A_SOFT_RUN
         if isinstance(new.get("temperature"), float):  # it was a share of the TD errors' deviation
             new["temperature"] = round(new["temperature"] * _USUAL_TD_STD, 6)
+        sizes = [new.get(key) for key in ("mem_size", "batch_size", "num_envs", "frames")]
+        if all(isinstance(each, int) for each in sizes):
+            memory, batch, games, frames = sizes
+            new["mem_size"] = max(memory, batch, 2 * games * (frames + 1))  # type: ignore[operator,type-var]
         return new
     new |= {"td_lambda": 1.0, "normalize_returns": False}
     new["double_q"] = new.get("target_update") not in (None, 0, 1) and new.get("double_q", True)

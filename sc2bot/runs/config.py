@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sc2bot.agents.registry import AGENTS, BASELINES
-from sc2bot.datafiles import Document, KeyPath, read_yaml, validate
+from sc2bot.datafiles import Document, read_yaml, validate
 from sc2bot.envs.catalog import EnvName, find_env, spelled_out
 from sc2bot.errors import UserError, suggest, warn
 from sc2bot.interface import MAP_SUFFIXES
-from sc2bot.legacy.defaults import old_defaults
+from sc2bot.legacy.defaults import needs_old_layers, old_defaults
 from sc2bot.legacy.settings import GROUPS as LEGACY_GROUPS
 from sc2bot.legacy.upgrade import upgrade_config
 from sc2bot.runs import user_code
+from sc2bot.runs.conflicts import reconciled
 from sc2bot.runs.shipped_configs import (
     configs_by_name,
     default_configs,
@@ -22,25 +23,14 @@ from sc2bot.runs.shipped_configs import (
     for_the_real_game,
     task_defaults,
 )
+from sc2bot.runs.sources import FLAGS, merged, where
 from sc2bot.settings.base import Settings
-from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.network import AgentSettings, Layer
 from sc2bot.settings.run import Invocation, RunSettings
 
 DEFAULT_AGENT = "dqn"
 
-_FLAGS = "flags"
-# A document with all of these keys was stored by a run, so it may hold settings that have no effect.
-_ONLY_IN_STORED_SETTINGS = {
-    "click_masks",
-    "history",
-    "frames",
-    "counters",
-    "minimap_layers",
-    "trunk",
-    "map_head",
-}
 Group = TypeVar("Group", bound=Settings)
 
 
@@ -73,7 +63,7 @@ class Config:
 
 def from_flags(settings: Mapping[str, Any]) -> Document:
     data = {key: os.fspath(each) if isinstance(each, os.PathLike) else each for key, each in settings.items()}
-    return Document(_FLAGS, data, {})
+    return Document(FLAGS, data, {})
 
 
 def read_config(name: str | os.PathLike[str] | Mapping[str, Any], agent: str) -> Document:
@@ -116,10 +106,10 @@ def identify(documents: Sequence[Document]) -> tuple[EnvName | None, str]:
     for document in documents:
         env, agent = document.data.get("env", env), document.data.get("agent", agent)
         if not isinstance(document.data.get("env", ""), str):
-            raise UserError(f"{_where(document, ('env',))}: env should be a name.")
+            raise UserError(f"{where(document, ('env',))}: env should be a name.")
         if not (isinstance(agent, str) or user_code.is_agent(agent)):
             problem = "agent should be a name, or a subclass of sc2bot.Agent"
-            raise UserError(f"{_where(document, ('agent',))}: {problem}; got {agent!r:.60}.")
+            raise UserError(f"{where(document, ('agent',))}: {problem}; got {agent!r:.60}.")
     name = user_code.name_of(agent) or DEFAULT_AGENT
     if name.lower() in (*AGENTS, *BASELINES):
         if not isinstance(agent, str) or name in user_code.imported_agents():
@@ -147,7 +137,7 @@ def _user_code(documents: Sequence[Document], agent: str, is_stored: bool) -> di
     return found
 
 
-def resolve(given: Sequence[Document], stored: Document | None = None) -> Config:
+def resolve(given: Sequence[Document], stored: Document | None = None, reconcile: bool = True) -> Config:
     """Merge and validate all settings. `given` is the config file, if any, and then the flags."""
     env, agent = identify([stored, *given] if stored else given)
     if env is None:
@@ -158,9 +148,13 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
         )
     # A run stores every setting, so later tuning of the shipped configs never reaches it.
     own = _user_code([stored, *given] if stored else given, agent, stored is not None)
-    asked = _merged(given)
+    asked, warnings = merged(given), []
+    config_has_lstm = not stored and given[0].source != FLAGS and "lstm_units" in given[0].data
+    if config_has_lstm and needs_old_layers(env, agent, asked):
+        given = [replace(given[0], data=given[0].data | {"legacy": True}), *given[1:]]
+        warnings.append("lstm_units needs layer lists, so this config gets release 0.2's layers and task.")
     below = [stored] if stored else default_configs(env, agent, asked.get("as_map") is not False)
-    moves_to_real_game = asked.get("backend") == "sc2" and _merged(below).get("backend") != "sc2"
+    moves_to_real_game = asked.get("backend") == "sc2" and merged(below).get("backend") != "sc2"
     if not stored:
         below += few_steps(agent) if moves_to_real_game else []
         below += [old_defaults(env, agent, each) for each in given if "legacy" in each.data]
@@ -176,51 +170,17 @@ def resolve(given: Sequence[Document], stored: Document | None = None) -> Config
     )
     documents.append(_spelled_out(env, documents))
     run, game, learning = (_validated(group, documents) for group in groups)
-    conflicts = _unused(learning, below, given, "network" in own and "agent" not in own)
-    if isinstance(learning, DqnSettings):
-        smallest = learning.smallest_memory(run.num_envs, game.frames)
-        if learning.mem_size < smallest:
-            conflicts["mem_size"] = (
-                f"mem_size has to be raised to {smallest} for this batch_size and num_envs."
-            )
-            learning = learning.model_copy(update={"mem_size": smallest})
-    return Config(env, agent, run, game, learning, own, _as_warnings(conflicts, documents))
-
-
-def _merged(documents: Sequence[Document]) -> dict[str, Any]:
-    return {key: value for each in documents for key, value in each.data.items()}
+    if reconcile:
+        has_own_network = "network" in own and "agent" not in own
+        learning, more = reconciled(learning, run.num_envs, game.frames, below, given, has_own_network)
+        warnings += more
+    return Config(env, agent, run, game, learning, own, tuple(warnings))
 
 
 def _groups(documents: Sequence[Document], *groups: Any) -> list[Any]:
     return (
-        [LEGACY_GROUPS.get(each, each) for each in groups] if "legacy" in _merged(documents) else list(groups)
+        [LEGACY_GROUPS.get(each, each) for each in groups] if "legacy" in merged(documents) else list(groups)
     )
-
-
-def _unused(
-    settings: AgentSettings, below: Sequence[Document], given: Sequence[Document], has_own_network: bool
-) -> dict[str, str]:
-    """A message for each setting that the user chose and that has no effect."""
-    before = type(settings).model_construct().__dict__ | _merged(below)
-    chosen = _merged([each for each in given if not each.data.keys() >= _ONLY_IN_STORED_SETTINGS])
-    return {
-        key: f"{key} would have no effect. It needs {need}."
-        for key, need in settings.unused(has_own_network).items()
-        # A switch that is on is always reported, or the run would be cited for what it does not do.
-        if getattr(settings, key) is True or chosen.get(key, []) not in (before[key], [])
-    }
-
-
-def _as_warnings(conflicts: Mapping[str, str], documents: Sequence[Document]) -> tuple[str, ...]:
-    """Refuse a flag that conflicts with other settings. A config gets a warning, and so still opens."""
-    sources = {key: each for each in documents for key in each.data}
-    warnings = []
-    for key, problem in conflicts.items():
-        source = sources.get(key, Document("Settings", {}))
-        warnings.append(f"{_where(source, (key,))}: {problem}")
-        if source.source == _FLAGS:
-            raise UserError(warnings[-1])
-    return tuple(warnings)
 
 
 def settings_class(agent: Any) -> type[AgentSettings]:
@@ -243,7 +203,7 @@ def resolve_env_settings(env: EnvName, given: Sequence[Document], agent: str) ->
 
 
 def _spelled_out(env: EnvName, documents: Sequence[Document]) -> Document:
-    return Document(f"The settings for {env.label}", spelled_out(env, _merged(documents)), {})
+    return Document(f"The settings for {env.label}", spelled_out(env, merged(documents)), {})
 
 
 def _refuse_unknown_keys(documents: Sequence[Document], agent: str, known: Sequence[str]) -> None:
@@ -259,14 +219,10 @@ def _refuse_unknown_keys(documents: Sequence[Document], agent: str, known: Seque
                 problem = f"{key} cannot stand in a config. Give it as the flag --{key}."
             else:
                 problem = f"unknown key '{key:.60}'.{suggest(key, known)}"
-            raise UserError(f"{_where(document, (key,))}: {problem}")
+            raise UserError(f"{where(document, (key,))}: {problem}")
 
 
 def _validated(group: type[Group], documents: Sequence[Document]) -> Group:
     sources = {key: each for each in documents for key in each.data if key in group.model_fields}
     data = {key: source.data[key] for key, source in sources.items()}
-    return validate(group, data, lambda path: _where(sources[str(path[0])], path) if path else "Settings")
-
-
-def _where(document: Document, path: KeyPath) -> str:
-    return f"--{path[0]}" if document.source == _FLAGS else document.where(path)
+    return validate(group, data, lambda path: where(sources[str(path[0])], path) if path else "Settings")

@@ -40,7 +40,7 @@ def plan_run(
         given.insert(0, read_config(config, identify([stored, flags] if stored else given)[1]))
     is_default_folder = save_dir is None
     if save_dir is None:
-        fresh = resolve(given)
+        fresh = resolve(given, reconcile=False)  # the folder may hold a run that the flags do fit
         save_dir = default_dir(fresh.env, fresh.agent, fresh.run.seed)
         stored = RunFolder(save_dir).stored_config()
     folder = RunFolder(save_dir)

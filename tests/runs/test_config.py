@@ -1,5 +1,6 @@
 import pytest
 
+import sc2bot
 from sc2bot.agents.registry import AGENTS
 from sc2bot.datafiles import Document
 from sc2bot.errors import UserError
@@ -150,19 +151,35 @@ def test_a_config_file_with_an_unused_setting_opens_with_one_warning(tmp_path, c
 
 
 @pytest.mark.parametrize(("flags", "smallest"), [({"num_envs": 99}, 396), ({"num_envs": 1}, 256)])
-def test_a_memory_that_is_too_small_is_raised_in_a_config_and_refused_as_a_flag(tmp_path, flags, smallest):
+def test_a_memory_that_is_too_small_is_raised_only_in_a_config(tmp_path, flags, smallest):
     config = resolve([config_file(tmp_path, "mem_size: 100"), from_flags(BEACON | flags)])
     assert config.agent_settings.mem_size == smallest
-    assert f"line 1: mem_size has to be raised to {smallest}" in config.warnings[0]
-    with pytest.raises(UserError, match=f"--mem_size: mem_size has to be raised to {smallest}"):
-        resolve([from_flags(BEACON | flags | {"mem_size": 100})])
+    assert f"line 1: mem_size is raised to {smallest}" in config.warnings[0]
+    with pytest.raises(UserError, match=f"mem_size must be at least {smallest}"):
+        sc2bot.train(save_dir=tmp_path / "run", mem_size=100, **BEACON, **flags)
 
 
-def test_double_q_is_reported_when_a_resumed_run_loses_its_target_network():
+def test_double_q_is_turned_off_when_a_resumed_run_loses_its_target_network():
     whole = stored(double_q=True)
     assert not resolve([from_flags({})], whole).warnings
-    (warning,) = resolve([from_flags({"target_update": 0})], whole).warnings
-    assert "double_q would have no effect" in warning
+    config = resolve([from_flags({"target_update": 0})], whole)
+    assert not config.agent_settings.double_q
+    assert "double_q would have no effect" in config.warnings[0]
+
+
+def test_a_flag_is_checked_against_the_run_in_the_default_folder(tmp_path):
+    run = {"env": "CartPole-v1", "agent": "ppo"}
+    sc2bot.train(save_dir=tmp_path, use_kl_loss=True, number_steps=1, eval_episodes=1, quiet=True, **run)
+    assert plan_run(default_dir=lambda *_: tmp_path, kl_eta=10, **run).config.agent_settings.kl_eta == 10
+
+
+def test_a_config_with_an_lstm_and_no_layers_trains_with_the_old_layers(tmp_path, capsys):
+    (path := tmp_path / "old.yaml").write_text("agent: ppo\nlstm_units: 4\nnum_envs: 2\neval_episodes: 1")
+    sc2bot.train(save_dir=tmp_path / "run", config=path, number_steps=1, quiet=True, **BEACON)
+    assert "release 0.2's layers" in capsys.readouterr().err
+    assert "legacy: true" in (tmp_path / "run" / "config.yaml").read_text()
+    with pytest.raises(UserError, match="lstm_units needs a network of layer lists"):
+        sc2bot.train(save_dir=tmp_path / "flag", agent="ppo", lstm_units=4, num_envs=2, **BEACON)
 
 
 def test_a_runs_own_config_is_taken_with_its_unused_settings():

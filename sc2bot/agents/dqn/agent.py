@@ -67,9 +67,9 @@ class Dqn(OffPolicyAgent):
             raise UserError(
                 "The DQN needs discrete actions, and this task's are continuous. Use --agent=ppo."
             )
-        smallest_memory = settings.smallest_memory(run.num_envs, spec.frames)  # a wrapper may add frames
+        smallest_memory = settings.smallest_memory(run.num_envs, spec.frames)
         if settings.mem_size < smallest_memory:
-            raise UserError(f"mem_size must be at least {smallest_memory} for this batch_size and num_envs.")
+            raise UserError(f"mem_size must be at least {smallest_memory} for this batch and these games.")
         super().__init__(spec, run)
         self.settings, self._codec = settings, spec.codec
         self.learner = DqnLearner(spec, settings, run.seed)
