@@ -23,7 +23,7 @@ from sc2bot.runs.shipped_configs import (
     for_the_real_game,
     task_defaults,
 )
-from sc2bot.runs.sources import FLAGS, merged, where
+from sc2bot.runs.sources import FLAGS, merged, source_of_each, where
 from sc2bot.settings.base import Settings
 from sc2bot.settings.env import EnvSettings
 from sc2bot.settings.network import AgentSettings, Layer
@@ -223,6 +223,6 @@ def _refuse_unknown_keys(documents: Sequence[Document], agent: str, known: Seque
 
 
 def _validated(group: type[Group], documents: Sequence[Document]) -> Group:
-    sources = {key: each for each in documents for key in each.data if key in group.model_fields}
-    data = {key: source.data[key] for key, source in sources.items()}
+    sources = source_of_each(documents)
+    data = {key: value for key, value in merged(documents).items() if key in group.model_fields}
     return validate(group, data, lambda path: where(sources[str(path[0])], path) if path else "Settings")

@@ -5,7 +5,7 @@ from typing import Any
 
 from sc2bot.datafiles import Document
 from sc2bot.errors import UserError
-from sc2bot.runs.sources import FLAGS, merged, where
+from sc2bot.runs.sources import FLAGS, merged, source_of_each, where
 from sc2bot.settings.dqn import DqnSettings
 from sc2bot.settings.network import AgentSettings
 
@@ -32,7 +32,7 @@ def reconciled(
     """Return the settings to run with, and the warnings. `given` is the user's, laid over `below`."""
     before = type(settings).model_construct().__dict__ | merged(below)
     chosen = merged([each for each in given if not each.data.keys() >= _ONLY_IN_STORED_SETTINGS])
-    sources = {key: each for each in (*below, *given) for key in each.data}
+    sources = source_of_each([*below, *given])
     changes: dict[str, Any] = {}
     problems = {}
     for key, need in settings.unused(has_own_network).items():

@@ -9,6 +9,7 @@ from sc2bot.engine.maps import load_map
 from sc2bot.envs.catalog import EnvName, default_task
 from sc2bot.envs.gym.adapter import FOR_THE_MAP_INSIDE
 from sc2bot.envs.gym.task import wrapped_map
+from sc2bot.runs.sources import merged
 from sc2bot.settings.env import REAL_GAMES, EnvSettings
 
 REAL_EVAL_EPISODES = 8  # as many as on the engine would take longer than the training between them
@@ -33,7 +34,7 @@ def default_configs(env: EnvName, agent: str, as_map: bool = True) -> list[Docum
     if not as_map or (inner := wrapped_map(env.name)) is None:
         return _agent_configs(agent, "gymnasium", env.label)
     task, *learning = default_configs(inner.name, agent)
-    map_defaults = {key: value for each in (task, *learning) for key, value in each.data.items()}
+    map_defaults = merged([task, *learning])
     # Options that the wrapper passed to gymnasium.make are kept.
     wrapped = {
         key: getattr(inner.settings, key) if key in inner.options else map_defaults.get(key, False)
@@ -49,7 +50,7 @@ def default_configs(env: EnvName, agent: str, as_map: bool = True) -> list[Docum
 
 def for_the_real_game(configs: Sequence[Document]) -> Document:
     """Use few games, since each is a large process, and turn off `randomize`, which needs our engine."""
-    below = {key: value for each in configs for key, value in each.data.items()}
+    below = merged(configs)
     settings: dict[str, Any] = {"num_envs": REAL_GAMES, "randomize": False}
     for key, most in (("eval_episodes", REAL_EVAL_EPISODES), ("save_steps", _REAL_SAVE_STEPS)):
         settings[key] = min(below[key], most) if isinstance(below.get(key), int) else most
